@@ -1,0 +1,23 @@
+"""Find the review gates in your Claude Code logs, and learn which to trust."""
+
+__version__ = "0.1.0"
+__all__ = ["Ledger", "LedgerError"]
+
+# Importing `typing` for this flag would slow every hook call down.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate_ledger.ledger import Ledger
+    from gate_ledger.model import LedgerError
+
+
+def __getattr__(name: str) -> object:
+    """Import on first use, so that hooks and `--help` do not pay for DuckDB and Polars."""
+    if name == "Ledger":
+        from gate_ledger.ledger import Ledger
+
+        return Ledger
+    if name == "LedgerError":
+        from gate_ledger.model import LedgerError
+
+        return LedgerError
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""One module a question. Returns frames and prints nothing."""

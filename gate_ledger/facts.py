@@ -1,0 +1,131 @@
+"""What the logs say, as rows. Each class is a table of the ledger, field for column.
+
+Times are naive UTC. One fact can be logged several times: in a fork, in a progress record,
+in history appended again. `copy_rank` is 0 for a first-hand record and higher for a
+known copy; `Fact.precedence` says which of two records of one fact is kept.
+"""
+
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+# Stands in for a missing or malformed time, so that rows always sort. Public views show NULL.
+UNDATED = datetime(1970, 1, 1)
+
+
+class Fact(Struct, kw_only=True):
+    session_id: str
+    agent_id: str | None = None  # None for the main agent
+    logged_at: datetime = UNDATED
+    copy_rank: int = 0
+    weight: int = 0  # larger for a fuller record; its low bits are a checksum that breaks ties
+
+    @property
+    def precedence(self) -> tuple[int, int, str, datetime, str]:
+        """Lowest wins. `store/loading.py` sorts by the same columns."""
+        return (self.copy_rank, -self.weight, self.session_id, self.logged_at, self.agent_id or "")
+
+
+class Call(Fact, kw_only=True, dict=True):
+    tool_use_id: str
+    tool: str
+    input: str  # JSON
+    message_id: str | None = None  # the response that made it
+    keeps_result: bool = True  # False for file reads and edits
+    plan_digest: str | None = None
+
+    @cached_property
+    def arguments(self) -> dict[str, Any]:
+        return msgspec.json.decode(self.input, type=dict[str, Any])
+
+    def argument(self, *names: str) -> str:
+        """The first of these arguments that is text, else ""."""
+        values = (self.arguments.get(name) for name in names)
+        return next((value for value in values if isinstance(value, str) and value), "")
+
+
+class Result(Fact, kw_only=True):
+    """The immediate result of a call, which may be only a receipt."""
+
+    tool_use_id: str
+    text: str | None  # None where the call does not keep its result
+    is_error: bool = False
+    status: str | None = None  # the client's own word, such as "async_launched"
+    task_id: str | None = None  # of the subagent or background task it started
+    denial: str | None = None  # the client's word for who refused it; "hook" for a hook
+
+
+class Kind(StrEnum):
+    """The kinds of message, and what their `name`, `ref`, `status` and `detail` hold."""
+
+    PROMPT = "prompt"  # from a person or their program; name: its slash command, if any
+    INSTRUCTION = "instruction"  # to a subagent from its parent
+    ASSISTANT = "assistant"  # ref: the response's message id; status: "error" for an API error
+    INTERRUPT = "interrupt"
+    NOTIFICATION = "notification"  # name: task id; ref: call id; status; detail: summary
+    PEER = "peer"  # from a teammate or a hand-back; name: the sender
+    PLAN = "plan"  # an approved plan handed to a new session; ref: its digest; name: old session
+    SKILL = "skill"  # a skill's body; name: the skill
+    RULES = "rules"  # CLAUDE.md and the like; name: its path
+    HOOK = "hook"  # name: event; ref: call or run id; status: a HookStatus; detail: command
+    SPAWN = "spawn"  # name: a subagent's id; ref: the call that started it; detail: its skill
+    COMPACTION = "compaction"  # status: its trigger
+    SUMMARY = "summary"  # what a compaction kept
+
+
+class HookStatus(StrEnum):
+    PASSED = "passed"
+    BLOCKED = "blocked"
+    CRASHED = "crashed"
+    CONTEXT = "context"  # only added text for the agent
+
+
+class Message(Fact, kw_only=True):
+    message_key: str
+    kind: Kind
+    text: str = ""
+    name: str | None = None
+    ref: str | None = None
+    status: str | None = None
+    detail: str | None = None
+
+
+class Response(Fact, kw_only=True):
+    """One API response. Each counter is the largest that any of its records shows."""
+
+    message_id: str
+    model: str | None = None
+    effort: str | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    complete: bool = False  # without a stop reason, output_tokens is a lower bound
+
+
+class Setting(Struct):
+    """A value that a session had, such as its `cwd` or `version`, and when it was seen."""
+
+    session_id: str
+    name: str
+    value: str
+    first_at: datetime | None
+    last_at: datetime | None
+
+
+class Session(Struct, kw_only=True):
+    """One session with its subagents: all that the steps after extraction see. Lists are by time."""
+
+    session_id: str
+    calls: list[Call] = []
+    results: dict[str, Result] = {}  # by tool_use_id
+    messages: list[Message] = []
+    responses: list[Response] = []
+    settings: list[Setting] = []
+
+    def of_kind(self, *kinds: Kind) -> list[Message]:
+        return [message for message in self.messages if message.kind in kinds]

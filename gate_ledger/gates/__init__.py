@@ -1,0 +1,1 @@
+"""What counts as a gate, and which events are its checks."""

@@ -1,0 +1,148 @@
+"""The words of the product, as enums and small records."""
+
+import hashlib
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class LedgerError(Exception):
+    """A failure that the user can act on. The message names the cause and the fix."""
+
+
+class GateType(StrEnum):
+    PLAN = "plan"
+    DESIGN = "design"
+    CODE = "code"
+    CLEANUP = "cleanup"
+    SECURITY = "security"
+    TEST = "test"
+    LINT = "lint"
+    OTHER = "other"
+
+
+class Judge(StrEnum):
+    MODEL = "model"
+    HUMAN = "human"
+    TOOL = "tool"
+    HOOK = "hook"
+
+
+class Decision(StrEnum):
+    APPROVED = "APPROVED"
+    NEEDS_REVISION = "NEEDS_REVISION"
+    ESCALATE = "ESCALATE"
+    API_ERROR = "API_ERROR"
+    NO_VERDICT = "NO_VERDICT"
+    UNKNOWN = "UNKNOWN"
+
+
+# Only these enter rates. Best first.
+DECIDED = (Decision.APPROVED, Decision.ESCALATE, Decision.NEEDS_REVISION)
+REVIEWERS = (Judge.MODEL, Judge.HUMAN)
+
+
+class Source(StrEnum):
+    STATED = "stated"
+    RULE = "rule"
+    MODEL = "model"
+    HUMAN = "human"
+
+
+class Severity(StrEnum):
+    """Worst first. Reviewers' own scales (P0, major, nit) are mapped onto this one."""
+
+    CRITICAL = "critical"
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+
+
+class ErrorClass(StrEnum):
+    OMISSION = "OMISSION"
+    SYSTEMATIC = "SYSTEMATIC"
+    INCOHERENT = "INCOHERENT"
+
+
+class Gate(Struct, frozen=True):
+    """Something that judges work."""
+
+    name: str
+    gate_type: GateType
+    judge: Judge
+    reason: str  # why it is thought to be a gate, as a short phrase for the user
+    silent_passes: bool = False  # its passes leave no record, so it has counts but no rate
+    sees: str | None = None  # "files" it is given, or the whole "project"; None when unknown
+
+
+class AnswerState(StrEnum):
+    ANSWERED = "answered"  # it ran to its end; a command may still have exited non-zero
+    FAILED = "failed"  # the tool itself reported an error, timed out or was lost
+    DENIED = "denied"  # the person said no; the text is their feedback, if any
+    BLOCKED = "blocked"  # a hook stopped it; the text is the hook's reason
+    CANCELLED = "cancelled"  # interrupted, killed, invalid or refused by a permission rule
+    PENDING = "pending"  # no final answer in the logs
+
+
+class Answer(Struct, frozen=True):
+    """The final answer to a call, by whatever route it came, with all framing removed."""
+
+    state: AnswerState
+    text: str = ""
+    answered_at: datetime | None = None
+    exit_code: int | None = None  # of a whole shell command
+    agent_id: str | None = None  # the subagent or teammate that answered
+
+
+class Label(Struct, frozen=True):
+    """A decision, with the rule that gave it and the words it rests on."""
+
+    decision: Decision
+    source: Source | None = None
+    rule: str | None = None
+    evidence: str | None = None
+    conditional: bool = False
+    guessed: bool = False  # read from loose prose, so worth a model's second opinion
+
+
+class Finding(Struct):
+    """One fault named in a check's feedback."""
+
+    title: str
+    severity: Severity | None
+    blocking: bool
+    detail: str = ""
+    file: str | None = None
+    line: int | None = None
+    error_class: ErrorClass | None = None
+
+
+class Check(Struct, kw_only=True):
+    """One use of a gate. Finding it sets the first fields, and each later step adds its own."""
+
+    check_id: str
+    tool_use_id: str | None
+    agent_id: str | None  # who asked; None for the main agent
+    gate: Gate
+    checked_at: datetime
+    title: str  # one line: a description, a plan's heading or the judging command
+    request: str  # the whole prompt, plan or command line
+    answer: Answer
+    thread: str | None = None  # shared by checks in one conversation with one reviewer
+    # For a shell command: whether the exit code of the whole line is this command's own
+    # when the line passes (no pipe or `||` hides a failure), and how many checks share the output.
+    exit_is_own: bool = False
+    sharing: int = 1
+
+    label: Label = Label(Decision.UNKNOWN)
+    findings: list[Finding] = []
+
+    @property
+    def is_review(self) -> bool:
+        return self.gate.judge in REVIEWERS
+
+
+def digest(*parts: str) -> str:
+    """A short id that depends on the parts alone, and is the same on every machine."""
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
