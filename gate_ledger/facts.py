@@ -5,6 +5,7 @@ in history appended again. `copy_rank` is 0 for a first-hand record and higher f
 known copy; `Fact.precedence` says which of two records of one fact is kept.
 """
 
+from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
@@ -118,7 +119,7 @@ class Setting(Struct):
 
 
 class Session(Struct, kw_only=True):
-    """One session with its subagents: all that the steps after extraction see. Lists are by time."""
+    """One session with its subagents: all that later steps see. Lists are by time."""
 
     session_id: str
     calls: list[Call] = []
@@ -126,6 +127,48 @@ class Session(Struct, kw_only=True):
     messages: list[Message] = []
     responses: list[Response] = []
     settings: list[Setting] = []
+    handovers: list[Message] = []  # its plans, as handed to any session
 
     def of_kind(self, *kinds: Kind) -> list[Message]:
         return [message for message in self.messages if message.kind in kinds]
+
+
+def assemble(
+    calls: Iterable[Call],
+    results: Iterable[Result],
+    messages: Iterable[Message],
+    responses: Iterable[Response],
+    settings: Iterable[Setting],
+) -> list[Session]:
+    """Groups facts by session. An answer goes to its call's session, wherever it was logged."""
+    sessions: dict[str, Session] = {}
+    call_owners: dict[str | None, Session] = {}
+    plan_owners: dict[str | None, dict[str, Session]] = {}
+
+    def session(session_id: str) -> Session:
+        if session_id not in sessions:
+            sessions[session_id] = Session(session_id=session_id)
+        return sessions[session_id]
+
+    for setting in sorted(settings, key=lambda s: (s.first_at or datetime.max, s.name, s.value)):
+        session(setting.session_id).settings.append(setting)
+    for response in sorted(responses, key=lambda r: (r.logged_at, r.message_id)):
+        session(response.session_id).responses.append(response)
+    for call in sorted(calls, key=lambda c: (c.logged_at, c.tool_use_id)):
+        owner = call_owners[call.tool_use_id] = session(call.session_id)
+        owner.calls.append(call)
+        if call.plan_digest:
+            plan_owners.setdefault(call.plan_digest, {})[owner.session_id] = owner
+    for result in results:
+        if result.tool_use_id in call_owners:
+            call_owners[result.tool_use_id].results[result.tool_use_id] = result
+    for message in sorted(messages, key=lambda m: (m.logged_at, m.message_key)):
+        home = session(message.session_id)
+        home.messages.append(message)
+        if message.kind is Kind.NOTIFICATION and call_owners.get(message.ref, home) is not home:
+            call_owners[message.ref].messages.append(message)
+        if message.kind is Kind.PLAN:
+            named = {message.name: session(message.name)} if message.name else {}
+            for owner in (plan_owners.get(message.ref, {}) | named).values():
+                owner.handovers.append(message)
+    return [sessions[session_id] for session_id in sorted(sessions)]

@@ -1,0 +1,58 @@
+"""Finds the log files below some folders."""
+
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+_LOG_NAME = re.compile(r"\.jsonl(?:\.superseded-.*|\.gz|\.zst)?$|^agent-.*\.meta\.json$", re.I)
+# Side files are read through the result that names them.
+_NOT_LOG_FOLDERS = {"tool-results", "memory"}
+
+
+class LogFile(Struct, frozen=True):
+    path: str
+    size: int
+    modified_ns: int
+
+
+class Found(Struct):
+    files: list[LogFile] = []
+    unreadable: dict[str, str] = {}  # path: cause
+
+
+def find_logs(sources: Iterable[Path]) -> Found:
+    """Follows links, but visits each real folder and file once."""
+    found, seen = Found(), set[object]()
+    for source in sources:
+        found.files += _visit(str(source.absolute()), found.unreadable, seen)
+    return found
+
+
+def _visit(path: str, unreadable: dict[str, str], seen: set[object]) -> Iterator[LogFile]:
+    try:
+        status = os.stat(path)  # noqa: PTH116 - a Path for each of many files is slow
+        identity = (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
+        if identity in seen:
+            return
+        seen.add(identity)
+        if stat.S_ISREG(status.st_mode):
+            yield LogFile(path, status.st_size, status.st_mtime_ns)
+        elif stat.S_ISDIR(status.st_mode):
+            with os.scandir(path) as entries:
+                children = sorted(entry.path for entry in entries if _may_hold_logs(entry))
+            for child in children:
+                yield from _visit(child, unreadable, seen)
+    except OSError as error:
+        unreadable[path] = error.strerror or str(error)
+
+
+def _may_hold_logs(entry: os.DirEntry[str]) -> bool:
+    try:
+        is_folder = entry.is_dir()
+    except OSError:  # a link that leads round in a circle
+        is_folder = False
+    return entry.name not in _NOT_LOG_FOLDERS if is_folder else bool(_LOG_NAME.search(entry.name))

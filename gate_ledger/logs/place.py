@@ -1,0 +1,74 @@
+"""Where and when a record was written: what all of its rows have in common."""
+
+from datetime import UTC, datetime
+
+import msgspec
+from msgspec import Struct
+
+from gate_ledger.facts import UNDATED, Kind, Message
+from gate_ledger.logs.masking import safe_text
+from gate_ledger.logs.records import Record
+from gate_ledger.model import digest
+
+# Values of Fact.copy_rank.
+FIRST_HAND, RELAYED, COPIED = 0, 1, 2
+# Old logs do not say which subagent wrote an inline record.
+UNNAMED_AGENT = "sidechain"
+
+
+class Place(Struct, gc=False):
+    session_id: str
+    agent_id: str | None
+    logged_at: datetime
+    copy_rank: int
+    uuid: str | None
+
+    def key(self, text: str) -> str:
+        """The record's identity. Some have no uuid, and are known by their time and text."""
+        return self.uuid or digest(self.logged_at.isoformat(), text)
+
+    def message(
+        self,
+        kind: Kind,
+        text: str = "",
+        *,
+        key: str | None = None,
+        name: str | None = None,
+        ref: str | None = None,
+        status: str | None = None,
+        detail: str | None = None,
+    ) -> Message:
+        return Message(
+            session_id=self.session_id,
+            agent_id=self.agent_id,
+            logged_at=self.logged_at,
+            copy_rank=self.copy_rank,
+            message_key=f"{kind}:{key or self.key(text)}",
+            kind=kind,
+            text=safe_text(text),
+            name=name,
+            ref=ref,
+            status=status,
+            detail=detail and safe_text(detail),
+        )
+
+
+def place_of(record: Record, session_id: str) -> Place:
+    fork = record.forked_from
+    is_copy = fork is not None or record.request_session_id not in (None, session_id)
+    return Place(
+        session_id,
+        record.agent_id or (UNNAMED_AGENT if record.is_sidechain else None),
+        time_of(record.timestamp),
+        COPIED if is_copy else FIRST_HAND,
+        (fork and fork.message_uuid) or record.uuid,
+    )
+
+
+def time_of(timestamp: str | None) -> datetime:
+    try:
+        moment = msgspec.convert(timestamp, datetime)
+        moment = moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (msgspec.ValidationError, OverflowError):
+        return UNDATED
+    return moment if 2000 <= moment.year < 3000 else UNDATED
