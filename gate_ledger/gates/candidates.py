@@ -1,0 +1,103 @@
+"""Calls that may be gates, although nothing in the catalog matches them."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from gate_ledger.facts import Call, Session
+from gate_ledger.gates.catalog import Carrier, Catalog, last_segment
+from gate_ledger.gates.checks import find_checks
+from gate_ledger.gates.commands import tasks_of
+from gate_ledger.gates.reviews import GENERAL_AGENTS
+from gate_ledger.gates.wording import names_reviewer, title_of
+from gate_ledger.logs.answers import SHELL_TOOLS, Answers
+from gate_ledger.logs.tools import SUBAGENT_TOOLS
+from gate_ledger.shell import split_commands
+
+_JUDGING_NAME = re.compile(
+    r"(?<![a-z])(?:review(?:er)?|audit(?:or)?|critique|verify|validat(?:e|or)|lint|judge|checker)"
+    r"(?![a-z])",
+    re.IGNORECASE,
+)
+# Names of things that fetch, post or act on a review made by someone else.
+_HANDLES_REVIEWS = re.compile(
+    r"(?<![a-z])(?:get|list|read|write|create|add|submit|delete|request|requesting|receiving"
+    r"|fix|address|resolve|comments?)(?![a-z])",
+    re.IGNORECASE,
+)
+_VERDICT = re.compile(
+    r"\b(?:verdict|decision|disposition)\W{1,8}"
+    r"(?:approved?|pass|fail|reject|needs.revision|request.changes)",
+    re.IGNORECASE,
+)
+
+
+class Candidate(Struct, frozen=True):
+    tool_use_id: str
+    name: str
+    reason: str
+    sample: str
+    definition: str  # a `[[gate]]` table that would make it a gate
+
+
+def find_candidates(session: Session, catalog: Catalog) -> list[Candidate]:
+    """One candidate for each call that looks like a check and is not counted as one."""
+    answers = Answers(session)
+    counted = {check.tool_use_id for check in find_checks(session, catalog)}
+    return [
+        candidate
+        for call in session.calls
+        if call.tool_use_id not in counted
+        for candidate in (
+            _scripts(call, catalog) if call.tool in SHELL_TOOLS else _named(call, catalog, answers)
+        )
+        if candidate.name not in catalog.definitions
+    ]
+
+
+def _named(call: Call, catalog: Catalog, answers: Answers) -> Iterator[Candidate]:
+    carrier: Carrier
+    if call.tool.startswith("mcp__"):
+        carrier, full_name = "tool", call.tool
+    elif call.tool in SUBAGENT_TOOLS:
+        carrier, full_name = "agent", call.argument("subagent_type")
+    elif call.tool == "Skill":
+        carrier, full_name = "skill", call.argument("skill", "command")
+    else:
+        return
+    name = last_segment(full_name)
+    already_found = carrier == "agent" and (name in GENERAL_AGENTS or names_reviewer(name))
+    if already_found or catalog.for_name(carrier, full_name) or _HANDLES_REVIEWS.search(name):
+        return
+    answer = answers.to(call).text
+    if verdict := _VERDICT.search(answer):
+        reason, sample = "its answer states a verdict", answer[verdict.start() :]
+    elif _JUDGING_NAME.search(name):
+        reason, sample = "its name suggests a check", call.argument("description", "args") or answer
+    else:
+        return
+    yield Candidate(call.tool_use_id, name, reason, title_of(sample), _table(name, carrier, name))
+
+
+def _scripts(call: Call, catalog: Catalog) -> Iterator[Candidate]:
+    line = call.argument("command")
+    if not _JUDGING_NAME.search(line):
+        return
+    for argv, *_ in split_commands(line):
+        for name, task in () if catalog.for_command(argv) else tasks_of(argv):
+            if _JUDGING_NAME.search(task) and not _HANDLES_REVIEWS.search(task):
+                phrase = name if name == argv[0] else f"{argv[0]} ... {task}"
+                table = _table(name, "command", phrase)
+                sample = title_of(" ".join(argv))
+                yield Candidate(call.tool_use_id, name, "its name suggests a check", sample, table)
+
+
+def _table(name: str, key: str, value: str) -> str:
+    return f"[[gate]]\nname = {_toml_string(name)}\n{key} = [{_toml_string(value)}]\n"
+
+
+def _toml_string(text: str) -> str:
+    # JSON's escapes are TOML's, but for the one control character that JSON leaves bare.
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

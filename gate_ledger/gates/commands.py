@@ -1,0 +1,145 @@
+"""Checks in shell commands: test runners, linters, tasks that run them, and review programs."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from gate_ledger.facts import Call
+from gate_ledger.gates.catalog import Catalog, has_argument
+from gate_ledger.gates.wording import asks_for_review, review_type, title_of
+from gate_ledger.logs.answers import Answers
+from gate_ledger.model import Check, Gate, GateType, Judge, digest
+from gate_ledger.shell import decisive_commands, split_commands, without_options
+
+_ONLY_INFORMS = {"--help", "-h", "--version", "--init", "--list", "--dry-run"}
+_PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun", "composer"}
+_ONE_TASK = _PACKAGE_MANAGERS | {"mise", "just", "deno", "poe", "hatch", "pixi", "nx", "moon"}
+_MANY_TASKS = {"make", "gmake", "task", "rake", "turbo"}
+_TASK_OPTIONS = "-C -f --file --directory --dir --cwd --filter -F --prefix --workspace --justfile"
+_SCRIPT = re.compile(r"\.(?:sh|bash|py|[cm]?js|ts|rb)$")
+
+_TEST_WORDS = {"test", "tests", "spec", "e2e", "pytest", "vitest", "jest", "coverage"}
+_LINT_WORDS = {"lint", "typecheck", "tsc", "eslint", "mypy", "ruff", "vet", "clippy", "pyright"}
+_CHECK_WORDS = {"check", "checks", "verify", "validate", "ci", "precommit", "quality"}
+_STYLE_WORDS = {"fmt", "format", "prettier", "type", "types", "style", "biome"}
+_CHORE_WORDS = {
+    *("build", "clean", "install", "setup", "watch", "generate", "gen", "seed", "db", "data"),
+    *("server", "serve", "start", "stop", "up", "down", "deploy", "publish", "report", "ui"),
+}
+_MENTIONS_TASK = re.compile("|".join(sorted(_TEST_WORDS | _LINT_WORDS | _CHECK_WORDS)))
+_WORD = re.compile(r"[\w.+-]+")
+
+
+def command_checks(call: Call, catalog: Catalog, answers: Answers) -> list[Check]:
+    """One check for each command of the line that judges."""
+    line = call.argument("command")
+    if not _may_hold_gate(line, catalog):
+        return []
+    commands = split_commands(line)
+    gates = {
+        position: gate
+        for position, command in enumerate(commands)
+        if (gate := _gate(command.argv, line, catalog))
+    }
+    if not gates:
+        return []
+    answer, decisive = answers.to(call), decisive_commands(commands)
+    return [
+        Check(
+            check_id=digest(call.tool_use_id, str(position)),
+            tool_use_id=call.tool_use_id,
+            agent_id=call.agent_id,
+            gate=gate,
+            checked_at=call.logged_at,
+            title=title_of(" ".join(commands[position].argv)),
+            request=line,
+            answer=answer,
+            exit_is_own=position in decisive,
+            sharing=len(gates),
+        )
+        for position, gate in gates.items()
+    ]
+
+
+def tasks_of(argv: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """The tasks or the script that a command runs: each one's gate name, and its own name."""
+    program = argv[0]
+    if _SCRIPT.search(program):
+        yield program, _SCRIPT.sub("", program)
+    elif program in _MANY_TASKS and "-n" not in argv:
+        operands = _task_words(argv)
+        yield from (
+            (f"{program}-{task}", task) for task in operands if re.match(r"\w[\w:-]*$", task)
+        )
+    elif program in _ONE_TASK and list(argv[1:2]) != ["ci"]:  # `npm ci` installs
+        yield from ((f"{program}-{task}", task) for task in _task_words(argv)[:1])
+
+
+def _may_hold_gate(line: str, catalog: Catalog) -> bool:
+    """A quick test that spares most lines from being parsed."""
+    words = set(_WORD.findall(line))
+    if not words.isdisjoint(catalog.programs):
+        return True
+    runs_task = words & _ONE_TASK or words & _MANY_TASKS or any(map(_SCRIPT.search, words))
+    return bool(runs_task and _MENTIONS_TASK.search(line))
+
+
+def _gate(argv: list[str], line: str, catalog: Catalog) -> Gate | None:
+    if not _ONLY_INFORMS.isdisjoint(argv):
+        return None
+    known = catalog.for_command(argv)
+    if not known and argv[0] in ("pnpm", "yarn", "bun") and (binary := _task_words(argv)):
+        known = catalog.for_command(binary)  # these also run a package's programs
+    if not known:
+        return _task_gate(argv, catalog)
+    if has_argument(argv[1:], known.unless):
+        return None
+    gate_type = GateType.OTHER
+    if known.only_reviews or known.judge is Judge.MODEL:
+        prompt = _prompt(argv, line)
+        if known.only_reviews and not asks_for_review("", prompt):
+            return None
+        gate_type = review_type("", "", prompt)
+    return catalog.gate(known.name, gate_type, Judge.TOOL, "known command")
+
+
+def _prompt(argv: list[str], line: str) -> str:
+    """What a model's program is asked: its longest argument, or else the line's here-document."""
+    longest = max(argv, key=len)
+    return longest if " " in longest else line.partition("<<")[2].partition("\n")[2]
+
+
+def _task_words(argv: Sequence[str]) -> list[str]:
+    words = without_options(list(argv[1:]), _TASK_OPTIONS)
+    if words[:1] == ["workspace"]:
+        words = words[2:]
+    if words[:1] in (["run"], ["run-script"], ["task"]):
+        words = without_options(words[1:], _TASK_OPTIONS)
+    return words
+
+
+def _task_gate(argv: list[str], catalog: Catalog) -> Gate | None:
+    """`make lint test` has one output and one exit code, so it is one check: the test."""
+    gates = [
+        gate
+        for name, task in tasks_of(argv)
+        if (gate_type := _task_type(task, argv[0]))
+        and (gate := catalog.gate(name, gate_type, Judge.TOOL, f"named as a {gate_type} task"))
+    ]
+    return min(gates, key=lambda gate: gate.gate_type is not GateType.TEST, default=None)
+
+
+def _task_type(task: str, program: str) -> GateType | None:
+    words = set(re.split(r"[-_:.]", task.lower()))
+    is_script = bool(_SCRIPT.search(program))
+    # A script such as test_login.py is as often an experiment as a test.
+    if words & _CHORE_WORDS or (is_script and words - _TEST_WORDS - _LINT_WORDS - {"run", "all"}):
+        return None
+    if words & _LINT_WORDS or (words & _CHECK_WORDS and words & _STYLE_WORDS):
+        return GateType.LINT
+    if words & _TEST_WORDS:
+        return GateType.TEST
+    if words & _CHECK_WORDS and words <= _CHECK_WORDS | {"all"}:
+        # By custom, a package's `check` script is static, and `make check` runs the tests.
+        is_static = program in _PACKAGE_MANAGERS and "ci" not in words
+        return GateType.LINT if is_static else GateType.TEST
+    return None

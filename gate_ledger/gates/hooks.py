@@ -1,0 +1,90 @@
+"""Checks made by hooks: one for each run."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from gate_ledger.facts import HookStatus, Kind, Message, Session
+from gate_ledger.gates.catalog import Catalog
+from gate_ledger.gates.wording import title_of
+from gate_ledger.logs.answers import Answers
+from gate_ledger.model import Answer, AnswerState, Check, GateType, Judge, digest
+
+_STOP_EVENTS = ("Stop", "SubagentStop")
+# Hooks on other events, such as SessionStart, have no work to judge.
+_JUDGING_EVENTS = (
+    *_STOP_EVENTS,
+    *("PreToolUse", "PostToolUse", "PermissionRequest", "UserPromptSubmit"),
+    *("TaskCompleted", "TeammateIdle"),
+)
+# A run is as bad as its worst hook. Worst first.
+_STATES: dict[str | None, AnswerState] = {
+    HookStatus.BLOCKED: AnswerState.BLOCKED,
+    HookStatus.CRASHED: AnswerState.FAILED,
+    HookStatus.PASSED: AnswerState.ANSWERED,
+}
+
+
+def hook_checks(session: Session, catalog: Catalog, answers: Answers) -> list[Check]:
+    runs: dict[tuple[str, str], list[Message]] = defaultdict(list)
+    for record in (*_blocked_calls(session, answers), *session.of_kind(Kind.HOOK)):
+        if record.name in _JUDGING_EVENTS and record.status in _STATES:
+            runs[record.name, record.ref or record.message_key].append(record)
+    call_ids = {call.tool_use_id for call in session.calls}
+    checks = (
+        _check(event, run_id, records, catalog, is_call=run_id in call_ids)
+        for (event, run_id), records in runs.items()
+    )
+    return [check for check in checks if check]
+
+
+def _blocked_calls(session: Session, answers: Answers) -> Iterator[Message]:
+    """A block before a call is logged only as that call's result."""
+    for call in session.calls:
+        result = session.results.get(call.tool_use_id)
+        if result and result.is_error and (command := answers.blocking_hook(call)) is not None:
+            yield Message(
+                session_id=call.session_id,
+                agent_id=call.agent_id,
+                logged_at=call.logged_at,
+                message_key=call.tool_use_id,
+                kind=Kind.HOOK,
+                text=(answer := answers.to(call)).text,
+                name="PreToolUse",
+                ref=call.tool_use_id,
+                status=HookStatus.CRASHED
+                if answer.state is AnswerState.FAILED
+                else HookStatus.BLOCKED,
+                detail=command,
+            )
+
+
+def _check(
+    event: str, run_id: str, records: list[Message], catalog: Catalog, *, is_call: bool
+) -> Check | None:
+    status = next(each for each in _STATES if any(record.status == each for record in records))
+    if status == HookStatus.PASSED and event not in _STOP_EVENTS:
+        return None
+    worst = [record for record in records if record.status == status]
+    feedback = max((record.text for record in worst), key=len)
+    # Every hook of the run names the gate, so that its passes and blocks share a name.
+    lines = (line for record in (*worst, *records) for line in (record.detail or "").splitlines())
+    commands = "\n".join(dict.fromkeys(lines))
+    known = catalog.for_hook(f"{commands}\n{feedback}")
+    reason = "runs when the agent stops" if event in _STOP_EVENTS else "has blocked or crashed"
+    gate = catalog.gate(
+        known.name if known else f"hook:{event}", GateType.OTHER, Judge.HOOK, reason
+    )
+    if not gate:
+        return None
+    return Check(
+        check_id=digest(run_id, event),
+        tool_use_id=run_id if is_call else None,
+        agent_id=records[0].agent_id,
+        gate=replace(gate, silent_passes=event != "Stop"),
+        checked_at=records[0].logged_at,
+        title=title_of(commands) or f"{event} hook",
+        request=commands,
+        answer=Answer(_STATES[status], feedback, records[-1].logged_at),
+    )

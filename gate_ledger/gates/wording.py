@@ -1,0 +1,161 @@
+"""What a request asks for: whether it is a review, and of what."""
+
+import re
+
+from gate_ledger.model import GateType
+
+_OPENING = 600  # characters in which a prompt says what it wants; the material comes after
+_BODY = 20_000
+_TITLE = 120
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
+
+
+_REVIEW = r"(?:\b(?:review|audit|critique)\b|審查|审查|審核|审核|評審|评审|審閱|レビュー|리뷰)"
+_FAULTS = r"(?:bugs?|issues|flaws|defects|problems|violations|vulnerabilit\w{1,3}|regressions)"
+_SENTENCE = r"(?:^|[\n.:!,] ?|\b(?:please|you to|is to|and|then|now|you) )[#* ]{0,6}"
+
+_NAMES_REVIEW = _pattern(rf"{_REVIEW}|\b(?:reviews|reviewer|critic|second opinion)\b")
+_ASKS = _pattern(
+    rf"{_SENTENCE}(?:\w{{2,15}}ly )?(?:re-?|code[ -])?(?:review|audit|critique)"
+    r" (?:the|this|these|that|my|our|a|an|all|each|every|it|for|PR|pull|commits?|code|changes"
+    r"|diff|branch|plan|request)\b"
+    r"|\b(?:do|doing|perform|performing|conduct|conducting|provide|give me) (?:an? |the )"
+    r"(?:[\w,-]{1,20} ){0,4}(?:review|audit|second opinion)\b"
+    r"|(?:請|请)[^\n。]{0,20}(?:審查|审查|審核|审核|評審|评审|審閱|review)"
+    r"|^(?:審查|审查|審核|审核|評審|评审|review\b)|レビューして"
+)
+_CASTS_AS_REVIEWER = _pattern(
+    r"\b(?:you are|you're|act as|acting as) (?:[\w*/,'-]{1,25} ){0,6}\*{0,2}"
+    r"(?:(?:re-)?reviewing|auditing|reviewer|auditor|critic|verifier)\b"
+)
+_HUNTS_FAULTS = _pattern(rf"\b(?:find|scan|hunt|look|check)\b[^\n.]{{0,40}}\b{_FAULTS}\b")
+_NAMES_CHANGE = _pattern(r"\b(?:diff|PR|pull request|commit|changes)\b")
+_VERIFIES = _pattern(
+    r"^(?:re-?)?(?:verify|validate|check|evaluate|assess)\b|\b(?:verification|validation)$"
+)
+_AGAINST_STANDARD = _pattern(
+    r"\b(?:claims?|complian\w{1,2}|acceptance criteria|verdict|pass(?:/| or )fail|discrepanc\w{1,3}"
+    r"|correctness|against the (?:spec|plan|requirements|code)|match(?:es)? the (?:spec|plan)"
+    r"|(?:was|were|been) (?:\w{2,12}ly )?(?:fixed|addressed|implemented|applied|resolved)"
+    r"|same updates|in sync|consistent with)\b"
+)
+_WANTS_JUDGMENT = _pattern(
+    rf"\b(?:{_FAULTS}|findings|verdict|severity|approve\w?|concerns|gaps|correctness|feedback"
+    r"|critical|risks)\b|問題|问题"
+)
+_DOES_WORK = _pattern(
+    r"^(?:please |now )?(?:fix|implement|write|create|add|address|apply|update|refactor|build"
+    r"|remove|rewrite|resolve|respond|reply|triage|generate|draft|design(?! review| doc| audit)"
+    r"|set ?up|migrate|commit(?! review)|post|fetch|summari[sz]e|explore|research|investigate"
+    r"|search|explain|gather|collect|extract|list|get)\s|^(?:修復|修复|修正|實作|实现|搜尋|搜索|探索)"
+)
+_EXPLORES = _pattern(
+    r"\bto (?:understand|learn|find out|see how)\b|^(?:investigate|explore|research|explain)\b"
+)
+# Weighing what a reviewer said is not itself a check.
+_WEIGHS_FEEDBACK = _pattern(
+    r"\b(?:review|PR|reviewer'?s?) (?:comments?|feedback|threads?)\b|\beligib"
+    r"|^(?:score|verify|validate|filter|confirm)\b.{0,30}\b(?:finding|issue|candidate|vuln)"
+)
+_ASKS_AGAIN = _pattern(
+    r"\bre-?(?:review|check|verify|audit)|\b(?:another|second|fresh) (?:look|pass)"
+    r"|\b(?:look|check|review|verify)\b[^\n.]{0,40}\bagain\b|\bplease (?:verify|confirm)"
+    r"|\b(?:ready for|please) review|^(?:I(?:'ve| have)? )?(?:fixed|addressed)\b"
+)
+_REVIEWER_NAME = _pattern(r"(?<![a-z])(?:review(?:er)?|audit(?:or)?|critic|verifier)(?![a-z])")
+_SERVES_REVIEWER = _pattern(r"fix|resolv|respon|comment|feedback|writer")
+
+_PLAN = _pattern(r"\bplans?\b|計[畫劃]|计划")
+_DESIGN = _pattern(
+    r"\b(?:spec(?:ification)?s?|requirements|PRD|RFC|ADR|proposal|design|architecture)\b|設計|设计"
+)
+_CODE = _pattern(
+    r"\b(?:code|diff|changes?|commits?|branch|PR|pull request|compliance|tests?|task \d{1,3}"
+    r"|implement(?:ation|ed)(?! plan))\b|代码|程式碼"
+)
+_PROSE = _pattern(
+    r"\b(?:readme|docs|documentation|changelog|blog|article|essay|prose|chapter|translations?)\b"
+)
+_SECURITY = _pattern(r"\b(?:security|vulnerabilit\w{1,3}|owasp)\b|安全")
+_CLEANUP = _pattern(r"\b(?:reuse|efficiency|simplicity|simplif\w{1,7}|performance|dead code)\b")
+_BROAD = _pattern(r"\b(?:bugs?|correctness|logic)\b")
+
+
+def asks_for_review(description: str, prompt: str) -> bool:
+    """Whether someone who can do any job is asked to judge existing work."""
+    description, opening = description[:_OPENING], prompt[:_OPENING].strip()
+    if asks_for_other_work(description):
+        return False
+    if _CASTS_AS_REVIEWER.search(opening):
+        return True
+    if _EXPLORES.search(_first_sentence(opening)) or _DOES_WORK.match(opening):
+        return False
+    if _NAMES_REVIEW.search(description):
+        return bool(_ASKS.search(opening) or _NAMES_CHANGE.search(opening)) or _is_judging(prompt)
+    if _VERIFIES.search(description) and _AGAINST_STANDARD.search(prompt[:_BODY]):
+        return True
+    if _HUNTS_FAULTS.search(description) and _NAMES_CHANGE.search(opening):
+        return True
+    return bool(_ASKS.search(opening) and (not description or _is_judging(prompt)))
+
+
+def asks_for_other_work(text: str) -> bool:
+    """Whether a description or a short message plainly asks for something other than a review."""
+    opening = _first_sentence(text[:_OPENING].strip())
+    is_recheck = _ASKS_AGAIN.search(text[:_OPENING])
+    return bool(_DOES_WORK.match(opening) or (_WEIGHS_FEEDBACK.search(opening) and not is_recheck))
+
+
+def asks_to_look_again(message: str) -> bool:
+    """Whether a message to a reviewer wants a new verdict."""
+    return bool(_ASKS_AGAIN.search(message[:_BODY])) or asks_for_review("", message)
+
+
+def names_reviewer(name: str) -> bool:
+    return bool(_REVIEWER_NAME.search(name)) and not _SERVES_REVIEWER.search(name)
+
+
+def review_type(reviewer: str, description: str, prompt: str) -> GateType:
+    """What a review judges. A plan or a design is that whatever the reviewer looks for in it."""
+    reviewer, description = re.sub("[-_]", " ", reviewer), description[:_OPENING]
+    opening = prompt[:_OPENING].strip()
+    request = _first_sentence(opening)
+    subject = _subject(description, request, reviewer, opening)
+    if subject is GateType.CODE:
+        focus = f"{reviewer} {description or request}"
+        security, cleanup = _SECURITY.search(focus), _CLEANUP.search(focus)
+        if bool(security) != bool(cleanup) and not _BROAD.search(focus):
+            return GateType.SECURITY if security else GateType.CLEANUP
+    return subject
+
+
+def title_of(text: str) -> str:
+    """The first line that says anything, without heading marks."""
+    lines = (line.strip("# \t") for line in text[:_BODY].splitlines())
+    return next((line for line in lines if line), "")[:_TITLE]
+
+
+def _is_judging(prompt: str) -> bool:
+    return bool(_WANTS_JUDGMENT.search(prompt[:_BODY]))
+
+
+def _first_sentence(text: str) -> str:
+    return re.split(r"\. |\n|。", text, maxsplit=1)[0]
+
+
+def _subject(description: str, request: str, reviewer: str, opening: str) -> GateType:
+    """The work named first, since what follows it is the yardstick: "the diff against the plan"."""
+    kinds = {GateType.PLAN: _PLAN, GateType.CODE: _CODE, GateType.OTHER: _PROSE}
+    for text in (description, request, reviewer):
+        found = [
+            (hit.start(), kind) for kind, words in kinds.items() if (hit := words.search(text))
+        ]
+        if found:
+            return min(found)[1]
+    # "Spec review" and "architecture review" also name ways of looking at code.
+    design, code = _DESIGN.search(f"{description} {request} {reviewer}"), _CODE.search(opening)
+    names_document = _DESIGN.search(request) and not re.search("review$", request, re.IGNORECASE)
+    return GateType.DESIGN if design and (names_document or not code) else GateType.CODE
