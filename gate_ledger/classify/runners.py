@@ -29,9 +29,11 @@ ABNORMAL_EXITS = dict.fromkeys((124, 126, 127, 137, 143), Decision.API_ERROR) | 
 _DISCARDS = re.compile(r"(?<![-=])> {0,9}+(?!&)")
 _SILENT_LINTER = re.compile(r"\b(?:tsc|tsgo|vet|eslint|flake8|gofmt|staticcheck|shellcheck)\b")
 _ALARM = re.compile(r"error|err!|fail|fatal|panic|cannot|can't|unable|not found|no such|usage:")
-_BANNER = re.compile(r"\s{0,40}(?:$|[>$] |npm (?i:warn|notice)|\(\w{1,9} completed with no output)")
+_BANNER = re.compile(
+    r"\s{0,40}(?:$|[>$] |npm (?i:warn|notice)|Shell cwd was reset|\(Bash completed with no output)"
+)
 _LISTS_UNFORMATTED = re.compile(r"\b(?:gofmt|gofumpt|goimports)(?!.{0,99} -w).{0,20} -[ld]\b")
-_UNFORMATTED = re.compile(r"^(?:diff .{0,200})?\S{1,200}+(?<=\.go)$", re.MULTILINE)
+_UNFORMATTED = re.compile(r"^(?:diff \S{1,200}+ )?\S{1,200}+(?<=\.go)$", re.MULTILINE)
 _WORDS = re.compile(r"[\w./-]{2,200}")
 
 
@@ -40,6 +42,8 @@ def label_run(check: Check) -> Label:
     place = place_of(check)
     own, others = _attribute(check, place.elsewhere, read_signs(check.answer.text))
     exit_code = _own_exit_code(check, place)
+    if exit_code is None and _has_mixed_runs(check, place, own):
+        return Label(Decision.UNKNOWN, rule="mixed-runs")
     return (
         _from_failure(own, exit_code)
         or _from_absence(check, place, own, others)
@@ -54,6 +58,11 @@ def _attribute(check: Check, elsewhere: str, signs: list[Sign]) -> tuple[list[Si
     """Split the signs into this command's own and those of the line's other commands."""
     named, named_elsewhere = voices_of(f"{check.gate.name} {check.title}"), voices_of(elsewhere)
     my_words, other_words = set(_WORDS.findall(check.title)), set(_WORDS.findall(elsewhere))
+    # A linter's diagnostics look like a compiler's, and tests that passed did compile.
+    compiled_for_tests = not any(
+        sign.voice.gate_type is (GateType.TEST if sign.says in PASSES else GateType.LINT)
+        for sign in signs
+    )
 
     def is_own(sign: Sign) -> bool:
         voice = sign.voice
@@ -63,12 +72,14 @@ def _attribute(check: Check, elsewhere: str, signs: list[Sign]) -> tuple[list[Si
             if words & (my_words - other_words):
                 return True
             return check.sharing == 1 and not words & (other_words - my_words)
+        if sign.says in PASSES and voice.gate_type not in (check.gate.gate_type, None):
+            return False
         if voice.name in named or check.sharing == 1:
             return True
         if voice.name in named_elsewhere:
             return False
-        if voice is COMPILER:
-            return check.gate.gate_type is GateType.LINT or not first(signs, *PASSES) or bool(named)
+        if voice is COMPILER and check.gate.gate_type is GateType.TEST:
+            return compiled_for_tests
         return not named and voice.gate_type in (check.gate.gate_type, None)
 
     own: list[Sign] = []
@@ -76,6 +87,14 @@ def _attribute(check: Check, elsewhere: str, signs: list[Sign]) -> tuple[list[Si
     for sign in signs:
         (own if is_own(sign) else others).append(sign)
     return own, others
+
+
+def _has_mixed_runs(check: Check, place: Place, own: list[Sign]) -> bool:
+    """Whether the line runs this tool twice, and it is unclear which run failed."""
+    if not (first(own, *FAILURES) and first(own, *PASSES)):
+        return False
+    same_tool = voices_of(check.title) & voices_of(place.elsewhere)
+    return bool(same_tool) or check.title in place.elsewhere.split(" ; ")
 
 
 def _own_exit_code(check: Check, place: Place) -> int | None:
@@ -142,7 +161,11 @@ def _from_pass(check: Check, place: Place, own: list[Sign], others: list[Sign]) 
     # With nothing after it to blame, a run can pass its tests and fail on something else.
     if not passed or (failed and place.sets_exit):
         return None
-    if passed.says is Says.PART_PASSED and _may_hide_failures(check, place):
+    # A wrapper may go on to run more tools after one has passed.
+    is_final = passed.says is Says.PASSED and passed.voice.name in voices_of(check.title)
+    if _is_cut(check, place) and not is_final:
+        return None
+    if passed.says is Says.PART_PASSED and _may_hide_failures(place):
         return None
     return _label(Decision.APPROVED, passed)
 
@@ -153,23 +176,27 @@ def _from_silence(check: Check, place: Place, others: list[Sign]) -> Label | Non
     if _LISTS_UNFORMATTED.search(check.title) and (listed := _UNFORMATTED.search(text)):
         return Label(Decision.NEEDS_REVISION, Source.RULE, "unformatted-file", listed[0][:200])
     hidden = place.selection or _DISCARDS.search(check.request)
-    if check.gate.gate_type is not GateType.LINT or check.answer.exit_code or hidden:
+    if check.gate.gate_type is not GateType.LINT or check.answer.exit_code != 0 or hidden:
         return None
-    if first(others, *FAILURES, Says.BROKEN) and not check.exit_is_own:
-        unexplained = any(sign.voice.gate_type is not GateType.TEST for sign in others)
-        if unexplained or place.conditions:
-            return None
-    explained = {sign.line for sign in others}
-    lines = [
-        line
-        for line in text.splitlines()
-        if not _BANNER.match(line) and line.strip("\t =") not in explained
-    ]
-    # What is left may be the output of the line's other commands, unless there are none.
-    speaks_only_of_faults = place.elsewhere and _SILENT_LINTER.search(check.title)
-    if lines and (not speaks_only_of_faults or _ALARM.search("\n".join(lines).lower())):
+    failures = [sign for sign in others if sign.says in (*FAILURES, Says.BROKEN)]
+    if failures and (place.conditions or any(not sign.voice.gate_type for sign in failures)):
+        return None
+    if not _is_silent(check, place, others):
         return None
     return Label(Decision.APPROVED, Source.RULE, "silent-linter")
+
+
+def _is_silent(check: Check, place: Place, others: list[Sign]) -> bool:
+    lines = check.answer.text.splitlines()
+    explained = {sign.line for sign in others}
+    left = [line for line in lines if not _BANNER.match(line) and line.strip() not in explained]
+    # A wrapper announces what it runs. Without that, the output may just be missing.
+    announced = [line for line in lines if line.startswith(("$ ", "> "))]
+    if not left:
+        return bool(announced or voices_of(check.title))
+    # What is left may come from the line's other commands, if this one reports only faults.
+    only_faults = _SILENT_LINTER.search(" ".join([check.title, *announced[-1:]]))
+    return bool(place.elsewhere and only_faults) and not _ALARM.search("\n".join(left).lower())
 
 
 def _failure_in(commands: str, signs: list[Sign]) -> Sign | None:
@@ -188,9 +215,9 @@ def _failure_in(commands: str, signs: list[Sign]) -> Sign | None:
     return first(filter(is_theirs, signs), *FAILURES, Says.BROKEN)
 
 
-def _may_hide_failures(check: Check, place: Place) -> bool:
-    selects_passes = place.selection and "fail" not in place.selection.lower()
-    return bool(selects_passes) or _is_cut(check, place)
+def _may_hide_failures(place: Place) -> bool:
+    shows_failures = ("fail" in place.selection.lower()) != (" -v" in place.selection)
+    return bool(place.selection) and not shows_failures
 
 
 def _is_cut(check: Check, place: Place) -> bool:

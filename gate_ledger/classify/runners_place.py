@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from gate_ledger.model import Check
+from gate_ledger.model import Check, digest
 from gate_ledger.shell import Command, split_commands
 
 _SET_UP = {"cd", "export", "source", ".", "set", "echo", "head", "tail", "tee", "cat"}
@@ -28,7 +28,9 @@ def place_of(check: Check) -> Place:
     matches = [index for index, text in enumerate(texts) if text.startswith(check.title)]
     if not matches:
         return Place(selection="unknown")
-    start = end = min(matches, key=lambda index: len(texts[index]))
+    # A line can repeat a command. The check's id is made from its position.
+    same_id = (i for i in matches if digest(check.tool_use_id or "", str(i)) == check.check_id)
+    start = end = next(same_id, matches[0])
     while commands[end].operator == "|" and end + 1 < len(commands):
         end += 1
     filters = [command.argv for command in commands[start + 1 : end + 1]]
@@ -39,7 +41,7 @@ def place_of(check: Check) -> Place:
         elsewhere=" ; ".join(texts[:start] + texts[end + 1 :]),
         sets_exit=start == len(commands) - 1 and not commands[start].operator,
         head=min((int(count[0]) for count in heads if count), default=None),
-        selection=" | ".join(" ".join(argv) for argv in filters if _selects(argv)),
+        selection=" | ".join(" ".join(argv) for argv in filters if argv[0] not in _KEEP_LINES),
         exit_echo=_exit_echo(commands[end:], piped=bool(filters)),
     )
 
@@ -61,11 +63,6 @@ def _dependants(onward: list[Command]) -> str:
             break
         dependants.append(" ".join(following.argv))
     return " && ".join(dependants)
-
-
-def _selects(argv: list[str]) -> bool:
-    drops_noise = argv[0].endswith("grep") and {"-v", "-vE", "-Ev"}.intersection(argv)
-    return argv[0] not in _KEEP_LINES and not drops_noise
 
 
 def _exit_echo(onward: list[Command], piped: bool) -> str:

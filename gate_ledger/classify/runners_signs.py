@@ -44,24 +44,25 @@ TEST, LINT = GateType.TEST, GateType.LINT
 FAILED, FAULT, BROKEN, EMPTY, PASSED, PART_PASSED = Says
 
 # fmt: off
-COMPILER = Voice("compiler", None, "go[ -]vet|cargo[ -](?:check|clippy)|clippy|compile", {FAULT: [
+COMPILER = Voice("compiler", None, "go[ -]vet|cargo[ -]check|clippy|golangci|staticcheck", {FAULT: [
     r"error(?:\[E\d{4}\]: |: could not compile )", r"vet: ",
     r"\*\* \((?:Compile|Syntax|TokenMissing)Error\)", r"== Compilation error", r"Compilation fail",
     r"\[ERROR\] COMPILATION ERROR", r"e: file:",
     rf"{PATH}(?<=\.go):{N}:{N}: ", rf"{PATH}(?:(?<=\.swift)|(?<=\.java)):{N}(?::{N})?: error: ",
 ]})
 TASK = Voice("task", None, "", {FAILED: [
-    r"g?make(?:\[\d\])?: \*\*\* \[", r"ERROR task failed", r"ELIFECYCLE ",
+    r"g?make(?:\[\d\])?: \*\*\* \[", r"ERROR task failed", r"ELIFECYCLE\b",
     r"npm (?:ERR!|error) (?:Lifecycle script|Test failed)", r"error Command failed with exit code",
     r"error: (?:[Rr]ecipe|script) .{1,80} (?:failed|exited)", r"task: Failed to run task",
-    r"ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL", r"ERROR {1,3}run failed",
+    r"ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL", r"ERROR\s{1,3}run failed",
 ]})
 SHELL = Voice("shell", None, "", {BROKEN: [
     r"(?:\(eval\)|[\w/.-]{1,40}+): (?:.{0,120}command not found|\d{1,4}: \S{1,80} not found)",
     r"(?:\(eval\)|[\w/]{0,20}sh|env):.{1,160}(?:[Nn]o such file or directory|[Pp]ermission denied)",
     r"\S{0,200}python[\d.]{0,5}: No module named ", r"error: Failed to spawn",
     r"npm (?:ERR!|error) (?:[Mm]issing script|could not determine executable|enoent|npx canceled)",
-    r"ERR_PNPM_(?:NO_SCRIPT|NO_IMPORTER|NO_PKG|RECURSIVE_EXEC_FIRST_FAIL .{0,80}not found)",
+    r"\[?ERR_PNPM_(?:(?!RECURSIVE_\w{3,4}_FIRST_FAIL)|RECURSIVE_EXEC.{0,99}not found)",
+    r"failed to load config from ", r"INTERNALERROR>", r"ERROR\s{1,3}Unknown option",
     r"error:? (?:Command \S{1,80} not found|Script not found|Justfile does not contain)",
     r"g?make(?:\[\d\])?: (?:\*\*\* No (?:rule|targets)|\S{1,200} No such file)",
     r"mise ERROR (?:no task|.{0,200}not trusted)", r"\*\* \(Mix\) (?:The task|Could not find|Can)",
@@ -83,7 +84,7 @@ VOICES = [
         FAULT: [rf"(?:FAILED|ERROR) {PATH}(?<=\.py)", rf"{PATH}::\S{{1,300}}+ (?:FAILED|ERROR)",
                 r"ImportError while (?:loading conftest|importing test)", r"FAILURES ="],
         EMPTY: [r"no tests ran", rf"(?:{N} (?:skipped|deselected|warnings?),? ){{1,3}}in \d"],
-        PASSED: [rf"{SOME} passed(?:, {N} [a-z]{{1,12}}){{0,8}}(?: {N} [a-z]{{1,12}})? in \d"],
+        PASSED: [rf"{SOME} passed(?:, {N} [a-z]{{1,12}}){{0,8}} in \d"],
     }),
     Voice("unittest", TEST, r"unittest|manage\.py", {
         FAILED: [r"FAILED \((?:failures|errors)="], FAULT: [r"(?:FAIL|ERROR): test\w{0,200} \("],
@@ -95,7 +96,7 @@ VOICES = [
         FAULT: [r"--- FAIL: ", r"panic: "],
         EMPTY: [r"ok {1,4}\t.{1,250}\[no tests to run\]", r"\? {1,4}\t.{1,250}\[no test files\]"],
         PASSED: [rf"DONE {SOME} tests"],
-        PART_PASSED: [r"ok\s{1,5}\S{1,200}+\s{1,9}(?:\(cached\)|\d{1,6}\.\d{1,4}s)"],
+        PART_PASSED: [r"PASS$", r"ok\s{1,5}\S{1,200}+\s{1,9}(?:\(cached\)|\d{1,6}\.\d{1,4}s)"],
     }),
     Voice("js-test", TEST, "vitest|jest|mocha|playwright|(?:bun|deno)[ -]test|node[ -]{1,3}test", {
         FAILED: [rf"Test(?:s| Files| Suites):? {{1,12}}{SOME} failed",
@@ -144,6 +145,12 @@ VOICES = [
                  rf"\S{{1,2}} {{1,2}}Test run with {SOME} .{{1,60}} passed"],
         PART_PASSED: [rf"Executed {N} tests?, with (?:{N} tests? skipped and )?0 failures"],
     }),
+    Voice("script", TEST, "", {
+        FAILED: [rf"(?:Tests )?[Ff]ailed: {{1,9}}{SOME}$", r"\W{0,4}Some .{0,40}tests failed",
+                 rf"(?:Results?: )?{N} passed, {SOME} failed"],
+        PART_PASSED: [r"(?:Tests )?[Ff]ailed: {1,9}0$", rf"(?:Results?: )?{SOME} passed, 0 failed",
+                      r"(?:\[INFO\])?\W{0,9}(?:All .{0,40}tests passed|ALL TESTS PASSED)"],
+    }),
     Voice("mypy", LINT, f"mypy|{TYPES}", {
         FAILED: [rf"Found {SOME} errors? in {N} files? \("],
         FAULT: [rf"{PATH}(?<=\.py):{N}(?::{N})?: error: "], PASSED: [r"Success: no issues found"],
@@ -185,6 +192,10 @@ VOICES = [
         FAILED: [rf"{SOME} issues?[:.]$"], FAULT: [rf"\* [a-z\d_]{{2,30}}: {SOME}$"],
         PASSED: [r"0 issues\.$"],
     }),
+    Voice("gofmt", LINT, "gofmt|gofumpt|goimports", {FAULT: [r"diff \S{1,200}\.go\.orig "]}),
+    Voice("markdownlint", LINT, "markdownlint", {
+        FAILED: [rf"Summary: {SOME} error\(s\)"], PART_PASSED: [r"Summary: 0 error\(s\)"],
+    }),
     Voice("rustfmt", LINT, f"rustfmt|{FORMAT}", {FAULT: [r"Diff in \S"]}),
     Voice("clippy", LINT, "clippy|cargo[ -]check", {PASSED: [r"Finished .{1,80} target\(s\) in"]}),
     Voice("rubocop", LINT, "rubocop|standardrb", {
@@ -195,6 +206,7 @@ VOICES = [
     Voice("mix-lint", LINT, "credo|dialyzer|mix[ -]format", {
         FAILED: [rf"{N} mods/funs, found \d", rf"Total errors: {SOME}, Skipped: 0",
                  r"\*\* \(Mix\) mix format failed"],
+        FAULT: [r"┃ \[[CDFRW]\] [↑↗→↘↓]", rf"{PATH}(?<=\.ex):{N}(?::{N})?:[a-z]{{2,20}}_[a-z]"],
         PASSED: [rf"{N} mods/funs, found no issues", r"done \(passed successfully\)"],
     }),
     Voice("swiftlint", LINT, "swiftlint", {
@@ -215,7 +227,7 @@ _KINDS = [(voice, says) for says in Says for voice in VOICES if says in voice.li
 # A usage error can look like a diagnostic, so the shell's patterns are tried first.
 _KINDS.sort(key=lambda kind: kind[0] is not SHELL)
 _SIGN = re.compile(
-    r"\n[ \t=]{0,100}+(?:"
+    r"\n[ \t\u2009=]{0,100}+(?:"  # pnpm pads its error codes with a thin space
     + "|".join(
         f"{pattern}(?P<kind{index}_{place}>)"
         for index, (voice, says) in enumerate(_KINDS)
@@ -229,18 +241,17 @@ _TASK_PREFIX = re.compile(
     r"\n(?:\[[a-z][\w:./-]{0,60}+\] |[@a-z][\w/.-]{0,60}+"
     r"(?:[: ](?:test|lint|type|check|format)[\w:-]{0,30}:|(?<=-\d) {1,20}\|) )"
 )
-_THIN_SPACE = "\u2009"  # pnpm pads its error codes with it
 
 
 def read_signs(output: str) -> list[Sign]:
     """The lines of an output that say how a run went, in order."""
-    text = "\n" + output.replace("\r\n", "\n").replace("\r", "\n").replace(_THIN_SPACE, " ")
+    text = "\n" + output.replace("\r\n", "\n").replace("\r", "\n")
     text = _TASK_PREFIX.sub("\n", text) + "\n"
     signs = []
     for match in _SIGN.finditer(text):
         voice, says = _KINDS[int(str(match.lastgroup).removeprefix("kind").partition("_")[0])]
         line = text[match.start() : text.index("\n", match.end())]
-        signs.append(Sign(voice, says, line.strip("\n\t =")))
+        signs.append(Sign(voice, says, line.strip("\n\t\u2009 =")))
     return signs
 
 

@@ -34,6 +34,7 @@ TESTS = [
     ("      Tests  4 passed (4)", " Test Files  1 failed (2)\n      Tests  4 passed (4)"),
     ("Tests:       1 skipped, 4 passed, 5 total", "Tests:       1 failed, 4 passed, 5 total"),
     ("web:test:   4 passing (9ms)", "web:test:   4 passing (9ms)\nweb:test:   1 failing"),
+    ("  Passed: 4\n  Failed: 0", "  Failed: 0\n  Passed: 4\n  Failed: 2"),
     ("# pass 4\n# fail 0", "# pass 3\n# fail 1"),
     ("test result: ok. 4 passed; 0 failed", "test result: FAILED. 3 passed; 1 failed"),
     ("4 examples, 0 failures", "4 examples, 0 failures, 1 error occurred outside of examples"),
@@ -86,6 +87,11 @@ def test_behind_a_wrapper_and_a_pipe_the_output_decides(kind, passing, failing):
         ("npm test", 'npm error Missing script: "test"', 1, "API_ERROR"),
         ("pnpm test", "sh: 1: vitest: not found\n ELIFECYCLE  Test failed.", 1, "API_ERROR"),
         ("pytest --fast", "pytest: error: unrecognized arguments: --fast", 4, "API_ERROR"),
+        ("pnpm test", "[ERR_PNPM_NO_PKG_MANIFEST] No package.json found", 1, "API_ERROR"),
+        ("vitest", "failed to load config from /work/vitest.config.ts", 1, "API_ERROR"),
+        ("go test | grep -v ok", "?   \tshop\t[no test files]", 0, "UNKNOWN"),
+        ("make test | head -1", "4 passed in 1s", 0, "UNKNOWN"),
+        ("make test | grep passed", "All checks passed!", 0, "UNKNOWN"),
         ("timeout 5 pytest", "....", 124, "API_ERROR"),
         ("pytest", "=== no tests ran in 0.01s ===", 5, "NO_VERDICT"),
         ("go test -run X", "ok  \tshop\t0.1s [no tests to run]", 0, "NO_VERDICT"),
@@ -105,6 +111,7 @@ def test_a_run_of_tests(line, output, exit_code, decision):
         ("tsc --noEmit | head", "", "APPROVED"),
         ("tsc --noEmit | grep cart.ts", "", "UNKNOWN"),
         ("tsc --noEmit | head", "Out of memory", "UNKNOWN"),
+        ("npm run lint | tail", "", "UNKNOWN"),
         ("gofmt -l .", "", "APPROVED"),
         ("gofmt -l .", "cart/total.go", "NEEDS_REVISION"),
     ],
@@ -124,6 +131,8 @@ def test_a_silent_linter_passes_only_when_nothing_could_be_hidden(line, output, 
         ("make lint && make test", "make: *** [test] Error 1", 2, "APPROVED NEEDS_REVISION"),
         ("make lint && make test", "make: *** [lint] Error 1", 2, "NEEDS_REVISION NO_VERDICT"),
         ("make lint && make test", "something broke", 2, "UNKNOWN UNKNOWN"),
+        ("mise lint && mise test", "a.go:1:1: unused\n1 issues:", 1, "NEEDS_REVISION NO_VERDICT"),
+        ("gofmt -l .; go test", "a.go:1:1: undefined: x", 1, "UNKNOWN NEEDS_REVISION"),
         ("ruff; pytest", "Found 1 error.\n4 passed in 1s", 0, "NEEDS_REVISION APPROVED"),
     ],
 )
@@ -151,3 +160,13 @@ def test_a_summary_is_stated_and_a_lone_fault_is_inferred():
     assert run("pytest | tail", f"{fault}\n1 failed in 1s").source == "stated"
     label = run("pytest | head", fault)
     assert (label.source, label.evidence) == ("rule", fault[:200])
+
+
+def test_a_linter_is_silent_beside_the_errors_of_another():
+    line, output = "tsc | head; eslint | tail", "✖ 1 problem (1 error, 0 warnings)"
+    assert run(line, output, kind="lint", sharing=2).decision == "APPROVED"
+
+
+def test_two_runs_of_one_tool_that_differ_are_not_told_apart():
+    output = "1 failed in 1s\n4 passed in 1s"
+    assert run("pytest a | tail; pytest b | tail", output, sharing=2).decision == "UNKNOWN"
