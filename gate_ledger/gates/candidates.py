@@ -24,7 +24,7 @@ _JUDGING_NAME = re.compile(
 # Names of things that fetch, post or act on a review made by someone else.
 _HANDLES_REVIEWS = re.compile(
     r"(?<![a-z])(?:get|list|read|write|create|add|submit|delete|request|requesting|receiving"
-    r"|fix|address|resolve|comments?)(?![a-z])",
+    r"|fetch|fix|address|resolve|comments?)(?![a-z])",
     re.IGNORECASE,
 )
 _VERDICT = re.compile(

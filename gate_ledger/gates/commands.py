@@ -25,6 +25,7 @@ _CHORE_WORDS = {
     *("build", "clean", "install", "setup", "watch", "generate", "gen", "seed", "db", "data"),
     *("server", "serve", "start", "stop", "up", "down", "deploy", "publish", "report", "ui"),
 }
+_SUITE_WORDS = {"install", "db", "data", "server", "ui"}  # `test:db` is a suite, `test-db` a chore
 _MENTIONS_TASK = re.compile("|".join(sorted(_TEST_WORDS | _LINT_WORDS | _CHECK_WORDS)))
 _WORD = re.compile(r"[\w.+-]+")
 
@@ -130,6 +131,8 @@ def _task_gate(argv: list[str], catalog: Catalog) -> Gate | None:
 
 def _task_type(task: str, program: str) -> GateType | None:
     words = set(re.split(r"[-_:.]", task.lower()))
+    if task.startswith("test:"):
+        words -= _SUITE_WORDS
     is_script = bool(_SCRIPT.search(program))
     # A script such as test_login.py is as often an experiment as a test.
     if words & _CHORE_WORDS or (is_script and words - _TEST_WORDS - _LINT_WORDS - {"run", "all"}):

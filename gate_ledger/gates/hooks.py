@@ -29,8 +29,9 @@ _STATES: dict[str | None, AnswerState] = {
 def hook_checks(session: Session, catalog: Catalog, answers: Answers) -> list[Check]:
     runs: dict[tuple[str, str], list[Message]] = defaultdict(list)
     for record in (*_blocked_calls(session, answers), *session.of_kind(Kind.HOOK)):
-        if record.name in _JUDGING_EVENTS and record.status in _STATES:
-            runs[record.name, record.ref or record.message_key].append(record)
+        event = (record.name or "").partition(":")[0]  # as in "PostToolUse:Edit"
+        if event in _JUDGING_EVENTS and record.status in _STATES:
+            runs[event, record.ref or record.message_key].append(record)
     call_ids = {call.tool_use_id for call in session.calls}
     checks = (
         _check(event, run_id, records, catalog, is_call=run_id in call_ids)
@@ -60,6 +61,14 @@ def _blocked_calls(session: Session, answers: Answers) -> Iterator[Message]:
             )
 
 
+def _commands(records: list[Message]) -> str:
+    """For a pass, the summary's list of every hook. Otherwise the one at fault, if it is named."""
+    details = [record.detail for record in records if record.detail]
+    if records[0].status == HookStatus.PASSED:
+        return max(details, key=len, default="")
+    return min(details, key=len, default="")
+
+
 def _check(
     event: str, run_id: str, records: list[Message], catalog: Catalog, *, is_call: bool
 ) -> Check | None:
@@ -68,10 +77,10 @@ def _check(
         return None
     worst = [record for record in records if record.status == status]
     feedback = max((record.text for record in worst), key=len)
-    # Every hook of the run names the gate, so that its passes and blocks share a name.
-    lines = (line for record in (*worst, *records) for line in (record.detail or "").splitlines())
-    commands = "\n".join(dict.fromkeys(lines))
-    known = catalog.for_hook(f"{commands}\n{feedback}")
+    commands = _commands(worst)
+    # A pass is every hook's. A failure among several hooks is known only by its feedback.
+    is_attributed = status == HookStatus.PASSED or "\n" not in commands
+    known = catalog.for_hook(f"{commands}\n{feedback}" if is_attributed else feedback)
     reason = "runs when the agent stops" if event in _STOP_EVENTS else "has blocked or crashed"
     gate = catalog.gate(
         known.name if known else f"hook:{event}", GateType.OTHER, Judge.HOOK, reason

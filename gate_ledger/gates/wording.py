@@ -22,7 +22,7 @@ _ASKS = _pattern(
     rf"{_SENTENCE}(?:\w{{2,15}}ly )?(?:re-?|code[ -])?(?:review|audit|critique)"
     r" (?:the|this|these|that|my|our|a|an|all|each|every|it|for|PR|pull|commits?|code|changes"
     r"|diff|branch|plan|request)\b"
-    r"|\b(?:do|doing|perform|performing|conduct|conducting|provide|give me) (?:an? |the )"
+    r"|\b(?:do|doing|perform|performing|conduct|conducting|provide|give me|need) (?:an? |the )"
     r"(?:[\w,-]{1,20} ){0,4}(?:review|audit|second opinion)\b"
     r"|(?:請|请)[^\n。]{0,20}(?:審查|审查|審核|审核|評審|评审|審閱|review)"
     r"|^(?:審查|审查|審核|审核|評審|评审|review\b)|レビューして"
@@ -31,6 +31,7 @@ _CASTS_AS_REVIEWER = _pattern(
     r"\b(?:you are|you're|act as|acting as) (?:[\w*/,'-]{1,25} ){0,6}\*{0,2}"
     r"(?:(?:re-)?reviewing|auditing|reviewer|auditor|critic|verifier)\b"
 )
+_SYNTHESIS = _pattern(r"\b(?:synthesis|synthesi[sz]e|consolidate)\b")
 _HUNTS_FAULTS = _pattern(rf"\b(?:find|scan|hunt|look|check)\b[^\n.]{{0,40}}\b{_FAULTS}\b")
 _NAMES_CHANGE = _pattern(r"\b(?:diff|PR|pull request|commit|changes)\b")
 _VERIFIES = _pattern(
@@ -53,7 +54,8 @@ _DOES_WORK = _pattern(
     r"|search|explain|gather|collect|extract|list|get)\s|^(?:修復|修复|修正|實作|实现|搜尋|搜索|探索)"
 )
 _EXPLORES = _pattern(
-    r"\bto (?:understand|learn|find out|see how)\b|^(?:investigate|explore|research|explain)\b"
+    r"\bto (?:understand|learn|find out|see how)\b|\bverify(?:ing)? (?:a|this|the) bug report"
+    r"|^(?:investigate|explore|research|explain)\b"
 )
 # Weighing what a reviewer said is not itself a check.
 _WEIGHS_FEEDBACK = _pattern(
@@ -70,7 +72,7 @@ _SERVES_REVIEWER = _pattern(r"fix|resolv|respon|comment|feedback|writer")
 
 _PLAN = _pattern(r"\bplans?\b|計[畫劃]|计划")
 _DESIGN = _pattern(
-    r"\b(?:spec(?:ification)?s?|requirements|PRD|RFC|ADR|proposal|design|architecture)\b|設計|设计"
+    r"\b(?:spec(?:ification)?s?|requirements|document|proposal|design|architecture)\b|設計|设计"
 )
 _CODE = _pattern(
     r"\b(?:code|diff|changes?|commits?|branch|PR|pull request|compliance|tests?|task \d{1,3}"
@@ -78,6 +80,16 @@ _CODE = _pattern(
 )
 _PROSE = _pattern(
     r"\b(?:readme|docs|documentation|changelog|blog|article|essay|prose|chapter|translations?)\b"
+)
+_DESIGN_DOCUMENT = _pattern(
+    r"\b(?:spec|specification|requirements|design|architecture) doc(?:ument)?s?\b"
+    r"|\b(?:PRD|RFC|ADR)\b"
+)
+_SUBJECTS = (
+    (GateType.PLAN, _PLAN),
+    (GateType.DESIGN, _DESIGN_DOCUMENT),
+    (GateType.CODE, _CODE),
+    (GateType.OTHER, _PROSE),
 )
 _SECURITY = _pattern(r"\b(?:security|vulnerabilit\w{1,3}|owasp)\b|安全")
 _CLEANUP = _pattern(r"\b(?:reuse|efficiency|simplicity|simplif\w{1,7}|performance|dead code)\b")
@@ -95,6 +107,8 @@ def asks_for_review(description: str, prompt: str) -> bool:
         return False
     if _NAMES_REVIEW.search(description):
         return bool(_ASKS.search(opening) or _NAMES_CHANGE.search(opening)) or _is_judging(prompt)
+    if _SYNTHESIS.search(description) and _NAMES_REVIEW.search(opening):
+        return True
     if _VERIFIES.search(description) and _AGAINST_STANDARD.search(prompt[:_BODY]):
         return True
     if _HUNTS_FAULTS.search(description) and _NAMES_CHANGE.search(opening):
@@ -148,14 +162,14 @@ def _first_sentence(text: str) -> str:
 
 def _subject(description: str, request: str, reviewer: str, opening: str) -> GateType:
     """The work named first, since what follows it is the yardstick: "the diff against the plan"."""
-    kinds = {GateType.PLAN: _PLAN, GateType.CODE: _CODE, GateType.OTHER: _PROSE}
     for text in (description, request, reviewer):
-        found = [
-            (hit.start(), kind) for kind, words in kinds.items() if (hit := words.search(text))
-        ]
+        # A folder called docs/ says nothing of a file's subject, but one called plans/ does.
+        text = " ".join(word for word in text.split() if "/" not in word or _PLAN.search(word))
+        found = [(hit.start(), kind) for kind, words in _SUBJECTS if (hit := words.search(text))]
         if found:
             return min(found)[1]
     # "Spec review" and "architecture review" also name ways of looking at code.
-    design, code = _DESIGN.search(f"{description} {request} {reviewer}"), _CODE.search(opening)
-    names_document = _DESIGN.search(request) and not re.search("review$", request, re.IGNORECASE)
-    return GateType.DESIGN if design and (names_document or not code) else GateType.CODE
+    design = _DESIGN.search(f"{description} {request} {reviewer}")
+    names_document = _DESIGN.search(request) and not request.lower().endswith("review")
+    is_design = design and (names_document or not _CODE.search(opening))
+    return GateType.DESIGN if is_design else GateType.CODE

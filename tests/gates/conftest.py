@@ -1,0 +1,37 @@
+import pytest
+
+from gate_ledger.gates.catalog import load_catalog
+from gate_ledger.gates.checks import find_checks
+from gate_ledger.logs.sessions import read_sessions
+from gate_ledger.logs.writer import Transcript
+
+
+@pytest.fixture
+def log():
+    transcript = Transcript()
+    transcript.prompt("Add a basket to the shop.")
+    return transcript
+
+
+@pytest.fixture
+def session(log, tmp_path):
+    """Reads the log as it is when called."""
+
+    def read():
+        log.write(tmp_path)
+        [only] = read_sessions([tmp_path])
+        return only
+
+    return read
+
+
+@pytest.fixture
+def checks(session):
+    """Finds the log's checks, given the user's own definitions."""
+    return lambda *definitions: find_checks(session(), load_catalog(definitions))
+
+
+@pytest.fixture
+def gates(checks):
+    """The same, as a name and a type for each check."""
+    return lambda *definitions: [f"{c.gate.name} {c.gate.gate_type}" for c in checks(*definitions)]
