@@ -266,8 +266,8 @@ class _Work:
     def simplify(self) -> None:
         self.log.call("Skill", {"skill": "simplify"}, "Launching skill: simplify")
         call_ids = [
-            self.log.agent(f"{role} review", prompt=f"Review {self.file} for {role.lower()}.")
-            for role in ("Code reuse", "Code quality", "Efficiency")
+            self.log.agent(f"{role} review", prompt=f"Review {self.file} for {concern}.")
+            for role, concern in texts.SIMPLIFY_ROLES.items()
         ]
         remark = f"1. [LOW] **A name could be clearer** (`{self.file}:12`)\n   This is optional."
         for call_id in call_ids:

@@ -104,6 +104,12 @@ CODE_FAULTS = [
     ),
 ]
 
+SIMPLIFY_ROLES = {
+    "Code reuse": "code that duplicates existing utilities",
+    "Code quality": "redundant state and leaky abstractions",
+    "Efficiency": "unnecessary work and missed concurrency",
+}
+
 # For each repeated task: its project, and how many runs pass under the older and the newer model.
 REPEATED_TASKS = {
     "Fix the rounding of order totals so that the test suite passes": (PROJECTS[0], (5, 5)),
