@@ -1,0 +1,150 @@
+"""Decide a review that is written in prose."""
+
+import re
+from itertools import pairwise
+
+from msgspec import Struct
+
+from gate_ledger.classify.findings import read_findings
+from gate_ledger.classify.markdown import Line, excerpt, read_lines
+from gate_ledger.classify.sections import Role, says_nothing_found, section_role
+from gate_ledger.classify.stated import stated_verdict
+from gate_ledger.model import Decision, Finding, Label, Source
+
+EDGE_LINES = 3  # a reviewer sums up in the first or the last few lines
+
+_DEMAND = re.compile(
+    r"\b(?:(?:real|actual|genuine|correctness|logic|critical|serious|functional|confirmed) (?:bug"
+    r"|defect|flaw)s?\b"
+    r"|(?:is|found|introduces?) (?:a|one|two|three|\d) (?:\w{1,12} )?(?:bug|regression|blocker)s?\b"
+    r"|(?:critical|blocking|major|serious|high-severity|important) (?:issue|problem|gap"
+    r"|finding)s?\b"
+    r"|(?:one|two|three|\d) (?:real|genuine) (?:issue|problem)s?\b"
+    r"|(?:is|are) not (?:yet )?ready (?:to|for) (?:merg|ship|implement|prod)|needs revision"
+    r"|must(?: be |-| )(?:fix|address|resolv|correct)|needs? to be fixed|needs fixing"
+    r"|(?:fix|address|resolv)\w{0,3} [^.]{0,40}before (?:merg|ship|releas|implement|proceed))"
+    r"|必[須须]修"
+)
+# A cheap test that spares most lines the search above.
+_DEMAND_HINT = re.compile(
+    r"bug|defect|flaw|regression|block|issue|problem|gap|finding|must|fix|before|ready|revision|必"
+)
+_DENIAL = re.compile(
+    r"\b(?:no|not|none|nothing|never|without|zero|0|nor|any|previous\w{0,2}|prior|fixes|fixed"
+    r"|resolves)\b|n't|[無无沒没不]"
+)
+_DONE = re.compile(r"[^.]{0,60}\b(?:none|0|fixed|resolved|addressed)\b")
+_ALL_CLEAR = re.compile(
+    r"\b(?:no|zero|(?:not|n't) (?:find|identify|see|spot|found) any"
+    r"|(?:not|n't) (?:find|identify|see|spot) an?)"
+    r" (?:[\w/,-]{1,20} ){0,5}(?:issues?|findings?|problems?|concerns?|bugs?|blockers?|regressions?"
+    r"|vulnerabilit\w{1,3}|defects?)\b"
+    r"|\bnothing (?:to (?:flag|fix|report|change)|blocking|actionable)|^\W{0,2}none\W{0,2}$"
+    r"|^clean review|severity_threshold_met"
+    r"|\bno (?:breaking changes|changes (?:are )?(?:needed|required)|(?:\w{1,15} ){1,2}opportunit)"
+    r"|^\[\]$"
+    r"|(?:沒有|没有|未發現|未发现|[無无]).{0,12}(?:問題|问题)"
+)
+_PRAISE = re.compile(
+    r"\b(?:looks? (?:good|correct|fine|solid)"
+    r"|(?:is|are) (?:\w{1,20}ly )?(?:clean|correct|sound|solid|fine|well-\w{1,12})"
+    r"|checks out|correctly implement|implemented correctly"
+    r"|(?:ready|safe) (?:to|for) (?:merge|ship)|lgtm"
+    r"|all (?:\w{1,12} ){0,3}(?:are|have been) (?:\w{1,12} )?(?:met|addressed|resolved|fixed"
+    r"|accurate|verified))"
+)
+_RESERVATION = re.compile(
+    r"\b(?:but|however|except|although|otherwise"
+    r"|other than|apart from|aside from|else|other|rest|let me)\b|但"
+)
+_HARM = re.compile(
+    r"\b(?:bugs?|crash\w{0,2}|panics?|race|deadlock|data loss|incorrect\w{0,2}|wrong|broken|breaks?"
+    r"|regress\w{0,3}|vulnerab\w{1,7}|fails?)\b"
+)
+# Signs of a blocking finding that was not read, or of a review that is not finished.
+_DOUBT = re.compile(
+    r"\W{0,4}(?:(?:overall )?(?:severity|risk level)\W{1,4}(?:critical|high)\b"
+    r"|(?:critical|high|important|major)(?: issues)? ?[:|] ?[1-9]|type: potential_issue"
+    r"|i (?:could not|couldn't|cannot|can't|was unable to) (?:review|access|read|complete))"
+)
+_SUMMARY = ("summary", "conclusion", "verdict", "assessment")
+_EMPTY_HEADING = re.compile(r"\W{0,4}(?:blocking |critical )?(?:issues|findings|blockers)\b")
+
+
+class Reading(Struct):
+    """What a review decided, and what it found."""
+
+    label: Label
+    findings: list[Finding] = []
+
+
+def read_prose(review: str) -> Reading:
+    """By the stated verdict, else by the findings, else by how the reviewer sums up."""
+    lines = read_lines(review)
+    found = read_findings(lines)
+    label = stated_verdict(lines)
+    if not label or label.guessed:
+        implied = _implied(lines, found)
+        if not label or implied.decision is Decision.NEEDS_REVISION:
+            label = implied
+    return Reading(label, [finding for finding, _ in found])
+
+
+def _implied(lines: list[Line], found: list[tuple[Finding, str]]) -> Label:
+    if blocker := next((words for finding, words in found if finding.blocking), None):
+        return _label(Decision.NEEDS_REVISION, "blocking-finding", blocker)
+    if demand := next((line for line in lines if _demands_fix(line)), None):
+        return _label(Decision.NEEDS_REVISION, "demands-fix", demand.raw, guessed=True)
+    if any(_DOUBT.match(line.lower) for line in lines):
+        return Label(Decision.UNKNOWN)
+    unrated = [finding for finding, _ in found if not finding.severity]
+    if any(_HARM.search(finding.title.lower()) for finding in unrated):
+        return Label(Decision.UNKNOWN)
+    if len(unrated) < len(found):
+        rated = next(words for finding, words in found if finding.severity)
+        return _label(Decision.APPROVED, "minor-findings", rated, guessed=bool(unrated))
+    if clear := _summing_up(lines, _ALL_CLEAR) or _empty_list(lines):
+        return _label(Decision.APPROVED, "no-issues", clear.raw, guessed=bool(unrated))
+    if not unrated and (praise := _summing_up(lines, _PRAISE)):
+        return _label(Decision.APPROVED, "praise", praise.raw, guessed=True)
+    return Label(Decision.UNKNOWN)
+
+
+def _label(decision: Decision, rule: str, words: str, guessed: bool = False) -> Label:
+    return Label(decision, Source.RULE, rule, excerpt(words), guessed=guessed)
+
+
+def _demands_fix(line: Line) -> bool:
+    text = line.lower
+    if line.level or text[:1] == "|" or not _DEMAND_HINT.search(text):
+        return False
+    if says_nothing_found(text) or section_role(text)[0] is Role.FAULTS:
+        return False
+    for demand in _DEMAND.finditer(text):
+        before = text[max(0, demand.start() - 70) : demand.start()].rpartition(". ")[2]
+        if not (
+            _DENIAL.search(before) or before.endswith("non-") or _DONE.match(text, demand.end())
+        ):
+            return True
+    return False
+
+
+def _summing_up(lines: list[Line], words: re.Pattern[str]) -> Line | None:
+    """The line that says these words of the whole work, without reservation."""
+    summaries = [
+        line
+        for heading, line in pairwise(lines)
+        if heading.level and heading.lower.endswith(_SUMMARY)
+    ]
+    for line in lines[:EDGE_LINES] + summaries[-1:] + lines[-EDGE_LINES:]:
+        if not line.item and words.search(line.lower) and not _RESERVATION.search(line.lower):
+            return line
+    return None
+
+
+def _empty_list(lines: list[Line]) -> Line | None:
+    """A heading for blocking issues that has "None" under it."""
+    for heading, line in pairwise(lines):
+        if _EMPTY_HEADING.match(heading.lower) and says_nothing_found(line.lower):
+            return line
+    return None

@@ -1,0 +1,83 @@
+"""The rule pass: what a check decided, as far as that can be read without a model."""
+
+from gate_ledger.classify.console import last_answer
+from gate_ledger.classify.failures import failed_gate, failed_hook, failure
+from gate_ledger.classify.markdown import excerpt
+from gate_ledger.classify.prose import Reading, read_prose
+from gate_ledger.classify.runners import label_run
+from gate_ledger.classify.structured import read_structured
+from gate_ledger.classify.titles import make_finding
+from gate_ledger.model import (
+    AnswerState,
+    Check,
+    Decision,
+    Finding,
+    Judge,
+    Label,
+    Severity,
+    Source,
+)
+
+
+def apply_rules(check: Check) -> None:
+    """Sets the check's label and, for a review, its findings."""
+    reading = _read(check)
+    _settle_blocking(reading.label.decision, reading.findings)
+    check.label, check.findings = reading.label, reading.findings
+
+
+def _read(check: Check) -> Reading:
+    text = check.answer.text
+    match check.answer.state, check.gate.judge:
+        case AnswerState.FAILED, _:
+            return Reading(failure("tool-failed", text))
+        case AnswerState.BLOCKED, Judge.HOOK:
+            return Reading(
+                failed_hook(text) or _stated(Decision.NEEDS_REVISION, "hook-blocked", text)
+            )
+        case AnswerState.ANSWERED, Judge.HOOK:
+            return Reading(_stated(Decision.APPROVED, "hook-passed", text))
+        case AnswerState.ANSWERED, Judge.HUMAN:
+            return Reading(_stated(Decision.APPROVED, "person-approved", text))
+        case AnswerState.DENIED, Judge.HUMAN if text.strip():
+            label = _stated(Decision.NEEDS_REVISION, "person-gave-feedback", text)
+            return Reading(label, [make_finding(text.strip(), None, text.strip())])
+        case AnswerState.ANSWERED, Judge.TOOL:
+            return Reading(label_run(check))
+        case AnswerState.ANSWERED, Judge.MODEL:
+            return _read_review(check)
+        case state, _:
+            return _no_verdict(state.value, text)
+
+
+def _read_review(check: Check) -> Reading:
+    if check.gate.name == "advisor":
+        return _no_verdict("advice", "")
+    text = last_answer(check.answer.text).strip()
+    if not text:
+        return _no_verdict("no-answer", "")
+    if reading := read_structured(text):
+        return reading
+    if failed := failed_gate(text):
+        return Reading(failed)
+    return read_prose(text)
+
+
+def _settle_blocking(decision: Decision, findings: list[Finding]) -> None:
+    """Nothing blocks an approval, and a rejection rests on its worst findings at least."""
+    if decision is Decision.APPROVED:
+        for finding in findings:
+            finding.blocking = False
+    elif decision is Decision.NEEDS_REVISION and not any(f.blocking for f in findings):
+        ratings = {finding.severity for finding in findings}
+        worst = next((s for s in (Severity.MEDIUM, None) if s in ratings), Severity.LOW)
+        for finding in findings:
+            finding.blocking = finding.severity is worst
+
+
+def _stated(decision: Decision, rule: str, words: str) -> Label:
+    return Label(decision, Source.STATED, rule, excerpt(words) or None)
+
+
+def _no_verdict(rule: str, words: str) -> Reading:
+    return Reading(Label(Decision.NO_VERDICT, Source.RULE, rule, excerpt(words) or None))
