@@ -109,7 +109,7 @@ class Response(Fact, kw_only=True):
 
 
 class Setting(Struct):
-    """A value that a session had, such as its `cwd` or `version`, and when it was seen."""
+    """A value that a session had, such as its `project` or `version`, and when it was seen."""
 
     session_id: str
     name: str

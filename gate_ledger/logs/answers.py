@@ -158,7 +158,7 @@ class Answers:
 
     def _polled(self, task_id: str | None, after: datetime) -> Iterator[Answer]:
         """Polls of a running command each give a part, so the parts are joined."""
-        parts = []
+        parts: list[str] = []
         for call, result in self._reads[task_id]:
             if call.tool in _OUTPUT_TOOLS and call.logged_at >= after:
                 status, code, output = framing.task_output(result.text or "")

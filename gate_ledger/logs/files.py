@@ -80,7 +80,8 @@ def read_file(
 def _open(path: Path) -> Iterator[IO[bytes]]:
     """The file as seekable UTF-8, however it was saved."""
     with path.open("rb", buffering=_CHUNK) as file:
-        zipped = file.peek(2).startswith(b"\x1f\x8b")
+        zipped = file.read(2) == b"\x1f\x8b"
+        file.seek(0)
         stream = cast(IO[bytes], gzip.GzipFile(fileobj=file) if zipped else file)
         encoding = _wide_encoding(stream.read(4))
         stream.seek(0)
@@ -128,7 +129,7 @@ def _read_lines(
         elif len(line) == MAX_LINE:
             _skip_line(line, stream, cursor)
         else:
-            # Perhaps still being written: use it if whole, but leave it to be read and counted later.
+            # Perhaps still being written: use it if whole, but read and count it next time.
             _read_line(line, Reader(reader.rows, reader.log), Cursor(cursor.path))
             break
         if flush and cursor.bytes_read - flushed_at > 32 * _CHUNK:

@@ -31,7 +31,7 @@ def from_attachment(attachment: Attachment, place: Place) -> Iterator[Message]:
         return
     block, command = attachment.blocking_error, attachment.command
     if isinstance(block, HookRun):
-        block, command = block.blocking_error, block.command
+        command, block = block.command, block.blocking_error
     text = block or text_of(attachment.content) or attachment.stderr or attachment.stdout or ""
     event = attachment.hook_name or attachment.hook_event
     yield _hook(place, event, attachment.tool_use_id, status, command, text)

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 
 from gate_ledger.facts import UNDATED, Kind, Response
@@ -22,6 +23,7 @@ _BOOKKEEPING = frozenset(
     session-owner atis-latch data-flow-records started result""".split()  # noqa: SIM905
 )
 _LAUNCH_FIELD = re.compile(r"(agentId|skillName)\W{1,4}([\w:.@/-]{1,200})")
+_WORKTREE = re.compile(r"[/\\]\.claude[/\\]worktrees[/\\]")
 _MAX_TOKENS = 2**40  # a larger count is corrupt, and would overflow sums
 
 
@@ -44,8 +46,8 @@ class Reader:
     def _settings(self, record: Record, place: Place) -> None:
         at = None if place.logged_at == UNDATED else place.logged_at
         add, session_id = self.rows.add_setting, place.session_id
-        if record.cwd:
-            add(session_id, "cwd", record.cwd, at)
+        if record.cwd or record.type in ("user", "assistant"):
+            add(session_id, "project", _project(record.cwd or ""), at)
         if record.version:
             add(session_id, "version", record.version, at)
         if record.entrypoint:
@@ -175,6 +177,12 @@ _HANDLERS = {
     "attachment": Reader._attachment,
     "queue-operation": Reader._queue,
 }
+
+
+@lru_cache(maxsize=256)
+def _project(cwd: str) -> str:
+    """A worktree counts as its repository. This goes by text, since the folder is often gone."""
+    return _WORKTREE.split(cwd, maxsplit=1)[0]
 
 
 def _blocks(body: Body) -> list[Block]:

@@ -1,0 +1,31 @@
+"""Which gates are there, and which calls may be gates too?"""
+
+from gate_ledger.analysis.scope import Tables
+from gate_ledger.store.database import Database
+
+_GATES = """
+    with kinds as (
+        select gate, gate_type, judge, gate_reason as reason, count(*) as checks
+        from _private.checks
+        group by all
+    )
+    select
+        gate,
+        first(columns(['gate_type', 'judge', 'reason']) order by checks desc, gate_type, reason),
+        sum(checks) as checks
+    from kinds
+    group by gate
+    order by checks desc, gate
+"""
+_CANDIDATES = """
+    select
+        name, count(*) as calls,
+        first(columns(['reason', 'sample', 'definition']) order by tool_use_id)
+    from _private.candidates
+    group by name
+    order by calls desc, name
+"""
+
+
+def discover(db: Database) -> Tables:
+    return {"gates": db.frame(_GATES), "candidates": db.frame(_CANDIDATES)}

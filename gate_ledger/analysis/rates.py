@@ -1,0 +1,83 @@
+"""The one shape of every rate: its grouping columns, then count, total, rate, low and high."""
+
+from collections.abc import Sequence
+from math import sqrt
+from statistics import NormalDist
+
+import polars as pl
+
+Z = NormalDist().inv_cdf(0.975)
+RATE_COLUMNS = ["count", "total", "rate", "low", "high"]
+
+
+def rate(rows: pl.DataFrame, by: Sequence[str], hit: pl.Expr) -> pl.DataFrame:
+    """The share of rows that are hits, in each group. Rows of one session may be alike."""
+    tallies = rows.group_by(*by, "session_id").agg(count=hit.fill_null(False).sum(), total=pl.len())
+    return _with_intervals(tallies, by)
+
+
+def shares(
+    rows: pl.DataFrame, by: Sequence[str], column: str, values: Sequence[str]
+) -> pl.DataFrame:
+    """The rate of each value of a column, in each group. A value that never occurs gets 0."""
+    parts = [
+        rate(rows, by, pl.col(column) == str(value)).select(
+            *by, pl.lit(str(value)).alias(column), *RATE_COLUMNS
+        )
+        for value in values
+    ]
+    stacked = pl.concat(parts)
+    return stacked.sort(by, nulls_last=True, maintain_order=True) if by else stacked
+
+
+def _with_intervals(tallies: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
+    groups = tallies.sort("session_id").group_by(*by, _all=pl.lit(0)).agg("count", "total")
+    bounds = [interval(*sessions) for sessions in groups.select("count", "total").iter_rows()]
+    count, total = (pl.col(name).list.sum().cast(pl.Int64) for name in ("count", "total"))
+    table = groups.select(
+        *by,
+        count,
+        total,
+        rate=count / total,
+        low=pl.Series([low for low, _ in bounds], dtype=pl.Float64),
+        high=pl.Series([high for _, high in bounds], dtype=pl.Float64),
+    )
+    return table.sort(by, nulls_last=True) if by else table
+
+
+def interval(counts: Sequence[int], totals: Sequence[int]) -> tuple[float, float]:
+    """Wilson's 95% interval, on the effective size of these sessions' tallies."""
+    return wilson(sum(counts) / sum(totals), effective_size(counts, totals))
+
+
+def wilson(p: float, n: float) -> tuple[float, float]:
+    centre = p + Z**2 / (2 * n)
+    half = Z * sqrt(p * (1 - p) / n + Z**2 / (4 * n**2))
+    scale = 1 + Z**2 / n
+    return 0.0 if p == 0 else (centre - half) / scale, 1.0 if p == 1 else (centre + half) / scale
+
+
+def effective_size(counts: Sequence[int], totals: Sequence[int]) -> float:
+    """How many independent checks these are worth: all of them, down to about one a session."""
+    n, sessions = sum(totals), len(totals)
+    p = sum(counts) / n
+    if_all_alike = n**2 / sum(total**2 for total in totals)
+    if sessions == 1 or p in (0, 1):  # nothing shows how alike they are, so assume the worst
+        return if_all_alike
+    spread = sum((count - p * total) ** 2 for count, total in zip(counts, totals, strict=True))
+    variance = spread / n**2 * sessions / (sessions - 1)
+    estimate = min(n, p * (1 - p) / variance) if variance else n
+    # With few sessions the variance is itself uncertain (Korn and Graubard's correction).
+    return max(if_all_alike, estimate * (student_t(n - 1) / student_t(sessions - 1)) ** 2)
+
+
+def student_t(freedom: float) -> float:
+    """The 97.5% point of Student's t, by Fisher's series. SciPy is too large to need for this."""
+    if freedom < 3:
+        return 12.706 if freedom < 2 else 4.303
+    terms = (
+        (Z**3 + Z) / 4,
+        (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96,
+        (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384,
+    )
+    return Z + sum(term / freedom**power for power, term in enumerate(terms, start=1))

@@ -1,0 +1,87 @@
+"""Which checks a question is about."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from difflib import get_close_matches
+
+import polars as pl
+
+from gate_ledger.model import DECIDED, REVIEWERS, LedgerError
+from gate_ledger.store.database import Database
+
+Moment = str | date | datetime | None
+Tables = dict[str, pl.DataFrame]
+
+IS_REVIEW = pl.col("judge").is_in([str(judge) for judge in REVIEWERS])
+IS_DECIDED = pl.col("decision").is_in([str(decision) for decision in DECIDED])
+# A gate whose passes leave no record would seem to reject everything.
+IS_RATED = IS_DECIDED & ~pl.col("silent_passes")
+
+
+@dataclass(frozen=True)
+class Scope:
+    project: str | None = None
+    gate: str | None = None
+    since: Moment = None
+    until: Moment = None
+
+    def checks(self, db: Database) -> pl.DataFrame:
+        """The checks in scope, by time, without their long texts."""
+        checks = db.frame("""
+            select c.* exclude (request, feedback, evidence), s.project
+            from _private.checks as c left join sessions as s using (session_id)
+            order by checked_at, check_id
+        """)
+        if self.gate:
+            require(self.gate, checks["gate"].unique().to_list(), "gate")
+            checks = checks.filter(pl.col("gate") == self.gate)
+        return self.narrow(db, checks, "checked_at")
+
+    def narrow(self, db: Database, rows: pl.DataFrame, time_column: str) -> pl.DataFrame:
+        """The rows of the chosen project and period."""
+        if self.project:
+            rows = rows.filter(pl.col("project").is_in(self._projects(db)))
+        if self.since:
+            rows = rows.filter(pl.col(time_column) >= moment_of(self.since, "--since"))
+        if self.until:
+            rows = rows.filter(pl.col(time_column) <= moment_of(self.until, "--until", time.max))
+        return rows
+
+    def _projects(self, db: Database) -> list[str]:
+        """A project is named by its path, or by the last folders of that path."""
+        known = db.column("select distinct project from sessions where project is not null")
+        wanted = _slashed(self.project or "")
+        found = [path for path in known if f"/{_slashed(path)}".endswith(f"/{wanted}")]
+        if not found:
+            require(wanted, [project_name(path) for path in known], "project")
+        return found
+
+
+def _slashed(path: str) -> str:
+    return path.replace("\\", "/").rstrip("/")
+
+
+def project_name(path: str | None) -> str:
+    return _slashed(path or "").rpartition("/")[2] or "(unknown)"
+
+
+def require(value: str, known: list[str], what: str) -> None:
+    if value not in known:
+        choices = sorted(set(known))
+        choices = get_close_matches(value, choices, n=8, cutoff=0) if len(choices) > 8 else choices
+        hint = f"Try one of: {', '.join(choices)}." if choices else "The ledger has none yet."
+        raise LedgerError(f"There is no {what} {value!r}. {hint}")
+
+
+def moment_of(value: Moment, option: str, time_of_day: time = time.min) -> datetime:
+    """Naive UTC. A bare date means the given time of that day."""
+    if isinstance(value, str):
+        try:
+            value = (date if len(value) <= 10 else datetime).fromisoformat(value)
+        except ValueError:
+            value = None
+    if isinstance(value, datetime):
+        return value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
+    if value is None:
+        raise LedgerError(f"{option} takes a date as 2026-03-01, or a time as 2026-03-01T14:30.")
+    return datetime.combine(value, time_of_day)

@@ -1,0 +1,69 @@
+"""The options that commands share, and how results are printed."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from gate_ledger.ledger import Ledger
+    from gate_ledger.report.result import Result
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    MARKDOWN = "markdown"
+
+
+LedgerFile = Annotated[
+    Path | None,
+    Option(
+        "--ledger",
+        metavar="FILE",
+        help="The ledger. Default: $GATE_LEDGER_PATH, else one in your data folder.",
+    ),
+]
+ConfigFile = Annotated[
+    Path | None, Option("--config", metavar="FILE", help="Use this in place of your settings file.")
+]
+SourceDirs = Annotated[
+    list[Path] | None,
+    Option(
+        "--source-dir",
+        metavar="DIR",
+        help="A folder of logs, or one log. Repeatable. Default: Claude Code's own folder.",
+    ),
+]
+Formatted = Annotated[Format, Option("--format", case_sensitive=False, help="How to print.")]
+Project = Annotated[
+    str | None, Option(metavar="NAME", help="Only this project, by its path or folder name.")
+]
+Gate = Annotated[str | None, Option(metavar="NAME", help="Only this gate.")]
+Since = Annotated[str | None, Option(metavar="DATE", help="From this day (UTC), as 2026-03-01.")]
+Until = Annotated[str | None, Option(metavar="DATE", help="Up to and including this day (UTC).")]
+Everything = Annotated[bool, Option("--all", help="Show everything, not only one screen.")]
+
+
+def open_ledger(path: Path | None, config: Path | None) -> "Ledger":
+    # Imported here, so that --help does not wait for DuckDB and Polars.
+    from gate_ledger.ledger import Ledger
+
+    return Ledger(path, config=config)
+
+
+def print_result(result: "Result", form: Format) -> None:
+    from gate_ledger.report import data, markdown, terminal
+
+    match form:
+        case Format.TABLE:
+            terminal.show(result._sections)
+        case Format.MARKDOWN:
+            sys.stdout.write(markdown.as_markdown(result._sections))
+        case Format.JSON:
+            sys.stdout.write(data.as_json(result.tables))
+        case Format.CSV:
+            sys.stdout.write(data.as_csv(result.tables))

@@ -1,0 +1,134 @@
+"""Paths and settings: flag, then environment, then the project's file, then the user's."""
+
+import codecs
+import json
+import os
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gate_ledger.model import LedgerError
+
+APP = "gate-ledger"
+FILE_NAME = "gate-ledger.toml"
+# A cloned repository must not decide where text is sent or what is run.
+_PROJECT_KEYS = {"gate"}
+_PACKAGE = Path(__file__).parent
+
+AnyPath = str | os.PathLike[str]
+Settings = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Config:
+    user_file: Path
+    user: Settings = field(default_factory=dict)
+    project_file: Path | None = None
+    project: Settings = field(default_factory=dict)
+
+    @property
+    def user_gates(self) -> list[Settings]:
+        return list(self.user.get("gate", []))
+
+
+def data_folder() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path(APP, appauthor=False)
+
+
+def user_config_file() -> Path:
+    from platformdirs import user_config_path
+
+    return user_config_path(APP, appauthor=False) / FILE_NAME
+
+
+def ledger_path(given: AnyPath | None) -> Path:
+    chosen = given or os.environ.get("GATE_LEDGER_PATH") or data_folder() / "ledger.duckdb"
+    return Path(chosen).expanduser().resolve()
+
+
+def claude_folder() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+
+
+def default_sources() -> list[Path]:
+    places = [claude_folder() / "projects"]
+    if not os.environ.get("CLAUDE_CONFIG_DIR"):
+        places.append(Path.home() / ".config" / "claude" / "projects")
+    return places
+
+
+def load_config(given: AnyPath | None = None, folder: Path | None = None) -> Config:
+    """`given` takes the place of the user's file. The project's is the nearest above `folder`."""
+    user_file = Path(given).expanduser() if given else user_config_file()
+    user = _read(user_file) if given or user_file.exists() else {}
+    folder = (folder or Path.cwd()).resolve()
+    nearby = (parent / FILE_NAME for parent in (folder, *folder.parents))
+    project_file = next((file for file in nearby if file.is_file()), None)
+    if project_file is None or project_file == user_file.resolve():
+        return Config(user_file, user)
+    return Config(user_file, user, project_file, read_project_file(project_file))
+
+
+def read_project_file(path: Path) -> Settings:
+    settings = _read(path)
+    if forbidden := sorted(set(settings) - _PROJECT_KEYS):
+        raise LedgerError(
+            f"{path}: a project's file may not set {', '.join(forbidden)}. "
+            f"Move that to your own file, {user_config_file()}."
+        )
+    return settings
+
+
+def read_text(path: Path) -> str:
+    """The text of a file that a person saved, in whichever encoding their editor chose."""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise LedgerError(f"Could not read {path}: {error.strerror}.") from None
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise LedgerError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: Path) -> Settings:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise LedgerError(f"{path} is not valid TOML: {error}.") from None
+
+
+def validate(settings: Settings, schema: Settings, path: Path) -> None:
+    from jsonschema import Draft202012Validator
+    from jsonschema.exceptions import best_match
+
+    error = best_match(Draft202012Validator(schema).iter_errors(settings))
+    if error is None:
+        return
+    steps = (f"#{step + 1}" if isinstance(step, int) else step for step in error.absolute_path)
+    message = error.message
+    if error.validator == "additionalProperties" and isinstance(error.schema, dict):
+        known = error.schema["properties"]
+        unknown = ", ".join(sorted(set(error.instance) - set(known)))
+        message = f"unknown key {unknown}. The keys here are: {', '.join(known)}"
+    raise LedgerError(f"{path}: {' '.join(steps) or 'top level'}: {message}.")
+
+
+def config_schema() -> Settings:
+    schema: Settings = json.loads((_PACKAGE / "config.schema.json").read_bytes())
+    gate = json.loads((_PACKAGE / "gates" / "gate.schema.json").read_bytes())
+    schema["properties"]["gate"]["items"] = gate
+    return schema
+
+
+def _read(path: Path) -> Settings:
+    settings = read_toml(path)
+    validate(settings, config_schema(), path)
+    return settings

@@ -1,0 +1,135 @@
+"""The Python front. Every method opens the ledger, does one command's work and closes it."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import msgspec
+import polars as pl
+
+from gate_ledger import config as configuration
+from gate_ledger.analysis import checks, discovery, labels, stats
+from gate_ledger.analysis.scope import Moment, Scope, Tables
+from gate_ledger.config import AnyPath
+from gate_ledger.model import LedgerError
+from gate_ledger.pipeline import derive, extract
+from gate_ledger.pipeline.extract import Sources
+from gate_ledger.report import building
+from gate_ledger.report import checks as checks_page
+from gate_ledger.report import discovery as discovery_page
+from gate_ledger.report import stats as stats_page
+from gate_ledger.report.result import Result
+from gate_ledger.store import opening, queries
+from gate_ledger.store.database import Database
+
+
+class Ledger:
+    """A ledger of gate decisions, by default the one that the command line uses."""
+
+    def __init__(self, path: AnyPath | None = None, *, config: AnyPath | None = None) -> None:
+        self.path = configuration.ledger_path(path)
+        self._config = configuration.load_config(config)
+
+    def __repr__(self) -> str:
+        return f"Ledger({str(self.path)!r})"
+
+    @classmethod
+    def demo(cls, path: AnyPath | None = None, *, config: AnyPath | None = None) -> "Ledger":
+        """A ledger of its own, built from synthetic logs."""
+        from gate_ledger.logs.demo import write_demo_logs
+
+        ledger = cls(path or configuration.data_folder() / "demo.duckdb", config=config)
+        with opening.writing(ledger.path) as db:
+            if db.value("select count(*) from _private.settings") and not db.state("demo"):
+                raise LedgerError(
+                    f"{ledger.path} holds real logs, and the demo's are synthetic. "
+                    "Give --ledger another file, or leave it out."
+                )
+            db.set_state("demo", True)
+        with tempfile.TemporaryDirectory() as folder:
+            write_demo_logs(Path(folder))
+            ledger.update(folder)
+        return ledger
+
+    def update(self, source_dir: Sources = None) -> Result:
+        """Runs every build step, and returns the summary."""
+        self.extract(source_dir)
+        return self.stats()
+
+    def extract(self, source_dir: Sources = None) -> Result:
+        """Reads what is new in the logs."""
+        files = extract.logs_in(source_dir, required=not opening.exists(self.path))
+        with opening.writing(self.path) as db:
+            derive.prepare(db, self._config)
+            done = extract.extract(db, files)
+        tables = {"extracted": pl.DataFrame([msgspec.structs.asdict(done)])}
+        return Result(tables, building.present_extracted)
+
+    def discover(self, source_dir: Sources = None) -> Result:
+        """Lists the gates, and the calls that may be gates too."""
+        self.extract(source_dir)
+        with self._current() as db:
+            tables = discovery.discover(db)
+        return Result(tables, partial(discovery_page.present, config_file=self._config.user_file))
+
+    def classify(self) -> Result:
+        """Labels each check with its decision."""
+        self._apply_config()
+        with self._current() as db:
+            return Result(labels.decision_sources(db), building.present_labels)
+
+    def stats(
+        self,
+        *,
+        project: str | None = None,
+        gate: str | None = None,
+        since: Moment = None,
+        until: Moment = None,
+    ) -> Result:
+        """What each gate decided."""
+        with self._current() as db:
+            return Result(stats.stats(db, Scope(project, gate, since, until)), stats_page.present)
+
+    def checks(
+        self,
+        check_id: str | None = None,
+        *,
+        project: str | None = None,
+        gate: str | None = None,
+        since: Moment = None,
+        until: Moment = None,
+        decision: str | None = None,
+        all: bool = False,
+    ) -> Result:
+        """Lists checks, newest first; given an id or its start, shows that one in full."""
+        with self._current() as db:
+            if check_id:
+                return Result(checks.one_check(db, check_id), checks_page.present_one)
+            tables: Tables = checks.list_checks(db, Scope(project, gate, since, until), decision)
+        return Result(tables, partial(checks_page.present_list, limit=None if all else 20))
+
+    def sql(self, query: str | None = None) -> pl.DataFrame:
+        """Runs a read-only query. With none, lists the public views and their columns."""
+        with self._current() as db:
+            return queries.run_query(db, query) if query else queries.public_columns(db)
+
+    def _apply_config(self) -> None:
+        with opening.reading(self.path):  # there must be a ledger already
+            pass
+        with opening.writing(self.path) as db:
+            derive.prepare(db, self._config)
+
+    @contextmanager
+    def _current(self) -> Iterator[Database]:
+        """The ledger for reading, after deriving whatever an earlier step left to do."""
+        with opening.reading(self.path) as db:
+            if derive.is_current(db):
+                yield db
+                return
+        with opening.writing(self.path) as db:
+            derive.prepare(db)
+            derive.derive(db)
+        with opening.reading(self.path) as db:
+            yield db

@@ -1,0 +1,107 @@
+"""Reads what is new in the logs into the ledger."""
+
+import logging
+import os
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from gate_ledger import spool
+from gate_ledger.config import AnyPath, default_sources
+from gate_ledger.logs.files import Cursor
+from gate_ledger.logs.finding import LogFile, find_logs
+from gate_ledger.model import LedgerError
+from gate_ledger.pipeline.progress import with_progress
+from gate_ledger.pipeline.reading_job import ReadingJob, read_logs
+from gate_ledger.pipeline.workers import run_jobs
+from gate_ledger.store import loading
+from gate_ledger.store.database import Database
+
+Sources = AnyPath | Sequence[AnyPath] | None
+
+_JOB_BYTES = 32 * 2**20
+_JOBS_A_LOAD = 4
+
+log = logging.getLogger(__name__)
+
+
+class Extracted(Struct):
+    files_found: int
+    files_read: int
+    new_calls: int
+    bad_lines: int
+    skipped_files: int
+
+
+def logs_in(given: Sources, *, required: bool) -> list[LogFile]:
+    """Finding none is an error only if they are required: a ledger outlives its logs."""
+    named = [given] if isinstance(given, str | os.PathLike) else given or []
+    sources = [Path(source).expanduser() for source in named] or default_sources()
+    if named and (missing := [str(s) for s in sources if not os.path.lexists(s)]):
+        raise LedgerError(f"There is no {', '.join(missing)}. Check the path after --source-dir.")
+    found = find_logs(filter(os.path.lexists, sources))
+    problems = [f"Could not read {path}: {cause}." for path, cause in found.unreadable.items()]
+    if not found.files:
+        places = ", ".join(map(str, sources))
+        problems.insert(0, f"No Claude Code logs (*.jsonl) were found in {places}.")
+        problems.append("Name their folder with --source-dir, or try `gate-ledger demo`.")
+        if required:
+            raise LedgerError(" ".join(problems))
+    for problem in problems:
+        log.warning("%s", problem)
+    return found.files
+
+
+def changed_files(db: Database, files: list[LogFile]) -> list[tuple[LogFile, Cursor | None]]:
+    cursors = loading.cursors(db)
+    return [
+        (file, old)
+        for file in files
+        if not (old := cursors.get(file.path))
+        or old.error
+        or (old.size, old.modified_ns) != (file.size, file.modified_ns)
+    ]
+
+
+def extract(db: Database, files: list[LogFile]) -> Extracted:
+    changed = changed_files(db, files)
+    calls_before = db.value("select count(*) from _private.calls")
+    batches = list(spool.batches(((pair, pair[0].size) for pair in changed), _JOB_BYTES))
+    jobs = (ReadingJob(batch, db.new_folder()) for batch in batches)
+    outputs = with_progress(run_jobs(read_logs, jobs, len(batches)), "Reading", len(batches))
+    read: list[Cursor] = []
+    for load in spool.batches(((output, 1) for output in outputs), _JOBS_A_LOAD):
+        cursors = [cursor for _, some in load for cursor in some]
+        loading.load_spooled(db, [folder for folder, _ in load], cursors)
+        read += cursors
+        for folder, _ in load:
+            shutil.rmtree(folder)
+    bad_lines = sum(map(_lines_lost, read)) - sum(_lines_lost(old) for _, old in changed if old)
+    _warn(read, max(bad_lines, 0))
+    return Extracted(
+        files_found=sum(not file.path.endswith(".json") for file in files),
+        files_read=sum(not (c.skipped or c.error or c.path.endswith(".json")) for c in read),
+        new_calls=db.value("select count(*) from _private.calls") - calls_before,
+        bad_lines=max(bad_lines, 0),
+        skipped_files=sum(bool(cursor.skipped or cursor.error) for cursor in read),
+    )
+
+
+def _lines_lost(cursor: Cursor) -> int:
+    return cursor.bad_lines + cursor.oversized_lines
+
+
+def _warn(read: list[Cursor], bad_lines: int) -> None:
+    for cursor in read:
+        if cursor.error:
+            log.warning("Could not read %s: %s.", cursor.path, cursor.error)
+    kinds = Counter(cursor.skipped for cursor in read if cursor.skipped)
+    for kind, count in sorted(kinds.items()):
+        first = next(Path(cursor.path).name for cursor in read if cursor.skipped == kind)
+        others = f", and {count - 1} more like it" if count > 1 else ""
+        log.warning("Skipped %s, which is %s%s.", first, kind, others)
+    if bad_lines:
+        log.warning("Skipped %d unreadable line%s.", bad_lines, "s" * (bad_lines > 1))

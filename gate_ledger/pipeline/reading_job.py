@@ -1,0 +1,28 @@
+"""A worker's share of `extract`: some log files in, spooled facts out."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from gate_ledger import spool
+from gate_ledger.logs.files import Cursor, read_file
+from gate_ledger.logs.finding import LogFile
+from gate_ledger.logs.rows import Rows
+
+
+class ReadingJob(Struct):
+    files: list[tuple[LogFile, Cursor | None]]
+    folder: Path
+
+
+def read_logs(job: ReadingJob) -> tuple[Path, list[Cursor]]:
+    rows = Rows()
+
+    def flush() -> None:
+        for table, facts in vars(rows).items():
+            spool.append(job.folder, table, facts.values())
+            facts.clear()
+
+    cursors = [read_file(file, rows, old, flush) for file, old in job.files]
+    flush()
+    return job.folder, cursors

@@ -1,0 +1,93 @@
+"""Runs jobs in worker processes.
+
+`multiprocessing` will not do. Forking is unsafe beside DuckDB's threads, spawning runs the
+caller's script again, and either leaves workers behind when the parent is killed.
+These workers end when their input closes.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+from gate_ledger.model import LedgerError
+
+Job = TypeVar("Job")
+Output = TypeVar("Output")
+
+# One process loads what the workers make, and cannot keep up with more.
+_MAX_WORKERS = 4
+
+
+def run_jobs(work: Callable[[Job], Output], jobs: Iterable[Job], count: int) -> Iterator[Output]:
+    """Outputs in order. Jobs are drawn only a little ahead, which bounds what is spooled."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    size = min(count, cores or 1, _MAX_WORKERS)
+    if size < 2:
+        yield from map(work, jobs)
+        return
+    command = [sys.executable, "-P", "-m", __name__]
+    pipe = subprocess.PIPE
+    workers = [subprocess.Popen(command, stdin=pipe, stdout=pipe) for _ in range(size)]
+    idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
+    for worker in workers:
+        idle.put(worker)
+    threads = ThreadPoolExecutor(size)
+    running: deque[Future[Output]] = deque()
+    try:
+        for job in jobs:
+            running.append(threads.submit(_ask, idle, work, job))
+            if len(running) > 2 * size:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        for worker in workers:
+            worker.kill()
+        threads.shutdown(cancel_futures=True)
+        for worker in workers:
+            worker.communicate()
+
+
+def _ask(idle: SimpleQueue[subprocess.Popen[bytes]], work: Callable[[Job], Any], job: Job) -> Any:
+    worker = idle.get()
+    assert worker.stdin and worker.stdout
+    try:
+        pickle.dump((work, job), worker.stdin)
+        worker.stdin.flush()
+        output = pickle.load(worker.stdout)
+    except (EOFError, BrokenPipeError):
+        raise LedgerError(
+            "A worker process ended early, perhaps for lack of memory. "
+            "Run the command again; what was stored before is kept."
+        ) from None
+    finally:
+        idle.put(worker)
+    if isinstance(output, OSError):
+        raise output
+    return output
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    while True:
+        try:
+            work, job = pickle.load(sys.stdin.buffer)
+            try:
+                output = work(job)
+            except OSError as error:
+                output = error
+            pickle.dump(output, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+        except (EOFError, BrokenPipeError):
+            os._exit(0)
+
+
+if __name__ == "__main__":
+    _serve()

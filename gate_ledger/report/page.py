@@ -1,0 +1,33 @@
+"""What a command has to say, apart from where it is shown. Every string is plain text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Text:
+    text: str
+    quiet: bool = False  # a note on method, or on what was left out
+
+
+@dataclass
+class Verbatim:
+    """A command, a definition or text from a log, with its lines kept."""
+
+    text: str
+
+
+@dataclass
+class Table:
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    align: str  # a letter a column: l or r, or w for text that wraps, or c for text that is cut
+
+
+Block = Text | Verbatim | Table
+
+
+@dataclass
+class Section:
+    title: str
+    blocks: list[Block] = field(default_factory=list)

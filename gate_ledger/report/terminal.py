@@ -1,0 +1,92 @@
+"""Shows sections on a terminal."""
+
+import io
+import shutil
+import sys
+from collections.abc import Sequence
+
+import rich.table
+import rich.text
+from rich.cells import cell_len
+from rich.console import Console
+
+from gate_ledger.report.page import Block, Section, Table, Text, Verbatim
+from gate_ledger.report.wording import printable
+
+_GAP = 2
+_NARROWEST = 12
+
+
+def as_text(sections: Sequence[Section], *, styled: bool = False) -> str:
+    out = io.StringIO()
+    width = min(shutil.get_terminal_size().columns, 120)
+    console = Console(file=out, width=width, force_terminal=styled, force_jupyter=False)
+    for section in sections:
+        if out.tell():
+            console.print()
+        if section.title:
+            console.print(_text(section.title, "bold"))
+        for before, block in zip([None, *section.blocks], section.blocks, strict=False):
+            if isinstance(before, Table) and isinstance(block, Table):
+                console.print()
+            _show(console, block)
+    return "\n".join(line.rstrip(" ") for line in out.getvalue().split("\n"))
+
+
+def show(sections: Sequence[Section]) -> None:
+    sys.stdout.write(as_text(sections, styled=sys.stdout.isatty()))
+
+
+def _text(text: str, style: str = "") -> rich.text.Text:
+    # Given a string, Rich would read its brackets as markup.
+    return rich.text.Text(printable(text), style)
+
+
+def _show(console: Console, block: Block) -> None:
+    match block:
+        case Text():
+            console.print(_text(block.text, "dim" if block.quiet else ""))
+        case Verbatim():
+            # Left for the terminal to wrap, so that a command can be copied whole.
+            lines = (f"  {line}" for line in block.text.split("\n"))
+            console.print(_text("\n".join(lines)), soft_wrap=True)
+        case Table():
+            console.print(_table(block, console.width), crop=False)
+
+
+def _table(table: Table, width: int) -> rich.table.Table:
+    widths = _widths(table, width)
+    shown = rich.table.Table(
+        box=None,
+        padding=(0, _GAP, 0, 0),
+        pad_edge=False,
+        header_style="dim",
+        width=sum(widths) + _GAP * (len(widths) - 1),
+    )
+    for header, align, size in zip(table.headers, table.align, widths, strict=True):
+        shown.add_column(
+            _text(header),
+            justify="right" if align == "r" else "left",
+            overflow="fold" if align == "w" else "ellipsis",
+            no_wrap=align != "w",
+            width=size,
+        )
+    for row in table.rows:
+        shown.add_row(*map(_text, row))
+    return shown
+
+
+def _widths(table: Table, width: int) -> list[int]:
+    """Figures keep their full width. Text gives way, the widest first."""
+    widths = [
+        max(cell_len(line) for cell in column for line in cell.split("\n")) or 1
+        for column in zip(table.headers, *table.rows, strict=True)
+    ]
+    flexible = [n for n, align in enumerate(table.align) if align in "wc"]
+    widths = [min(size, width) for size in widths]
+    while flexible and sum(widths) + _GAP * (len(widths) - 1) > width:
+        widest = max(flexible, key=widths.__getitem__)
+        if widths[widest] <= _NARROWEST:
+            break
+        widths[widest] -= 1
+    return widths

@@ -1,0 +1,132 @@
+"""A connection, with the few ways in which the rest of the code uses one."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+import msgspec
+from msgspec import Struct, inspect
+
+from gate_ledger import spool
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_COLUMN_TYPES: dict[type[inspect.Type], str] = {
+    inspect.StrType: "varchar",
+    inspect.EnumType: "varchar",
+    inspect.IntType: "bigint",
+    inspect.FloatType: "double",
+    inspect.BoolType: "boolean",
+    inspect.DateTimeType: "timestamp",
+}
+# Types that Polars cannot take, or would make awkward: an integer sum arrives as a decimal.
+_FRAME_TYPES = {"HUGEINT": "bigint", "INTERVAL": "varchar", "UUID": "varchar", "BIGNUM": "varchar"}
+_MAX_ROW_BYTES = 2**27
+
+
+class Database:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path | None = None) -> None:
+        self._connection = connection
+        self._scratch = scratch
+
+    def rows(self, query: str, *parameters: object) -> list[tuple[Any, ...]]:
+        """Runs a statement, and returns its rows if it has any."""
+        return self._connection.execute(query, list(parameters) or None).fetchall()
+
+    def column(self, query: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.rows(query, *parameters)]
+
+    def value(self, query: str, *parameters: object) -> Any:
+        return next(iter(self.column(query, *parameters)), None)
+
+    def frame(self, query: str, *parameters: object) -> "pl.DataFrame":
+        import polars as pl
+
+        relation = self._connection.sql(query, params=list(parameters) or None)
+        if relation is None:
+            return pl.DataFrame()
+        types = [_FRAME_TYPES.get(str(kind)) for kind in relation.types]
+        if any(types) or len(set(relation.columns)) < len(types):
+            names = relation.project("*").columns  # which numbers the duplicates
+            columns = (
+                f"#{number}{f'::{kind}' if kind else ''} as {identifier(name)}"
+                for number, (name, kind) in enumerate(zip(names, types, strict=True), start=1)
+            )
+            relation = relation.project(", ".join(columns))
+        return pl.DataFrame(relation)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.rows("begin")
+        try:
+            yield
+        except BaseException:
+            with suppress(duckdb.Error):  # the first error is the one worth reporting
+                self.rows("rollback")
+            raise
+        self.rows("commit")
+
+    def new_folder(self) -> Path:
+        """A private folder for spooled rows, removed at the latest when the ledger closes."""
+        return Path(tempfile.mkdtemp(dir=self._scratch))
+
+    def insert(self, table: str, rows: Sequence[Struct]) -> None:
+        if rows:
+            folder = self.new_folder()
+            spool.append(folder, table, rows)
+            source = spooled(folder, table, type(rows[0]))
+            self.rows(f"insert into _private.{table} by name {source}")
+
+    def state(self, name: str) -> Any:
+        value = self.value("select value from _private.state where name = ?", name)
+        return value and msgspec.json.decode(value)
+
+    def set_state(self, name: str, value: object) -> None:
+        self.rows("delete from _private.state where name = ?", name)
+        encoded = msgspec.json.encode(value).decode()
+        self.rows("insert into _private.state values (?, ?)", name, encoded)
+
+
+def literal(value: object) -> str:
+    return "'" + str(value).replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def path_literal(path: Path) -> str:
+    """For functions that read files, which take brackets and stars as patterns."""
+    return literal("".join(f"[{c}]" if c in "[*?" else c for c in str(path)))
+
+
+def columns_of(row: type[Struct]) -> dict[str, str]:
+    info = inspect.type_info(row)
+    assert isinstance(info, inspect.StructType)
+    return {field.name: _column_type(field.type) for field in info.fields}
+
+
+def _column_type(kind: inspect.Type) -> str:
+    if isinstance(kind, inspect.UnionType):
+        return _column_type(next(t for t in kind.types if not isinstance(t, inspect.NoneType)))
+    if isinstance(kind, inspect.ListType):
+        return _column_type(kind.item_type) + "[]"
+    return _COLUMN_TYPES[type(kind)]
+
+
+def spooled(folder: Path, table: str, row: type[Struct]) -> str | None:
+    """A query for a table's spooled rows; None if there are none."""
+    file = spool.file_of(folder, table)
+    if not file.exists():
+        return None
+    columns = ", ".join(f"{literal(name)}: '{kind}'" for name, kind in columns_of(row).items())
+    # The reader sets twice this much aside, so it is no larger than the file needs.
+    largest = min(file.stat().st_size + 1, _MAX_ROW_BYTES)
+    return (
+        f"from read_ndjson({path_literal(file)}, columns = {{{columns}}},"
+        f" maximum_object_size = {largest}, hive_partitioning = false)"
+    )

@@ -1,0 +1,152 @@
+"""Adds facts to the ledger, once each, with the same outcome in whatever order they come."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from gate_ledger.facts import Call, Message, Response, Result, Setting
+from gate_ledger.logs.files import Cursor
+from gate_ledger.store.database import Database, columns_of, spooled
+
+# In the order of loading: a result needs its call to know whether its text is kept.
+FACT_TABLES: dict[str, type[Struct]] = {
+    "calls": Call,
+    "results": Result,
+    "messages": Message,
+    "responses": Response,
+    "settings": Setting,
+}
+_KEYS = {"calls": "tool_use_id", "results": "tool_use_id", "messages": "message_key"}
+# The same order as Fact.precedence.
+_PRECEDENCE = "copy_rank, weight desc, session_id, logged_at, agent_id nulls first"
+
+
+def cursors(db: Database) -> dict[str, Cursor]:
+    columns = ", ".join(columns_of(Cursor))
+    return {row[0]: Cursor(*row) for row in db.rows(f"select {columns} from _private.cursors")}
+
+
+def load_spooled(db: Database, folders: Sequence[Path], read: Sequence[Cursor]) -> None:
+    """Facts and the cursors past them land together or not at all."""
+    sources = {
+        table: " union all ".join(filter(None, (spooled(f, table, row) for f in folders)))
+        for table, row in FACT_TABLES.items()
+    }
+    with db.transaction():
+        add_facts(db, sources)
+        paths = [cursor.path for cursor in read]
+        db.rows("delete from _private.cursors where path in (select unnest(?))", paths)
+        db.insert("cursors", read)
+
+
+def add_facts(db: Database, sources: Mapping[str, str]) -> None:
+    """Adds the rows of a query for each table, and marks the sessions that they touch."""
+    for table in filter(sources.get, FACT_TABLES):
+        db.rows(f"create or replace temp table incoming as {sources[table]}")
+        if table in _KEYS:
+            _keep_best(db, table, _KEYS[table])
+        elif table == "responses":
+            _keep_largest_counts(db)
+        else:
+            _keep_widest_spans(db)
+        db.rows("drop table incoming")
+
+
+def _mark_stale(db: Database, sessions: str) -> None:
+    db.rows(f"insert into _private.stale_sessions ({sessions}) except from _private.stale_sessions")
+
+
+def _keep_best(db: Database, table: str, key: str) -> None:
+    # Ranked without their text, which is most of the bytes.
+    slim = f"rowid as row, {key}, copy_rank, weight, session_id, logged_at, agent_id"
+    db.rows(f"""
+        create or replace temp table ranked as
+        select is_new, row, session_id,
+            row_number() over (partition by {key} order by {_PRECEDENCE}, is_new) = 1 as wins
+        from (
+            select true as is_new, {slim} from incoming
+            union all
+            select false, {slim} from _private.{table} semi join incoming using ({key})
+        )
+    """)
+    db.rows(
+        "delete from incoming where rowid in (select row from ranked where is_new and not wins)"
+    )
+    db.rows(f"""
+        delete from _private.{table}
+        where rowid in (select row from ranked where not is_new and not wins)
+    """)
+    _mark_stale(db, "select session_id from ranked where is_new = wins")
+    _AFTER_RANKING[table](db)
+    db.rows(f"insert into _private.{table} by name from incoming")
+
+
+def _drop_results_of_new_calls(db: Database) -> None:
+    db.rows("""
+        update _private.results set text = null
+        where not is_error
+            and tool_use_id in (select tool_use_id from incoming where not keeps_result)
+    """)
+
+
+def _join_results_to_calls(db: Database) -> None:
+    db.rows("""
+        update incoming set text = null
+        where not is_error and text is not null
+            and tool_use_id in (select tool_use_id from _private.calls where not keeps_result)
+    """)
+    _mark_stale(db, "select session_id from _private.calls semi join incoming using (tool_use_id)")
+
+
+def _join_messages_to_calls(db: Database) -> None:
+    """A late answer, or an approved plan, can be logged in another session than its call."""
+    _mark_stale(
+        db,
+        """
+        select session_id from _private.calls
+        where tool_use_id in (select ref from incoming where kind = 'notification')
+            or plan_digest in (select ref from incoming where kind = 'plan')
+        union select name from incoming where kind = 'plan' and name is not null
+        """,
+    )
+
+
+_AFTER_RANKING = {
+    "calls": _drop_results_of_new_calls,
+    "results": _join_results_to_calls,
+    "messages": _join_messages_to_calls,
+}
+
+
+def _keep_largest_counts(db: Database) -> None:
+    known = "from _private.responses where message_id in (select message_id from incoming)"
+    db.rows(f"insert into incoming by name {known}")
+    db.rows(f"delete {known}")
+    _mark_stale(db, "select session_id from incoming")
+    db.rows(f"""
+        insert into _private.responses by name
+        select * replace (
+            max(model) over copies as model,
+            max(effort) over copies as effort,
+            max(input_tokens) over copies as input_tokens,
+            max(output_tokens) over copies as output_tokens,
+            max(cache_read_tokens) over copies as cache_read_tokens,
+            max(cache_write_tokens) over copies as cache_write_tokens,
+            bool_or(complete) over copies as complete
+        )
+        from incoming
+        window copies as (partition by message_id)
+        qualify row_number() over (partition by message_id order by {_PRECEDENCE}) = 1
+    """)
+
+
+def _keep_widest_spans(db: Database) -> None:
+    known = "from _private.settings where session_id in (select session_id from incoming)"
+    db.rows(f"insert into incoming by name {known}")
+    db.rows(f"delete {known}")
+    _mark_stale(db, "select session_id from incoming")
+    db.rows("""
+        insert into _private.settings
+        select session_id, name, value, min(first_at), max(last_at) from incoming group by all
+    """)

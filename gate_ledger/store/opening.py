@@ -1,0 +1,212 @@
+"""Opens a ledger safely: one writer at a time, in today's format, for its owner's eyes only."""
+
+import logging
+import os
+import re
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import duckdb
+
+from gate_ledger.model import LedgerError
+from gate_ledger.store.database import Database
+
+T = TypeVar("T")
+
+MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
+WAIT_SECONDS = 60.0
+_SETTINGS: dict[str, str | bool | int | float | list[str]] = {
+    # Every supported DuckDB release opens this version; the newest default it is not.
+    "storage_compatibility_version": "v1.4.0",
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}
+_HOLDER = re.compile(r"(?:held|open) in\s+(.{1,300}?\(PID \d+\))", re.S)
+
+log = logging.getLogger(__name__)
+
+
+class _BusyError(Exception):
+    """Another program holds the ledger."""
+
+
+def exists(path: Path) -> bool:
+    if path.is_dir():
+        raise LedgerError(f"{path} is a folder. Give --ledger the name of a file.")
+    return path.exists() and path.stat().st_size > 0
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Database]:
+    """Close it at once: even a reader keeps every writer out."""
+    if not exists(path):
+        raise LedgerError(
+            f"There is no ledger at {path} yet. Run `gate-ledger update` to build it, "
+            "or `gate-ledger demo` to see one."
+        )
+    with _explained(path):
+        connection = _patiently(path, lambda: _connect(path, read_only=True))
+        if _format_of(connection, path) < len(MIGRATIONS):
+            connection.close()
+            with writing(path):
+                pass
+            connection = _patiently(path, lambda: _connect(path, read_only=True))
+        with closing(connection):
+            yield Database(connection)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Database]:
+    """Creates or migrates the ledger where needed."""
+    with exclusive(path), opened(path) as database:
+        yield database
+
+
+@contextmanager
+def exclusive(path: Path) -> Iterator[None]:
+    """DuckDB's own lock ends with a connection; this one also covers swapping the file."""
+    from filelock import FileLock, Timeout
+
+    def acquire() -> None:
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            if exists(path):
+                _connect(path, read_only=True).close()  # fails with the holder's name
+            raise _BusyError("another gate-ledger command") from None
+
+    with _explained(path), ExitStack() as stack:
+        exists(path)
+        # DuckDB creates its write-ahead log and spill files itself, and they hold log text too.
+        stack.callback(os.umask, os.umask(0o077))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(_beside(path, ".lock"), mode=0o600)
+        _patiently(path, acquire)
+        stack.callback(lock.release)
+        scratch = _beside(path, ".scratch")
+        shutil.rmtree(scratch, ignore_errors=True)  # left by a killed run
+        scratch.mkdir()
+        stack.callback(shutil.rmtree, scratch, ignore_errors=True)
+        yield
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Database]:
+    """The ledger in today's format, for one who holds it exclusively."""
+    version = 0
+    if exists(path):
+        with closing(_patiently(path, lambda: _connect(path, read_only=True))) as connection:
+            version = _format_of(connection, path)
+    if version < len(MIGRATIONS):
+        _migrate(path, version)
+    with closing(_patiently(path, lambda: _connect(path))) as connection:
+        # Large loads spill to disk past this, so memory does not grow with the logs.
+        connection.execute("set memory_limit = '512MB'")
+        yield Database(connection, _beside(path, ".scratch"))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A place for the ledger's next file, which takes over only if the block ends well."""
+    if exists(path):
+        with closing(_patiently(path, lambda: _connect(path))) as connection:
+            connection.execute("checkpoint")  # so that the file alone is the whole ledger
+    draft = _beside(path, ".scratch") / "draft.duckdb"
+    yield draft
+    with draft.open("rb+") as file:
+        os.fsync(file.fileno())
+    _beside(path, ".wal").unlink(missing_ok=True)
+    draft.replace(path)
+
+
+def _migrate(path: Path, version: int) -> None:
+    with replacing(path) as draft:
+        if version:
+            shutil.copyfile(path, draft)
+        with closing(_connect(draft)) as connection:
+            for migration in MIGRATIONS[version:]:
+                connection.execute(migration.read_text(encoding="utf-8"))
+            connection.execute("delete from _private.format")
+            connection.execute(f"insert into _private.format values ({len(MIGRATIONS)})")
+            connection.execute("checkpoint")
+
+
+def _format_of(connection: duckdb.DuckDBPyConnection, path: Path) -> int:
+    try:
+        version: int = connection.execute("select version from _private.format").fetchall()[0][0]
+    except (duckdb.CatalogException, duckdb.BinderException, IndexError):
+        connection.close()
+        raise _not_a_ledger(path) from None
+    if version > len(MIGRATIONS):
+        connection.close()
+        raise LedgerError(
+            f"{path} has format {version}, and this gate-ledger knows formats up to "
+            f"{len(MIGRATIONS)}. Upgrade gate-ledger; the ledger is unchanged."
+        )
+    return version
+
+
+def _not_a_ledger(path: Path) -> LedgerError:
+    return LedgerError(f"{path} is not a gate-ledger ledger. Give --ledger another file.")
+
+
+def _connect(path: Path, *, read_only: bool = False) -> duckdb.DuckDBPyConnection:
+    if path.exists() and not _is_duckdb(path):  # DuckDB would open a CSV or SQLite file too
+        raise _not_a_ledger(path)
+    try:
+        connection = duckdb.connect(str(path), read_only=read_only, config=_SETTINGS)
+    except duckdb.Error as error:
+        if holder := _HOLDER.search(str(error)):
+            raise _BusyError(holder[1]) from None
+        if re.search("set lock|different configuration|already attached", str(error)):
+            raise _BusyError("another connection") from None
+        raise
+    connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+    return connection
+
+
+def _is_duckdb(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(12)[8:] == b"DUCK"
+    except PermissionError:  # Windows says this of a locked file; DuckDB will name the cause
+        return True
+
+
+def _patiently(path: Path, attempt: Callable[[], T]) -> T:
+    started, told = time.monotonic(), False
+    while True:
+        try:
+            return attempt()
+        except _BusyError as holder:
+            waited = time.monotonic() - started
+            if waited > WAIT_SECONDS:
+                raise LedgerError(
+                    f"The ledger {path} is held by {holder}. "
+                    "Let it finish or close its connection, then try again."
+                ) from None
+            if waited > 1 and not told:
+                log.warning("Waiting for the ledger, which is held by %s.", holder)
+                told = True
+            time.sleep(0.1)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
+        raise LedgerError(
+            f"Could not use the ledger {path}: {error}. Check its folder's free space and "
+            "permissions, then run the command again. What was stored before is kept."
+        ) from error
+
+
+def _beside(path: Path, suffix: str) -> Path:
+    return path.with_name(path.name + suffix)

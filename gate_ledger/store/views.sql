@@ -1,0 +1,53 @@
+-- The public views. They are made again, with the derived tables, whenever the code changes.
+
+create or replace view sessions as
+select
+    session_id,
+    first(value order by first_at nulls last, value) filter (value <> '') as project,
+    min(first_at) as started_at,
+    max(last_at) as ended_at
+from _private.settings
+where name = 'project'
+group by session_id;
+
+create or replace view responses as
+select
+    message_id, session_id, agent_id, nullif(logged_at, 'epoch') as responded_at, model, effort,
+    input_tokens, output_tokens, cache_read_tokens, cache_write_tokens,
+    not complete as is_lower_bound
+from _private.responses;
+
+create or replace view tool_calls as
+select
+    tool_use_id, c.session_id, c.agent_id, c.tool, nullif(c.logged_at, 'epoch') as called_at,
+    c.input, r.text as result, r.is_error
+from _private.calls as c
+left join _private.results as r using (tool_use_id);
+
+create or replace view compactions as
+with boundaries as (
+    select * from _private.messages where kind = 'compaction'
+),
+-- Old logs have only the summary. In newer ones it is stamped just before or after its boundary.
+lone_summaries as (
+    select * from _private.messages as summary
+    where kind = 'summary' and not exists (
+        from boundaries as b
+        where b.session_id = summary.session_id
+            and b.agent_id is not distinct from summary.agent_id
+            and abs(epoch(b.logged_at) - epoch(summary.logged_at)) < 600
+    )
+)
+select
+    split_part(message_key, ':', 2) as compaction_id, session_id, agent_id,
+    nullif(logged_at, 'epoch') as compacted_at, status as trigger
+from (from boundaries union all from lone_summaries);
+
+create or replace view gate_checks as
+select
+    c.check_id, c.tool_use_id, session_id, s.project, c.agent_id, c.gate, c.gate_type, c.judge,
+    nullif(c.checked_at, 'epoch') as checked_at, nullif(c.answered_at, 'epoch') as answered_at,
+    c.title, c.request, c.feedback,
+    c.decision, c.conditional, c.decision_source, c.rule, c.evidence
+from _private.checks as c
+left join sessions as s using (session_id);

@@ -1,0 +1,49 @@
+"""The derived tables, each a class with a field for each column.
+
+They hold nothing that facts and judgments do not, so changing one needs no migration:
+they are dropped and built again whenever the code or the gate definitions change.
+"""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+
+class CheckRow(Struct, kw_only=True):
+    check_id: str
+    tool_use_id: str | None
+    session_id: str
+    agent_id: str | None
+    gate: str
+    gate_type: str
+    judge: str
+    gate_reason: str
+    silent_passes: bool
+    sees: str | None
+    checked_at: datetime
+    answered_at: datetime | None
+    title: str
+    request: str
+    feedback: str | None
+    decision: str
+    conditional: bool
+    decision_source: str | None
+    rule: str | None
+    evidence: str | None
+
+
+class CandidateRow(Struct, kw_only=True):
+    """A call that may be a check of a gate that no definition covers."""
+
+    tool_use_id: str
+    session_id: str
+    name: str
+    reason: str
+    sample: str
+    definition: str
+
+
+DERIVED_TABLES: dict[str, type[Struct]] = {
+    "checks": CheckRow,
+    "candidates": CandidateRow,
+}
