@@ -30,6 +30,8 @@ class CheckRow(Struct, kw_only=True):
     decision_source: str | None
     rule: str | None
     evidence: str | None
+    error_class: str | None = None
+    previous_check_id: str | None = None
 
 
 class CandidateRow(Struct, kw_only=True):

@@ -1,7 +1,12 @@
+import json
 import os
+from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+
+from gate_ledger import Ledger
+from gate_ledger.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -20,3 +25,52 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
     return folder
+
+
+@pytest.fixture
+def logs(home):
+    """Where Claude Code would keep its logs."""
+    folder = home / ".claude" / "projects"
+    folder.mkdir(parents=True)
+    return folder
+
+
+@pytest.fixture
+def ledger_of(logs):
+    """Writes transcripts, and returns the default ledger with everything read."""
+
+    def build(*transcripts):
+        for transcript in transcripts:
+            transcript.write(logs)
+        ledger = Ledger()
+        ledger.extract()
+        return ledger
+
+    return build
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def words(self):
+        """The output without its line breaks and column padding."""
+        return " ".join(self.out.split())
+
+
+@pytest.fixture
+def run(capsys):
+    """Runs the command line in this process."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        return Outcome(ended.value.code, *capsys.readouterr())
+
+    return run

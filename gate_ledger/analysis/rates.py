@@ -32,6 +32,7 @@ def shares(
 
 def _with_intervals(tallies: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
     groups = tallies.sort("session_id").group_by(*by, _all=pl.lit(0)).agg("count", "total")
+    groups = groups.filter(pl.col("total").list.len() > 0)
     bounds = [interval(*sessions) for sessions in groups.select("count", "total").iter_rows()]
     count, total = (pl.col(name).list.sum().cast(pl.Int64) for name in ("count", "total"))
     table = groups.select(

@@ -10,6 +10,7 @@ from gate_ledger.logs.records import Record
 from gate_ledger.model import digest
 
 _PLAN = "Implement the following plan:"
+_SUMMARY = "This session is being continued from a previous conversation"
 _SKILL = "Base directory for this skill:"
 _PEERS = ("<teammate-message", "<agent-message", "Another Claude session sent a message:")
 _NOT_PROMPTS = (
@@ -50,7 +51,7 @@ def user_messages(text: str, record: Record, place: Place) -> Iterator[Message]:
     text = _unwrapped(text)
     if not text or text.startswith(_NOT_PROMPTS):
         return
-    if record.is_compact_summary or text.startswith("This session is being continued"):
+    if record.is_compact_summary or text.startswith(_SUMMARY):
         yield place.message(Kind.SUMMARY, text)
     elif text.startswith("<task-notification>"):
         yield notification(text, place)

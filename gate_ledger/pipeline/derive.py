@@ -70,7 +70,7 @@ def _definitions(db: Database, config: Config) -> list[dict[str, Any]]:
     if files != known:
         db.set_state("project_files", files)
     projects = [gate for file in files for gate in read_project_file(Path(file)).get("gate", [])]
-    definitions = list({gate["name"]: gate for gate in config.user_gates + projects}.values())
+    definitions = config.user_gates + projects
     if definitions:
         from gate_ledger.gates.catalog import load_catalog
 

@@ -48,6 +48,7 @@ select
     c.check_id, c.tool_use_id, session_id, s.project, c.agent_id, c.gate, c.gate_type, c.judge,
     nullif(c.checked_at, 'epoch') as checked_at, nullif(c.answered_at, 'epoch') as answered_at,
     c.title, c.request, c.feedback,
-    c.decision, c.conditional, c.decision_source, c.rule, c.evidence
+    c.decision, c.conditional, c.decision_source, c.rule, c.evidence,
+    c.error_class, c.previous_check_id
 from _private.checks as c
 left join sessions as s using (session_id);
