@@ -1,0 +1,136 @@
+"""Ask many questions side by side, within the service's limits, and check each answer."""
+
+import itertools
+import queue
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from gate_ledger.llm.contract import Backend, NoAnswer, Question, Reply, TryAgain
+from gate_ledger.model import LedgerError
+
+__all__ = ["Question", "Reply", "ask_all"]
+
+MAX_TRIES = 5
+MAX_FAILURES_IN_A_ROW = 10
+FIRST_DELAY_SECONDS = 2.0  # Doubles with each try, when the service names no delay.
+MAX_DELAY_SECONDS = 120.0
+
+
+def ask_all(backend: Backend, questions: Sequence[Question]) -> Iterator[Reply]:
+    """Yield a reply to each question, as it comes.
+
+    When going on is pointless, no further request starts, the replies under way are
+    yielded, and then LedgerError is raised.
+    """
+    batch = _Batch(backend)
+    waiting = iter(questions)
+    try:
+        # The first question goes alone, so that a wrong key costs one request.
+        running = batch.start(waiting, 1)
+        while running:
+            reply = batch.finished.get()
+            running -= 1
+            if reply is not None:
+                batch.count(reply)
+                yield reply
+            running += batch.start(waiting, backend.concurrency - running)
+    finally:
+        batch.stopped.set()
+    if batch.error is not None:
+        raise batch.error
+
+
+class _Batch:
+    """What the threads of one `ask_all` share."""
+
+    def __init__(self, backend: Backend) -> None:
+        self.finished: queue.Queue[Reply | None] = queue.Queue()
+        self.stopped = threading.Event()
+        self.error: Exception | None = None
+        self._backend = backend
+        self._lock = threading.Lock()
+        self._resume_at = 0.0
+        self._failures_in_a_row = 0
+
+    def start(self, waiting: Iterator[Question], most: int) -> int:
+        """Start up to `most` questions, and return how many started."""
+        questions = [] if self.stopped.is_set() else list(itertools.islice(waiting, most))
+        for question in questions:
+            # Not a ThreadPoolExecutor: after Ctrl-C, Python would wait for its requests to end.
+            threading.Thread(target=self._work, args=(question,), daemon=True).start()
+        return len(questions)
+
+    def count(self, reply: Reply) -> None:
+        self._failures_in_a_row = self._failures_in_a_row + 1 if reply.problem else 0
+        if self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
+            self._stop(
+                LedgerError(
+                    f"{MAX_FAILURES_IN_A_ROW} questions in a row got no usable answer. "
+                    f"The last: {reply.problem}. Try again later, or choose another --model."
+                )
+            )
+
+    def _work(self, question: Question) -> None:
+        reply = None
+        try:
+            if (text := self._ask_patiently(question)) is not None:
+                reply = Reply(question, answer=_validated(text, question.schema))
+        except NoAnswer as failure:
+            reply = Reply(question, problem=str(failure))
+        except Exception as error:  # Raised again in the caller's thread.
+            self._stop(error)
+        finally:
+            self.finished.put(reply)
+
+    def _ask_patiently(self, question: Question) -> str | None:
+        """Return None if the batch stops before the question is answered."""
+        tries = 0
+        while self._wait_for_turn():
+            try:
+                return self._backend.ask(question)
+            except TryAgain as busy:
+                tries += 1
+                self._hold_back(busy, tries)
+                if tries == MAX_TRIES:
+                    raise NoAnswer(f"{busy} (tried {tries} times)") from None
+        return None
+
+    def _hold_back(self, busy: TryAgain, tries: int) -> None:
+        """Delay every thread, since a rate limit applies to them all."""
+        delay = busy.delay or FIRST_DELAY_SECONDS * 2 ** (tries - 1)
+        if delay > MAX_DELAY_SECONDS:
+            raise LedgerError(
+                f"{self._backend.destination} asks for a wait of {delay:.0f} seconds ({busy}). "
+                "Run the command again after that."
+            )
+        with self._lock:
+            self._resume_at = max(self._resume_at, time.monotonic() + delay)
+
+    def _wait_for_turn(self) -> bool:
+        while not self.stopped.is_set() and (left := self._resume_at - time.monotonic()) > 0:
+            self.stopped.wait(left)
+        return not self.stopped.is_set()
+
+    def _stop(self, error: Exception) -> None:
+        with self._lock:
+            self.error = self.error or error
+        self.stopped.set()
+
+
+def _validated(text: str, schema: dict[str, Any]) -> dict[str, Any]:
+    import jsonschema  # Slow to import, and a dry run never needs it.
+
+    try:
+        answer = msgspec.json.decode(text, type=dict[str, Any])
+        jsonschema.validate(answer, schema)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        raise NoAnswer("the answer is not a JSON object") from None
+    except jsonschema.ValidationError as error:
+        raise NoAnswer(
+            f"the answer breaks the schema's `{error.validator}` rule at {error.json_path}"
+        ) from None
+    return answer
