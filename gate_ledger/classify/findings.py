@@ -13,9 +13,9 @@ from gate_ledger.classify.sections import (
     section_role,
     without_finding_id,
 )
-from gate_ledger.classify.severity import severity_field, split_tag
+from gate_ledger.classify.severity import BLOCKING, severity_field, split_tag
 from gate_ledger.classify.tables import table_findings
-from gate_ledger.classify.titles import make_finding
+from gate_ledger.classify.titles import is_only_label, make_finding
 from gate_ledger.model import Finding, Severity
 
 ITEM_LEVEL = 10  # list items nest below all headings, by their indent
@@ -68,6 +68,8 @@ def _without_repeats(sections: list[_Section]) -> list[_Section]:
     first = [section for section in sections if not section.recap]
     if not first:
         return sections
+    if any(section.severity in BLOCKING for section in first):
+        return first
     seen = {None, *(section.severity for section in first)}
     return first + [section for section in sections if section.severity not in seen]
 
@@ -83,7 +85,7 @@ def _is_finding(section: _Section) -> bool:
 def _finding(section: _Section) -> tuple[Finding, str]:
     assert section.line
     title = section.body[0].text if section.role is Role.FAULTS else section.title
-    if not without_finding_id(title).strip():  # headed only by a number
+    if is_only_label(without_finding_id(title)):
         title = next(
             (line.text for line in section.body if not _PLACE_FIELD.match(line.lower)), title
         )
@@ -242,4 +244,5 @@ def _lead(line: Line, text: str) -> str:
     if not line.bold or line.level or text != line.text:
         return text
     lead = line.raw.split("**")[1]
-    return lead if len(lead) >= SHORTEST_LEAD and " " in lead and "](" not in lead else text
+    describes = len(lead) >= SHORTEST_LEAD and " " in lead and "](" not in lead
+    return lead if describes and not is_only_label(split_tag(lead)[1]) else text

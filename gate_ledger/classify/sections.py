@@ -18,11 +18,11 @@ _FAULTS = (
     r"(?:issues?|findings?|problems?|concerns?|bugs?|gaps?|defects?|vulnerabilit(?:y|ies)|flaws?"
     r"|violations?|failures|review comments?|問題|问题|發現|发现)"
 )
-_ADVICE = r"(?:recommendations|improvements?|opportunities|observations|notes|items|fixes|changes)"
-_REMARK = r"(?: ?[(（][^()]{0,60}[)）]| [-–—]{1,2} (?:must|should|fix|nice|none|\d).{0,40})?"
+_ADVICE = r"(?:recommendations|improvements?|opportunities|observations|notes|items?|fixes|changes)"
+_REMARK = r"(?: ?[(（][^()]{0,60}[)）]|(?::| [-–—]{1,2}) (?:must|should|fix|nice|none|\d).{0,40})?"
 _END = rf"{_REMARK}\W{{0,4}}$"
 _RATED_GROUP = re.compile(
-    rf"\W{{0,4}}{WORD}(?: ?(?:/|and|&|or|-|—) ?{WORD})?"
+    rf"\W{{0,4}}(?:(?:one|two|three|[1-9]) )?(?P<rating>{WORD})(?: ?(?:/|and|&|or|-|—) ?{WORD})?"
     r"(?:[ -]?(?:severity|priority|risk|impact|優先級|优先级))?"
     rf"(?:(?: [a-z]{{1,15}})? ?(?:{_FAULTS}|{_ADVICE}|{WORD}))?"
     rf"(?: (?:found|identified|to fix|before \w{{1,15}}|(?:and|&|/|for) \w{{1,15}}))?{_END}"
@@ -33,10 +33,14 @@ _GROUP = re.compile(
 )
 _OPTIONAL_GROUP = re.compile(
     rf"\W{{0,4}}(?:suggested improvements|improvement opportunities){_END}"
+    r"|[\w ]{1,30}\((?:not |non-)blocking\)\W{0,4}$"
 )
+_DEMANDS = re.compile(r"\W{0,4}(?:(?:final )?verdict: )?changes (?:required|requested|needed)\b")
+_TRAFFIC_LIGHT = re.compile(r"^\W{0,4}(?:red|orange|amber|yellow)(?::| [-–—]{1,2}) ")
 _ANY_WORD = re.compile(rf"(?<![a-z-]){WORD}")
 _ASIDE = re.compile(
-    r"\W{0,4}(?:(?:key |notable )?strengths|positives?\b|praise|pros\b|good (?:things|pra|pat)"
+    r"\W{0,4}(?:not applicable|won't fix|green(?:$|:| [-–—(])"
+    r"|(?:key |notable )?strengths|positives?\b|praise|pros\b|good (?:things|pra|pat)"
     r"|what(?:'s| is| was| looks| works| i)? (?:done |implemented )?(?:good|well|correct|right"
     r"|like)"
     r"|things done well|(?:open )?questions|non-issues|not (?:issues|flagged|bugs)|false positives"
@@ -51,14 +55,14 @@ _ASIDE = re.compile(
 _FINDING_ID = re.compile(
     r"\W{0,3}(?:(?:finding|issue|problem|vuln|concern|gap|問題|问题|發現|发现) ?#?"
     r"(?:[a-z]-?)?\d{1,3}"
-    r"|#\d{1,3}|(?:cr|wr|in|[chmlfis])-?\d{1,3}(?=[.:]| [-–—]))\b[-–—.:：\s]{0,4}",
+    r"|#\d{1,3}|(?:cr|wr|in|[bchmlfis])-?\d{1,3}(?=[.:]| [-–—]))\b[-–—.:：\s]{0,4}",
     re.I,
 )
 _NOTHING = re.compile(
     r"all (?:\w{1,12} ){0,6}(?:been|are|were) (?:now )?(?:resolved|addressed|fixed)\W{0,2}$|"
     r"[\W_]{0,4}(?:(?:none|n/a|nothing|0)(?:$|[^\w\s]"
     r"| [-–—(]| found| identified| at | that | blocking"
-    r"| detected| noted| remain| to | in | for | critical| new)"
+    r"| verified| detected| noted| remain| to | in | for | critical| new)"
     r"|(?:(?:i |we )?(?:found|see|have) |there (?:are|were) )?no (?:[\w/,-]{1,20} ){0,4}"
     r"(?:issues?|findings?|problems?|concerns?|bugs?|blockers?|gaps?|vulnerabilit\w{1,3})\b"
     r"|[無无](?:$|[\W])|(?:沒有|没有|未發現|未发现|[無无]).{0,12}(?:問題|问题))"
@@ -84,15 +88,16 @@ def section_role(lower: str) -> tuple[Role, Severity | None]:
     """The role that a heading gives its section, and the severity of the findings in it."""
     if _ASIDE.match(lower) or says_nothing_found(lower):
         return Role.ASIDE, None
-    if _RATED_GROUP.match(lower):
+    lower = _TRAFFIC_LIGHT.sub("", lower)
+    if rated := _RATED_GROUP.match(lower):
         optional = any(word in lower for word in ("non-blocking", "not blocking", "non-critical"))
-        return Role.FAULTS, Severity.LOW if optional else severity_named(lower)
+        return Role.FAULTS, Severity.LOW if optional else severity_named(rated["rating"])
     if _GROUP.match(lower):
         word = _ANY_WORD.search(lower)
         return Role.FAULTS, severity_named(word[0]) if word else None
     if _OPTIONAL_GROUP.match(lower):
         return Role.FAULTS, Severity.LOW
-    return Role.TOPIC, None
+    return Role.FAULTS if _DEMANDS.match(lower) else Role.TOPIC, None
 
 
 def without_finding_id(title: str) -> str:

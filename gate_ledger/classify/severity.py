@@ -9,7 +9,7 @@ BLOCKING = (Severity.CRITICAL, Severity.HIGH)
 _SCALE = {
     Severity.CRITICAL: "critical,severe,blocker,blockers,p0,嚴重,严重,致命",
     Severity.HIGH: "high,major,important,serious,blocking,must fix,must-fix,required,bug,bugs,p1,"
-    "medium-high,高,重要,阻塞,阻斷,阻断",
+    "fix now,medium-high,高,重要,阻塞,阻斷,阻断",
     Severity.MEDIUM: "medium,moderate,med,warning,warnings,should fix,should-fix,p2,low-medium,中,"
     "中等",
     Severity.LOW: "low,very low,minor,nit,nits,nitpick,nitpicks,trivial,info,informational,"

@@ -6,7 +6,7 @@ from itertools import groupby
 from gate_ledger.classify.markdown import Line
 from gate_ledger.classify.sections import is_settled, says_nothing_found
 from gate_ledger.classify.severity import severity_named
-from gate_ledger.classify.titles import make_finding
+from gate_ledger.classify.titles import is_only_label, make_finding
 from gate_ledger.model import Finding
 
 _SEVERITY_COLUMN = re.compile(
@@ -34,6 +34,7 @@ def _read_table(rows: list[Line]) -> list[tuple[Finding, str]]:
         if len(cells) != len(header) or not (severity := severity_named(cells[rated])):
             continue
         titles = [cells[i] for i in named + others if len(cells[i].strip("#0123456789 ")) > 5]
+        titles.sort(key=is_only_label)
         settled = any(is_settled(f": {cell.lower()}") for cell in cells)
         if titles and not settled and not says_nothing_found(titles[0].lower()):
             found.append((make_finding(titles[0], severity, row.text), row.raw))
