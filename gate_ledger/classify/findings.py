@@ -134,7 +134,8 @@ class _Outline:
             return line.level
         short = len(line.text) < LONGEST_HEADING and not line.indent
         may_head = line.level or (line.bold and line.numbered) or line.text.endswith((":", "："))
-        if short and may_head and self._heads_group(line):
+        is_tally = line.item and line.text[:1].isdigit()
+        if short and may_head and not is_tally and self._heads_group(line):
             return BOLD_LEVEL
         if line.level:
             return BOLD_LEVEL + 1

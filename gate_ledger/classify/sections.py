@@ -22,7 +22,7 @@ _ADVICE = r"(?:recommendations|improvements?|opportunities|observations|notes|it
 _REMARK = r"(?: ?[(（][^()]{0,60}[)）]|(?::| [-–—]{1,2}) (?:must|should|fix|nice|none|\d).{0,40})?"
 _END = rf"{_REMARK}\W{{0,4}}$"
 _RATED_GROUP = re.compile(
-    rf"\W{{0,4}}(?:(?:one|two|three|[1-9]) )?(?P<rating>{WORD})(?: ?(?:/|and|&|or|-|—) ?{WORD})?"
+    rf"\W{{0,4}}(?:(?:one|two|three) )?(?P<rating>{WORD})(?: ?(?:/|and|&|or|-|—) ?{WORD})?"
     r"(?:[ -]?(?:severity|priority|risk|impact|優先級|优先级))?"
     rf"(?:(?: [a-z]{{1,15}})? ?(?:{_FAULTS}|{_ADVICE}|{WORD}))?"
     rf"(?: (?:found|identified|to fix|before \w{{1,15}}|(?:and|&|/|for) \w{{1,15}}))?{_END}"

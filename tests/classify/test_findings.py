@@ -29,7 +29,7 @@ def test_an_empty_blocking_section_holds_no_finding():
     assert rated_titles("### Critical issues\nNone verified. The change is small.") == []
 
 
-@pytest.mark.parametrize("heading", ["Fix now (1 item)", "One must-fix item", "1 major issue"])
+@pytest.mark.parametrize("heading", ["Fix now (1 item)", "One must-fix item"])
 def test_demanded_items_block_and_dismissed_ones_are_left_out(heading):
     review = f"**{heading}:**\n1. Close the socket on error\n**Not applicable:**\n1. [P1] Leak"
     assert rated_titles(review) == [("Close the socket on error", Severity.HIGH)]
@@ -78,3 +78,8 @@ def test_a_title_keeps_only_the_fault(words):
 def test_a_finding_is_placed_where_the_fault_is(words, detail, place):
     finding = make_finding(words, None, detail)
     assert (finding.file, finding.line) == place
+
+
+def test_a_tally_in_a_list_does_not_rate_the_items_beside_it():
+    review = "- **2 major issues** (see above):\n- **0 questions for the owner**"
+    assert rated_titles(review) == []
