@@ -34,7 +34,9 @@ _SYMPTOM = re.compile(
     r"|was not found or has expired|connection (?:refused|reset|error)|econnre|fetch failed"
     r"|empty response"
     r"|unexpected review shape|without any stdout output"
-    r"|(?:review|gemini|llm|model)(?: \w{1,12})? (?:failed|error)\b[:.]",
+    # roborev's "Branch review failed." is its word for a rejection.
+    r"|(?<!branch )(?:review|gemini|llm|model)(?: \w{1,12})? (?:failed|error)\b[:.]"
+    r"|\Ai (?:could not|couldn't|cannot|can't|was unable to) (?:complete|perform) the review",
     re.I,
 )
 # A reviewer who speaks of such symptoms does so about the work.

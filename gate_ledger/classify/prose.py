@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gate_ledger.classify.findings import read_findings
 from gate_ledger.classify.markdown import Line, excerpt, read_lines
@@ -23,48 +24,81 @@ _DEMAND = re.compile(
     r"|(?:is|are) not (?:yet )?ready (?:to|for) (?:merg|ship|implement|prod)|needs revision"
     r"|must(?: be |-| )(?:fix|address|resolv|correct)|needs? to be fixed|needs fixing"
     r"|(?:fix|address|resolv)\w{0,3} [^.]{0,40}before (?:merg|ship|releas|implement|proceed))"
-    r"|必[須须]修"
+    r"|\b(?:will (?:\w{1,12} )?(?:crash|panic|deadlock|corrupt)|(?:loses|corrupts) data"
+    r"|(?:patch|change|commit|diff) (?:\w{1,12} )?(?:breaks|regresses)"
+    r"|(?:only|one|main|remaining) blocker|(?:one|two|three|[1-9]) (?:bugs?|blockers?|fix now)\b"
+    r"|(?:can't|cannot|can not) (?:approve|be merged)|should not be merged"
+    r"|(?:needs|requires) (?:changes|fixes|rework) before|please fix|a bug (?:that|which|where)"
+    r"|(?:there is|there's|introduce[sd]) an? (?:off-by-one|race|deadlock|(?:\w{1,9} )?leak)"
+    r"|remains? (?:unresolved|unaddressed|unfixed)|would(?: not|n't) (?:merge|approve|ship)"
+    r"|(?:i|i'd|is to) request changes)"
+    r"|必[須须]修|修正が必要|修正してください"
+)
+# What turns even a stated pass into a conditional one.
+_PRECONDITION = re.compile(
+    r"\b(?:must|needs? to|ha(?:s|ve) to) (?:be )?(?:fix|address|resolv|correct)"
+    r"[^.]{0,80}\b(?:before|prior to) (?:\w{1,8} ){0,3}(?:merg|ship|land)"
+    r"|(?:please (?:fix|address|resolve) [^.]{0,80}|required )before merg"
+    r"|(?:マージ前に|合[併并]前).{0,20}(?:修正が必要|必[須须]修)"
+)
+_CLAUSE_END = re.compile(r"[.;] |。|\b(?:but|however)\b")
+# A mark that one part of the work is wrong, or that an earlier finding stands.
+_FAULT_MARK = re.compile(
+    r"[🔴❌](?!.{0,40}: (?:none|no|0|n/a)\b)"
+    r" ?(?!(?:no|none|0|before|critical|block|must|high|bad|old)\w{0,3}\b)\w"
+    r"|(?:\[ \] )?\[review\]\[patch\]|type: potential_issue"
+    r"|(?:overall )?(?:severity|risk level)\W{1,4}(?:critical|high)\b"
+    r"|.{0,160}?(?:^|[:|—–→] |[-] )\W{0,3}(?:(?:still )?not (?:yet |fully )?(?:addressed|fixed"
+    r"|resolved)|still (?:broken|open|unfixed)|fail)(?:\W{0,3}$| ?[,.(|—–])"
 )
 # A cheap test that spares most lines the search above.
 _DEMAND_HINT = re.compile(
-    r"bug|defect|flaw|regression|block|issue|problem|gap|finding|must|fix|before|ready|revision|必"
+    r"bug|defect|flaw|regress|block|issue|problem|gap|finding|must|fix|before|ready|revision|必|修"
+    r"|crash|panic|deadlock|corrupt|loses|breaks|approve|merg|prior to|ship|off-by|race|leak|remain"
+    r"|request"
 )
 _DENIAL = re.compile(
     r"\b(?:no|not|none|nothing|never|without|zero|0|nor|any|previous\w{0,2}|prior|fixes|fixed"
     r"|resolves)\b|n't|[無无沒没不]"
 )
-_DONE = re.compile(r"[^.]{0,60}\b(?:none|0|fixed|resolved|addressed)\b")
+_DONE = re.compile(r"[^.]{0,60}(?:\b(?:none|0|fixed|resolved|addressed)\b|已修|已解)")
 _ALL_CLEAR = re.compile(
-    r"\b(?:no|zero|(?:not|n't) (?:find|identify|see|spot|found) any"
-    r"|(?:not|n't) (?:find|identify|see|spot) an?)"
+    r"\b(?:no|zero|(?:not|\w{2,5}n['’]t) (?:find|identify|see|spot|found|notice) (?:any|an?))"
     r" (?:[\w/,-]{1,20} ){0,5}(?:issues?|findings?|problems?|concerns?|bugs?|blockers?|regressions?"
     r"|vulnerabilit\w{1,3}|defects?)\b"
     r"|\bnothing (?:to (?:flag|fix|report|change)|blocking|actionable)|^\W{0,2}none\W{0,2}$"
-    r"|^clean review|severity_threshold_met"
-    r"|\bno (?:breaking changes|changes (?:are )?(?:needed|required)|(?:\w{1,15} ){1,2}opportunit)"
+    r"|^\W{0,3}clean review|severity_threshold_met|^(?:overall )?risk level: (?:low|none)\b"
+    r"|問題(?:は|点は)?(?:ありません|なし|見つかりません)"
+    r"|\bno (?:breaking changes|(?:\w{1,15} ){1,2}opportunit"
+    r"|(?:further )?(?:changes?|action|fixes) (?:are |is )?(?:needed|required|recommended))"
     r"|^\[\]$"
     r"|(?:沒有|没有|未發現|未发现|[無无]).{0,12}(?:問題|问题)"
+    r"|[無无][須须需](?:調整|调整|修改)"
 )
 _PRAISE = re.compile(
     r"\b(?:looks? (?:good|correct|fine|solid)"
     r"|(?:is|are) (?:\w{1,20}ly )?(?:clean|correct|sound|solid|fine|well-\w{1,12})"
     r"|checks out|correctly implement|implemented correctly"
-    r"|(?:ready|safe) (?:to|for) (?:merge|ship)|lgtm"
-    r"|all (?:\w{1,12} ){0,3}(?:are|have been) (?:\w{1,12} )?(?:met|addressed|resolved|fixed"
-    r"|accurate|verified))"
+    r"|(?:ready|safe|good) (?:to|for) (?:merge|ship|go)|lgtm|can (?:proceed|be merged)"
+    r"|\bpreserves (?:the )?existing|all (?:[\w.&-]{1,20} ){0,14}(?:are|have been) "
+    r"(?:\w{1,12} )?(?:met|addressed|resolved|fixed|accurate|verified))"
 )
 _RESERVATION = re.compile(
-    r"\b(?:but|however|except|although|otherwise"
-    r"|other than|apart from|aside from|else|other|rest|let me)\b|但"
+    r"\b(?:but|however|except|(?:al)?though|otherwise"
+    r"|other than|apart from|aside from|else|other|rest|let me|after|once|until"
+    r"|not (?:yet )?(?:ready|safe|good))\b|但|ですが|ただし"
 )
 _HARM = re.compile(
     r"\b(?:bugs?|crash\w{0,2}|panics?|race|deadlock|data loss|incorrect\w{0,2}|wrong|broken|breaks?"
     r"|regress\w{0,3}|vulnerab\w{1,7}|fails?)\b"
 )
+# Praise does not settle a review that ends on such words.
+_SHORTFALL = re.compile(
+    r"\b(?:missing:|new issue:|(?:is|are) (?:missing|broken|wrong|incorrect|not implemented))"
+)
 # Signs of a blocking finding that was not read, or of a review that is not finished.
 _DOUBT = re.compile(
-    r"\W{0,4}(?:(?:overall )?(?:severity|risk level)\W{1,4}(?:critical|high)\b"
-    r"|(?:critical|high|important|major)(?: issues)? ?[:|] ?[1-9]|type: potential_issue"
+    r"\W{0,4}(?:(?:critical|high|important|major)(?: issues)? ?[:|] ?[1-9]"
     r"|i (?:could not|couldn't|cannot|can't|was unable to) (?:review|access|read|complete))"
 )
 _SUMMARY = ("summary", "conclusion", "verdict", "assessment")
@@ -87,14 +121,19 @@ def read_prose(review: str) -> Reading:
         implied = _implied(lines, found)
         if not label or implied.decision is Decision.NEEDS_REVISION:
             label = implied
+    if label.decision is Decision.APPROVED and (condition := _demand(lines, _PRECONDITION)):
+        label = _label(Decision.NEEDS_REVISION, "fix-first", condition.raw, guessed=True)
+        label = replace(label, conditional=True)
     return Reading(label, [finding for finding, _ in found])
 
 
 def _implied(lines: list[Line], found: list[tuple[Finding, str]]) -> Label:
     if blocker := next((words for finding, words in found if finding.blocking), None):
         return _label(Decision.NEEDS_REVISION, "blocking-finding", blocker)
-    if demand := next((line for line in lines if _demands_fix(line)), None):
+    if demand := _demand(lines, _DEMAND):
         return _label(Decision.NEEDS_REVISION, "demands-fix", demand.raw, guessed=True)
+    if mark := next((line for line in lines if _FAULT_MARK.match(line.lower)), None):
+        return _label(Decision.NEEDS_REVISION, "marked-fault", mark.raw, guessed=True)
     if any(_DOUBT.match(line.lower) for line in lines):
         return Label(Decision.UNKNOWN)
     unrated = [finding for finding, _ in found if not finding.severity]
@@ -105,6 +144,8 @@ def _implied(lines: list[Line], found: list[tuple[Finding, str]]) -> Label:
         return _label(Decision.APPROVED, "minor-findings", rated, guessed=bool(unrated))
     if clear := _summing_up(lines, _ALL_CLEAR) or _empty_list(lines):
         return _label(Decision.APPROVED, "no-issues", clear.raw, guessed=bool(unrated))
+    if any(_SHORTFALL.search(line.lower) for line in lines[-EDGE_LINES:]):
+        return Label(Decision.UNKNOWN)
     if not unrated and (praise := _summing_up(lines, _PRAISE)):
         return _label(Decision.APPROVED, "praise", praise.raw, guessed=True)
     return Label(Decision.UNKNOWN)
@@ -114,18 +155,26 @@ def _label(decision: Decision, rule: str, words: str, guessed: bool = False) -> 
     return Label(decision, Source.RULE, rule, excerpt(words), guessed=guessed)
 
 
-def _demands_fix(line: Line) -> bool:
-    text = line.lower
-    if line.level or text[:1] == "|" or not _DEMAND_HINT.search(text):
-        return False
-    if says_nothing_found(text) or section_role(text)[0] is Role.FAULTS:
-        return False
-    for demand in _DEMAND.finditer(text):
-        before = text[max(0, demand.start() - 70) : demand.start()].rpartition(". ")[2]
+def _demand(lines: list[Line], words: re.Pattern[str]) -> Line | None:
+    """The first line that says these words without denying them or calling them settled."""
+    for line in lines:
+        text = line.lower
+        if line.level or text[:1] == "|" or not _DEMAND_HINT.search(text):
+            continue
+        if section_role(text)[0] is Role.FAULTS:
+            continue
+        if any(_asserts(clause, words) for clause in _CLAUSE_END.split(text)):
+            return line
+    return None
+
+
+def _asserts(clause: str, words: re.Pattern[str]) -> bool:
+    for said in words.finditer(clause):
+        before = clause[max(0, said.start() - 70) : said.start()]
         if not (
-            _DENIAL.search(before) or before.endswith("non-") or _DONE.match(text, demand.end())
+            _DENIAL.search(before) or before.endswith("non-") or _DONE.match(clause, said.end())
         ):
-            return True
+            return not says_nothing_found(clause)
     return False
 
 
@@ -137,7 +186,8 @@ def _summing_up(lines: list[Line], words: re.Pattern[str]) -> Line | None:
         if heading.level and heading.lower.endswith(_SUMMARY)
     ]
     for line in lines[:EDGE_LINES] + summaries[-1:] + lines[-EDGE_LINES:]:
-        if not line.item and words.search(line.lower) and not _RESERVATION.search(line.lower):
+        is_prose = not (line.item or line.lower.startswith("|"))
+        if is_prose and words.search(line.lower) and not _RESERVATION.search(line.lower):
             return line
     return None
 

@@ -145,6 +145,27 @@ VOICES = [
                  rf"\S{{1,2}} {{1,2}}Test run with {SOME} .{{1,60}} passed"],
         PART_PASSED: [rf"Executed {N} tests?, with (?:{N} tests? skipped and )?0 failures"],
     }),
+    Voice("tox", None, "tox|nox", {
+        FAILED: [r"evaluation failed :\(", r"nox > Session \S{1,80} failed"],
+        PASSED: [r"congratulations :\)"], PART_PASSED: [r"nox > Session \S{1,80} was successful"],
+    }),
+    Voice("dotnet-test", TEST, "dotnet[ -]test", {
+        FAILED: [r"Failed! {1,3}- Failed:", r"Test Run Failed", r"Build FAILED",
+                 rf"Test summary: total: {N}, failed: {SOME}"],
+        FAULT: [rf"{PATH}(?<=\)): error CS\d"],
+        PASSED: [rf"Test summary: total: {SOME}, failed: 0"],
+        PART_PASSED: [r"Passed! {1,3}- Failed:", r"Test Run Successful"],
+    }),
+    Voice("phpunit", TEST, "phpunit|pest|artisan[ -]test", {
+        FAILED: [r"(?:FAILURES|ERRORS)!$"], PASSED: [rf"OK \({SOME} tests?, ", r"OK, but "],
+    }),
+    Voice("dart-test", TEST, "(?:flutter|dart)[ -]test", {
+        FAILED: [r"\d\d:\d\d \+.{1,30}: Some tests failed"],
+        PASSED: [r"\d\d:\d\d \+.{1,30}: All tests passed"],
+    }),
+    Voice("ctest", TEST, "ctest", {
+        FAILED: [rf"{N}% tests passed, {SOME} tests? failed"], PASSED: [r"100% tests passed"],
+    }),
     Voice("script", TEST, "", {
         FAILED: [rf"(?:Tests )?[Ff]ailed: {{1,9}}{SOME}$", r"\W{0,4}Some .{0,40}tests failed",
                  rf"(?:Results?: )?{N} passed, {SOME} failed"],

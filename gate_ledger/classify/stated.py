@@ -19,53 +19,58 @@ _LABEL = re.compile(
     r"(?:(?P<question>(?:ready|safe|ok) (?:to|for) [\w /()]{2,40}|approved|spec[ -]compliant)"
     r"(?=[?:])"
     r"|(?P<verdict>(?:\w{1,12} ){0,2}verdict|decision|disposition|gate|task quality|fix round"
-    r"|spec(?: compliance)?|裁決|裁决|判定)"
-    r"|assessment|recommendation|status|result|conclusion|outcome|overall|readiness|summary"
+    r"|spec(?: compliance)?|veredicto|裁決|裁决|判定|판정)"
+    r"|assessment|recommend(?:ation)?|status|result|conclusion|outcome|overall|readiness|summary"
     r"|bottom line"
     r"|(?:code )?quality|結論|结论|結果|结果|評估|评估)"
     r"(?: ?\([^()]{1,30}\))?(?: ?[?:：]{1,2}| [-–—]{1,2} |$)"
 )
 _SUBJECT = (
     r"[\W_]{0,6}(?:(?:overall,? )?(?:the|this) (?:[\w-]{1,20} ){0,3}(?:is|are|looks) "
-    r"|i (?:would )?)?(?:now |fully )?"
+    r"|i(?: would|'d)? )?(?:now |fully )?"
 )
 _ENDS = (
     r"(?=$|[^\w\s'/-]| ?[-–—]{1,2} | [^\w\s]"
-    r"| (?:with|for|as|to|after|once|if|but|pending|on|subject|provided|and|in|from)\b)"
+    r"| (?:with|for|as|to|after|once|if|but|pending|on|subject|provided|and|in|from"
+    r"|except|assuming|this)\b)"
 )
 _REJECTS = re.compile(
     _SUBJECT
     + r"(?:(?:needs?|requires?)[ _-](?:\w{1,12} )?(?:revisions?|changes?|fix(?:es)?|work|attention"
     r"|rework|improvements?)"
     r"|request(?:ing|ed|s)?[ _-]changes"
-    r"|(?:changes|fixes|revisions?)[ _-](?:requested|required|needed)"
+    r"|(?:changes?|fix(?:es)?|revisions?|rework)[ _-](?:requested|required|needed|first)"
+    r"|major revision|send back|issues to (?:address|fix)|not (?:ok|okay|yet)\W{0,2}(?:$|\. )"
     r"|not[ _](?:yet |fully |quite )?(?:ready|approved?|(?:spec[ -])?compliant|cleared|safe"
     r"|mergeable)|non-?compliant"
     r"|(?:do not|don't|cannot) (?:merge|approve|ship)|(?:issues|gaps)[ _]found|findings remain"
     r"|patch is incorrect"
     r"|open_threats|tasks_appended|no-go|不通[過过]|未通[過过]|需要?修[改正訂]|拒[絕绝]"
-    r"|不建[議议]合"
-    r"|(?:verification )?(?:reject(?:ed)?|revise|iterate|fail(?:ed|s)?|block(?:ed)?|naughty"
-    r"|concerns|incomplete|partial|warning)" + _ENDS + ")"
+    r"|不建[議议]合|要修正|修正が必要|却下|不合格|差し?戻|수정 필요|반려|rechazado"
+    r"|(?:fix|address|resolve) [^.]{1,100}(?:then|before) (?:merg|ship|proceed|implement)"
+    r"|(?:verification |branch review )?(?:reject(?:ed)?|revise|iterate|fail(?:ed|s)?"
+    r"|block(?:ed)?|naughty|concerns|incomplete|partial|warning|hold|incorrect)" + _ENDS + ")"
 )
 _APPROVES = re.compile(
     _SUBJECT + r"(?:(?:conditional(?:ly)?[ _])?(?:verification |ui-spec )?"
     r"(?:approved?|approval|accept(?:ed)?|pass(?:ed)?|lgtm|okay|allow|cleared|secured|converged"
     r"|verified_complete|ready"
-    r"|(?:spec[ -])?compliant|ship it|merge-ready|production[ -]ready|good to (?:go|merge)"
-    r"|safe to merge|gaps filled)"
+    r"|(?:spec[ -])?compliant|ship(?: it)?|merge(?:able|-ready)?|proceed|production[ -]ready"
+    r"|good to (?:go|merge)|safe to merge|gaps filled)"
     rf"(?:{_ENDS}|(?=[_-]with))|all findings addressed|patch is correct|ui-spec verified"
-    rf"|(?:nice|clean|go)(?:\W{{0,3}}$|\. | [-–—])"
-    r"|(?:有條件|有条件)?通[過过]|批准|核准|可以?合[併并])"
+    rf"|(?:nice|clean|go|ok|sound)(?:\W{{0,3}}$|\. | [-–—])"
+    r"|(?:有條件|有条件)?通[過过]|批准|核准|可以?合[併并]|承認|合格|승인|aprobado)"
 )
 _ESCALATES = re.compile(
     _SUBJECT + r"(?:escalated?\b|human[ _]needed|needs?[ _](?:human|discussion|more[ _]evidence))"
 )
 _CONDITION = re.compile(
-    r"\bconditional|有[條条]件|修[改正復复][後后]"
+    r"\bconditional|有[條条]件|条件付|조건부|修[改正復复][後后]"
     r"|\b(?:with|after|pending) (?:[\w-]{1,20} ){0,4}(?:fix(?:es|ing)?|changes?|revisions?"
     r"|conditions?|corrections?|modifications|amendments)\b"
-    r"|\b(?:once|provided|subject to|contingent|after (?:addressing|resolving))\b"
+    r"|\b(?:once|provided|subject to|contingent|assuming|as long as"
+    r"|after (?:address|resolv|add|remov|updat|correct|apply|handl)ing)\b"
+    r"|\b(?:except|modulo) .{0,40}\b(?:bug|fail|broken|blocker|critical)"
     r"|\b(?:after|if|when) .{0,80}\b(?:fixed|addressed|resolved)|\bmust (?:be )?(?:fix|address)"
     r"|\b(?:but|fix|address) .{0,80}\b(?:before merg|first\b)"
 )
@@ -84,10 +89,15 @@ _MARK = re.compile(r"[✅❌] ?(?:spec|issues|not |approved)|spec[ -]compliant")
 _OPENS_WITH_VERDICT = re.compile(r"\W{0,4}[A-Z][A-Z_-]{3}")
 _FIRM = re.compile(
     r"\W{0,6}(?:approv(?:e|al\W)|request.changes|needs.(?:revision|changes|fixes)|pass.with"
-    r"|ready (?:to|for)|not ready|lgtm)"
+    r"|ready (?:to|for)|not ready|lgtm|ship it|do not merge|changes.requested|open_threats"
+    r"|i approve)"
 )
-
-
+_REPORT_HEADS = (
+    "verification passed",
+    "verification failed",
+    "ui-spec verified",
+    "branch review failed.",
+)
 _FIRM_ANYWHERE = re.compile(r"approve|ready|overall|final|lgtm|spec", re.I)
 
 
@@ -127,7 +137,8 @@ def read_verdict(words: str, rule: str, evidence: str) -> Label | None:
 
 def _approval(value: str, rule: str, evidence: str) -> Label:
     sentence = value.replace("_", " ").replace("-with-", " with ").partition(". ")[0]
-    if _CONDITION.search(sentence) and not _OPTIONAL.search(sentence):
+    clauses = re.split(r"; |, and ", sentence)
+    if any(_CONDITION.search(clause) and not _OPTIONAL.search(clause) for clause in clauses):
         return _label(Decision.NEEDS_REVISION, rule, evidence, conditional=True)
     return _label(Decision.APPROVED, rule, evidence)
 
@@ -137,9 +148,8 @@ def _label(decision: Decision, rule: str, evidence: str, conditional: bool = Fal
 
 
 def _verdicts(lines: list[Line]) -> Iterator[tuple[int, Label]]:
-    part_level = (
-        0  # of the open heading for one finding or requirement, which may have its own verdict
-    )
+    # Of the open heading for one finding or requirement, which may have its own verdict.
+    part_level = 0
     for index, line in enumerate(lines):
         name = _LABEL.match(line.lower)
         if line.level and (not name or line.level < BOLD_LEVEL):
@@ -198,7 +208,7 @@ def _bare(line: Line, at_edge: bool) -> Label | None:
     if line.lower.startswith(("<ralph-approved", "<architect-approved")):
         return _label(Decision.APPROVED, "approval-tag", line.raw)
     firm = (line.bold or line.level or at_edge) and _FIRM.match(line.lower)
-    heads_report = line.lower in ("verification passed", "verification failed", "ui-spec verified")
+    heads_report = line.lower in _REPORT_HEADS
     shouts = (
         at_edge and _OPENS_WITH_VERDICT.match(line.text) and not line.lower.startswith("warning")
     )

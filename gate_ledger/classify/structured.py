@@ -29,6 +29,7 @@ _TITLE_KEYS = (
     "message",
     "comment",
     "codegenInstructions",
+    "trigger_condition",
 )
 _DETAIL_KEYS = ("body", "failure_scenario", "why_it_matters", "description", "comment", "summary")
 _OPTIONAL_CATEGORIES = (
@@ -54,12 +55,23 @@ def read_structured(text: str) -> Reading | None:
     if tag := _DISPOSITION.search(text):
         feedback = _TAG.sub("\n", text.replace(tag[0], ""))
         return _read_record({"disposition": tag[1], "feedback": feedback})
+    if _is_clean_coderabbit_run(text):
+        return Reading(Label(Decision.APPROVED, Source.RULE, "no-findings", "Review completed"))
     data = _decode(text)
     if data is None:
         data = _embedded_report(text)
     if isinstance(data, list) and all(isinstance(item, dict) for item in data):
         return _from_findings(data)
     return _read_record(data) if isinstance(data, dict) else _read_events(text)
+
+
+def _is_clean_coderabbit_run(text: str) -> bool:
+    """Its plain mode ends alike whatever it found, so only a whole run with no issue is a pass."""
+    return (
+        text.startswith("Starting CodeRabbit review")
+        and text.rstrip(" ✔").endswith("Review completed")
+        and "potential_issue" not in text
+    )
 
 
 def _decode(text: str) -> Any:
@@ -77,7 +89,7 @@ def _embedded_report(text: str) -> Any:
     content, _, after = block.partition("\n```")
     data = _decode(content) if opened else None
     if isinstance(data, dict):
-        is_report = data.keys() & {"findings", "security_findings", "verdict", "decision"}
+        is_report = bool(data.keys() & {"findings", "security_findings", "verdict", "decision"})
     else:
         is_report = all(map(_is_finding, data)) if data else not after.strip()
     # The reviewer's own verdict outranks whatever it quotes.
@@ -197,7 +209,8 @@ def _finding(item: Record) -> Finding:
         severity = Severity.LOW
     finding = make_finding(title, severity, _text(item, *_DETAIL_KEYS))
     # `/code-review` has no severities: what it reports with a way to fail is a bug.
-    is_bug = not severity and (item.get("category") == "correctness" or "failure_scenario" in item)
+    can_fail = bool(item.keys() & {"failure_scenario", "potential_consequence"})
+    is_bug = not severity and (item.get("category") == "correctness" or can_fail)
     finding.blocking = (finding.blocking or is_bug) and not item.get("pre_existing")
     place = item["code_location"] if isinstance(item.get("code_location"), dict) else item
     finding.file = _text(place, "file", "fileName", "path", "absolute_file_path") or finding.file

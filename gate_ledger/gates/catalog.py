@@ -36,6 +36,7 @@ class Definition(Struct, frozen=True, forbid_unknown_fields=True):
     prompt: str = ""
     hook: str = ""
     only_reviews: bool = False
+    silent_passes: bool = False
     sees: str | None = None
     ignore: bool = False
 

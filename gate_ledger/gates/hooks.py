@@ -81,6 +81,9 @@ def _check(
     # A pass is every hook's. A failure among several hooks is known only by its feedback.
     is_attributed = status == HookStatus.PASSED or "\n" not in commands
     known = catalog.for_hook(f"{commands}\n{feedback}" if is_attributed else feedback)
+    is_silent = bool(known and known.silent_passes)
+    if is_silent and status == HookStatus.PASSED:
+        known, is_silent = None, False
     reason = "runs when the agent stops" if event in _STOP_EVENTS else "has blocked or crashed"
     gate = catalog.gate(
         known.name if known else f"hook:{event}", GateType.OTHER, Judge.HOOK, reason
@@ -91,7 +94,7 @@ def _check(
         check_id=digest(run_id, event),
         tool_use_id=run_id if is_call else None,
         agent_id=records[0].agent_id,
-        gate=replace(gate, silent_passes=event != "Stop"),
+        gate=replace(gate, silent_passes=is_silent or event != "Stop"),
         checked_at=records[0].logged_at,
         title=title_of(commands) or f"{event} hook",
         request=commands,

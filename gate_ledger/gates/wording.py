@@ -17,14 +17,14 @@ _REVIEW = r"(?:\b(?:review|audit|critique)\b|審查|审查|審核|审核|評審|
 _FAULTS = r"(?:bugs?|issues|flaws|defects|problems|violations|vulnerabilit\w{1,3}|regressions)"
 _SENTENCE = r"(?:^|[\n.:!,] ?|\b(?:please|you to|is to|and|then|now|you) )[#* ]{0,6}"
 
-_NAMES_REVIEW = _pattern(rf"{_REVIEW}|\b(?:reviews|reviewer|critic|second opinion)\b")
+_NAMES_REVIEW = _pattern(rf"{_REVIEW}|\b(?:reviews|reviewer|critic|second opinion|red[ -]team)\b")
 _ASKS = _pattern(
     rf"{_SENTENCE}(?:\w{{2,15}}ly )?(?:re-?|code[ -])?(?:review|audit|critique)"
     r" (?:the|this|these|that|my|our|a|an|all|each|every|it|for|PR|pull|commits?|code|changes"
     r"|diff|branch|plan|request)\b"
     r"|\b(?:do|doing|perform|performing|conduct|conducting|provide|give me|need) (?:an? |the )"
     r"(?:[\w,-]{1,20} ){0,4}(?:review|audit|second opinion)\b"
-    r"|(?:請|请)[^\n。]{0,20}(?:審查|审查|審核|审核|評審|评审|審閱|review)"
+    r"|(?:請|请)[^\n。]{0,60}(?:審查|审查|審核|审核|評審|评审|審閱|review)"
     r"|^(?:審查|审查|審核|审核|評審|评审|review\b)|レビューして"
 )
 _CASTS_AS_REVIEWER = _pattern(
@@ -32,20 +32,24 @@ _CASTS_AS_REVIEWER = _pattern(
     r"(?:(?:re-)?reviewing|auditing|reviewer|auditor|critic|verifier)\b"
 )
 _SYNTHESIS = _pattern(r"\b(?:synthesis|synthesi[sz]e|consolidate)\b")
-_HUNTS_FAULTS = _pattern(rf"\b(?:find|scan|hunt|look|check)\b[^\n.]{{0,40}}\b{_FAULTS}\b")
+_HUNTS_FAULTS = _pattern(
+    rf"\b(?:find|scan|hunt|look|check)\b[^\n.]{{0,40}}\b{_FAULTS}\b|\bbug (?:scan|hunt|finder)"
+)
 _NAMES_CHANGE = _pattern(r"\b(?:diff|PR|pull request|commit|changes)\b")
 _VERIFIES = _pattern(
-    r"^(?:re-?)?(?:verify|validate|check|evaluate|assess)\b|\b(?:verification|validation)$"
+    r"^(?:re-?)?(?:verify|validate|(?:sanity|fact|double)?[ -]?check|evaluate|assess)\b"
+    r"|\b(?:verification|validation|compliance(?: check)?)$"
 )
 _AGAINST_STANDARD = _pattern(
     r"\b(?:claims?|complian\w{1,2}|acceptance criteria|verdict|pass(?:/| or )fail|discrepanc\w{1,3}"
-    r"|correctness|against the (?:spec|plan|requirements|code)|match(?:es)? the (?:spec|plan)"
+    r"|correctness|mistakes|against the (?:spec|plan|requirements|code(?:base)?)"
+    r"|match(?:es)? the (?:spec|plan)"
     r"|(?:was|were|been) (?:\w{2,12}ly )?(?:fixed|addressed|implemented|applied|resolved)"
     r"|same updates|in sync|consistent with)\b"
 )
 _WANTS_JUDGMENT = _pattern(
     rf"\b(?:{_FAULTS}|findings|verdict|severity|approve\w?|concerns|gaps|correctness|feedback"
-    r"|critical|risks)\b|問題|问题"
+    r"|critical|risks|holes|weaknesses|mistakes)\b|問題|问题"
 )
 _DOES_WORK = _pattern(
     r"^(?:please |now )?(?:fix|implement|write|create|add|address|apply|update|refactor|build"

@@ -300,3 +300,52 @@ def test_any_text_gets_a_label_with_short_verbatim_evidence():
         evidence = check.label.evidence or ""
         assert evidence in text and len(evidence) <= 200
         assert all(f.title and "\n" not in f.title for f in check.findings)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- Issue 1: Fixed\n- Issue 2: ❌ Still not fixed, it leaks\nNo new issues found.",
+        "1. Null check: ADDRESSED\n2. Timeout: NOT ADDRESSED",
+        "Security: PASS\nCorrectness: FAIL",
+        "No critical issues. Two important issues should be fixed before merge.",
+        "No lint issues.\n\nThe function will crash when the list is empty.",
+        "I found no style problems, but there is a race in save().",
+        "The code looks good.\n\nparse() throws on empty input. Please fix.",
+        "Approved.\n\nPlease fix the null dereference before merging.",
+        "Ready to merge? Yes, after adding the timeout",
+        "Verdict: Approve as long as you add the index.",
+        "Verdict: Approve once the leak is closed; the rename is optional.",
+        "Verdict: SHIP WITH FIXES",
+        "**Risk Level:** HIGH\n\nThe token is logged.",
+        "- [ ] [Review][Patch] Missing await",
+        "Starting CodeRabbit review\nFile: a.ts\nType: potential_issue\nReview completed ✔",
+        "Review (by codex)\n- Low: naming\nBranch review failed.",
+        "LGTMですが、マージ前に修正が必要です。",
+        [{"trigger_condition": "The list is empty", "potential_consequence": "It crashes"}],
+    ],
+)
+def test_a_fault_that_must_be_fixed_rejects_whatever_praise_comes_with_it(text):
+    assert judged(text).label.decision == REJECT
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Verdict: APPROVED\n\nNothing needs to be fixed before merge.",
+        "Verdict: Approved after reading every caller.",
+        "The old code would crash on empty input. The fix is correct.",
+        "❌ Missing requirements: None\nNo issues found.",
+        "Tests: 4 pass, 0 fail\nNo issues found.",
+        "I didn't identify any regressions.",
+        "Starting CodeRabbit review\nReview completed ✔",
+        "問題ありません。",
+    ],
+)
+def test_a_fault_that_is_denied_or_past_does_not_reject(text):
+    assert judged(text).label.decision == PASS
+
+
+def test_praise_that_ends_on_a_shortfall_is_no_approval():
+    text = "The change is clean.\n\nThe --force flag is not implemented."
+    assert judged(text).label.decision == "UNKNOWN"

@@ -26,6 +26,11 @@ def run(line, output="", exit_code=0, *, command=None, kind="test", sharing=1):
 
 
 TESTS = [
+    ("  congratulations :) (3s)", "  py311: OK (1s)\n  evaluation failed :( (3s)"),
+    ("Passed!  - Failed:     0, Passed:     3", "Failed!  - Failed:     1, Passed:     3"),
+    ("OK (3 tests, 4 assertions)", "FAILURES!\nTests: 3, Assertions: 4, Failures: 1."),
+    ("00:02 +4: All tests passed!", "00:02 +3 -1: Some tests failed."),
+    ("100% tests passed, 0 tests failed out of 5", "80% tests passed, 1 tests failed out of 5"),
     ("=== 4 passed, 1 xfailed in 0.2s ===", "=== 1 failed, 3 passed in 0.2s ==="),
     ("4 passed in 0.2s", "3 passed, 1 error in 0.2s"),
     ("Ran 3 tests in 0.1s\n\nOK", "Ran 3 tests in 0.1s\n\nFAILED (failures=1)"),

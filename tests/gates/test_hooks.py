@@ -39,3 +39,10 @@ def test_a_known_hook_is_not_blamed_for_another_in_its_run(log, gates):
         summary = {"subtype": "stop_hook_summary", "hookInfos": hooks, "hookErrors": [error]}
         log.add({"type": "system", "toolUseID": error, **summary})
     assert gates() == ["hook:Stop other", "codex-stop-review code"]
+
+
+def test_a_hook_that_may_be_switched_off_is_credited_with_no_pass(log, checks):
+    log.stop_hook("node stop-review-gate-hook.mjs")
+    log.stop_hook("node stop-review-gate-hook.mjs", "Codex stop-time review found issues")
+    named = [(check.gate.name, check.gate.silent_passes) for check in checks()]
+    assert named == [("hook:Stop", False), ("codex-stop-review", True)]
