@@ -1,10 +1,10 @@
 """The Python front. Every method opens the ledger, does one command's work and closes it."""
 
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Unpack
 
 import msgspec
 import polars as pl
@@ -13,14 +13,15 @@ from gate_ledger import config as configuration
 from gate_ledger.analysis import checks, discovery, labels, stats
 from gate_ledger.analysis.scope import Moment, Scope, Tables
 from gate_ledger.config import AnyPath
-from gate_ledger.model import LedgerError
-from gate_ledger.pipeline import derive, extract
+from gate_ledger.model import LedgerError, Topic
+from gate_ledger.pipeline import derive, extract, labelling, model_pass
+from gate_ledger.pipeline.consent import Asking, ModelOptions
 from gate_ledger.pipeline.extract import Sources
 from gate_ledger.report import building
 from gate_ledger.report import checks as checks_page
 from gate_ledger.report import discovery as discovery_page
 from gate_ledger.report import stats as stats_page
-from gate_ledger.report.result import Result
+from gate_ledger.report.result import Presenter, Result
 from gate_ledger.store import opening, queries
 from gate_ledger.store.database import Database
 
@@ -50,13 +51,13 @@ class Ledger:
             db.set_state("demo", True)
         with tempfile.TemporaryDirectory() as folder:
             write_demo_logs(Path(folder))
-            ledger.update(folder)
+            ledger.update(folder, llm="none")
         return ledger
 
-    def update(self, source_dir: Sources = None) -> Result:
+    def update(self, source_dir: Sources = None, **asking: Unpack[Asking]) -> Result:
         """Runs every build step, and returns the summary."""
         self.extract(source_dir)
-        return self.stats()
+        return self._after_asking([Topic.GATE, Topic.DECISION, Topic.ERRORS], asking, self.stats)
 
     def extract(self, source_dir: Sources = None) -> Result:
         """Reads what is new in the logs."""
@@ -67,18 +68,37 @@ class Ledger:
         tables = {"extracted": pl.DataFrame([msgspec.structs.asdict(done)])}
         return Result(tables, building.present_extracted)
 
-    def discover(self, source_dir: Sources = None) -> Result:
+    def discover(self, source_dir: Sources = None, **asking: Unpack[Asking]) -> Result:
         """Lists the gates, and the calls that may be gates too."""
         self.extract(source_dir)
-        with self._current() as db:
-            tables = discovery.discover(db)
-        return Result(tables, partial(discovery_page.present, config_file=self._config.user_file))
+        present = partial(discovery_page.present, config_file=self._config.user_file)
+        answer = partial(self._answer, discovery.discover, present)
+        return self._after_asking([Topic.GATE], asking, answer)
 
-    def classify(self) -> Result:
+    def classify(self, **asking: Unpack[Asking]) -> Result:
         """Labels each check with its decision."""
         self._apply_config()
-        with self._current() as db:
-            return Result(labels.decision_sources(db), building.present_labels)
+        answer = partial(self._answer, labels.decision_labels, building.present_decisions)
+        return self._after_asking([Topic.DECISION], asking, answer)
+
+    def classify_errors(self, **asking: Unpack[Asking]) -> Result:
+        """Labels each rejected review with the kind of error that it caught."""
+        self._apply_config()
+        answer = partial(self._answer, labels.error_labels, building.present_errors)
+        return self._after_asking([Topic.ERRORS], asking, answer)
+
+    def label(
+        self,
+        check_id: str,
+        *,
+        decision: str | None = None,
+        error_class: str | None = None,
+        not_a_gate: bool = False,
+    ) -> Result:
+        """Corrects one check, for good."""
+        found = labelling.label(self.path, check_id, decision, error_class, not_a_gate=not_a_gate)
+        present = partial(checks_page.present_labelled, check_id=found)
+        return self._answer(lambda db: checks.one_check(db, found), present)
 
     def stats(
         self,
@@ -89,7 +109,7 @@ class Ledger:
         until: Moment = None,
     ) -> Result:
         """What each gate decided."""
-        with self._current() as db:
+        with derive.current(self.path) as db:
             return Result(stats.stats(db, Scope(project, gate, since, until)), stats_page.present)
 
     def checks(
@@ -104,15 +124,17 @@ class Ledger:
         all: bool = False,
     ) -> Result:
         """Lists checks, newest first; given an id or its start, shows that one in full."""
-        with self._current() as db:
+        with derive.current(self.path) as db:
             if check_id:
-                return Result(checks.one_check(db, check_id), checks_page.present_one)
+                return Result(
+                    checks.one_check(db, checks.resolve(db, check_id)), checks_page.present_one
+                )
             tables: Tables = checks.list_checks(db, Scope(project, gate, since, until), decision)
         return Result(tables, partial(checks_page.present_list, limit=None if all else 20))
 
     def sql(self, query: str | None = None) -> pl.DataFrame:
         """Runs a read-only query. With none, lists the public views and their columns."""
-        with self._current() as db:
+        with derive.current(self.path) as db:
             return queries.run_query(db, query) if query else queries.public_columns(db)
 
     def _apply_config(self) -> None:
@@ -121,15 +143,21 @@ class Ledger:
         with opening.writing(self.path) as db:
             derive.prepare(db, self._config)
 
-    @contextmanager
-    def _current(self) -> Iterator[Database]:
-        """The ledger for reading, after deriving whatever an earlier step left to do."""
-        with opening.reading(self.path) as db:
-            if derive.is_current(db):
-                yield db
-                return
-        with opening.writing(self.path) as db:
-            derive.prepare(db)
-            derive.derive(db)
-        with opening.reading(self.path) as db:
-            yield db
+    def _answer(self, analyse: Callable[[Database], Tables], present: Presenter) -> Result:
+        with derive.current(self.path) as db:
+            return Result(analyse(db), present)
+
+    def _after_asking(
+        self, topics: list[Topic], asking: Asking, answer: Callable[[], Result]
+    ) -> Result:
+        """The answer after a model pass, if there is consent to one; or else the dry run."""
+        options = ModelOptions(**asking)
+        done = model_pass.run(self.path, self._config, topics, options)
+        rows = pl.DataFrame([msgspec.structs.asdict(row) for row in done])
+        if options.dry_run:
+            return Result({"requests": rows}, building.present_dry_run)
+        if not done:
+            return answer()
+        with derive.current(self.path) as db:
+            tables = {"model_pass": rows, "self_disagreement": labels.self_disagreement(db)}
+        return answer()._after(Result(tables, building.present_model_pass))

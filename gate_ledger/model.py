@@ -1,7 +1,7 @@
 """The words of the product, as enums and small records."""
 
 import hashlib
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
 
 from msgspec import Struct
@@ -118,6 +118,15 @@ class Finding(Struct):
     error_class: ErrorClass | None = None
 
 
+class Opinion(Struct):
+    """What one labeller made of a check, whether or not it prevailed."""
+
+    decision: Decision | None = None
+    error_class: ErrorClass | None = None
+    is_gate: bool = True
+    sampled: bool = False
+
+
 class Check(Struct, kw_only=True):
     """One use of a gate. Finding it sets the first fields, and each later step adds its own."""
 
@@ -137,12 +146,49 @@ class Check(Struct, kw_only=True):
 
     label: Label = Label(Decision.UNKNOWN)
     findings: list[Finding] = []
+    error_class: ErrorClass | None = None
+    error_class_source: Source | None = None
+    is_unsure: bool = False  # the rules could only guess, or not even that
+    opinions: dict[Source, Opinion] = {}
+
+    @property
+    def is_rejection(self) -> bool:
+        return self.label.decision is Decision.NEEDS_REVISION
 
     @property
     def is_review(self) -> bool:
         return self.gate.judge in REVIEWERS
 
 
+class Topic(StrEnum):
+    """What a judgment is about. Each that a model is asked has a prompt of this name."""
+
+    GATE = "gate"
+    DECISION = "decision"
+    ERRORS = "errors"
+    CORRECTION = "correction"  # by a person, of a check that they chose
+    SAMPLE = "sample"  # by a person, of a check drawn at random and shown without its label
+
+
+class Judgment(Struct, kw_only=True):
+    """A label by a model or a person. These cost money or time, so they are only ever added."""
+
+    judgment_id: str
+    subject: str  # a check's id, or the name of a possible gate
+    session_id: str | None
+    topic: Topic
+    author: str  # a model's name, or "person"
+    prompt_version: str | None = None
+    text_hash: str  # of the text that it saw
+    vote: int = 0
+    answer: str  # JSON
+    made_at: datetime
+
+
 def digest(*parts: str) -> str:
     """A short id that depends on the parts alone, and is the same on every machine."""
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)

@@ -30,8 +30,34 @@ class CheckRow(Struct, kw_only=True):
     decision_source: str | None
     rule: str | None
     evidence: str | None
-    error_class: str | None = None
+    is_unsure: bool
+    error_class: str | None
+    error_class_source: str | None
     previous_check_id: str | None = None
+
+
+class FindingRow(Struct, kw_only=True):
+    finding_id: str
+    check_id: str
+    session_id: str
+    position: int
+    title: str
+    severity: str | None
+    blocking: bool
+    detail: str
+    file: str | None
+    line: int | None
+    error_class: str | None
+
+
+class AgreementRow(Struct):
+    """A label by rule or model, against a person's label of the same thing."""
+
+    session_id: str
+    drawn: str  # "random" or "chosen"
+    labeller: str
+    label: str
+    agrees: bool
 
 
 class CandidateRow(Struct, kw_only=True):
@@ -47,5 +73,7 @@ class CandidateRow(Struct, kw_only=True):
 
 DERIVED_TABLES: dict[str, type[Struct]] = {
     "checks": CheckRow,
+    "findings": FindingRow,
+    "agreements": AgreementRow,
     "candidates": CandidateRow,
 }

@@ -1,6 +1,11 @@
 """Which gates are there, and which calls may be gates too?"""
 
+import polars as pl
+
 from gate_ledger.analysis.scope import Tables
+from gate_ledger.classify.votes import verdicts
+from gate_ledger.model import Topic
+from gate_ledger.store import judgments
 from gate_ledger.store.database import Database
 
 _GATES = """
@@ -28,4 +33,11 @@ _CANDIDATES = """
 
 
 def discover(db: Database) -> Tables:
-    return {"gates": db.frame(_GATES), "candidates": db.frame(_CANDIDATES)}
+    said = verdicts(judgments.on_topic(db, Topic.GATE))
+    confirmed = {name: "confirmed by a model" for name in said if said[name]["is_gate"] == "yes"}
+    denied = [name for name in said if said[name]["is_gate"] == "no"]
+    reason = pl.col("gate").replace_strict(confirmed, default=pl.col("reason"))
+    return {
+        "gates": db.frame(_GATES).with_columns(reason=reason),
+        "candidates": db.frame(_CANDIDATES).filter(~pl.col("name").is_in(denied)),
+    }

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from gate_ledger.analysis.labels import agreement
 from gate_ledger.analysis.rates import shares
 from gate_ledger.analysis.scope import IS_DECIDED, IS_RATED, Scope, Tables
 from gate_ledger.model import DECIDED, Decision
@@ -10,7 +11,12 @@ from gate_ledger.store.database import Database
 
 def stats(db: Database, scope: Scope) -> Tables:
     checks = scope.checks(db)
-    return {"gates": _gates(checks), "decisions": _decisions(checks), "coverage": _coverage(checks)}
+    return {
+        "gates": _gates(checks),
+        "decisions": _decisions(checks),
+        "coverage": _coverage(checks),
+        "agreement": agreement(db),
+    }
 
 
 def _gates(checks: pl.DataFrame) -> pl.DataFrame:

@@ -22,7 +22,7 @@ from gate_ledger.model import (
 def apply_rules(check: Check) -> None:
     """Sets the check's label and, for a review, its findings."""
     reading = _read(check)
-    _settle_blocking(reading.label.decision, reading.findings)
+    settle_blocking(reading.label.decision, reading.findings)
     check.label, check.findings = reading.label, reading.findings
 
 
@@ -63,9 +63,9 @@ def _read_review(check: Check) -> Reading:
     return read_prose(text)
 
 
-def _settle_blocking(decision: Decision, findings: list[Finding]) -> None:
-    """Nothing blocks an approval, and a rejection rests on its worst findings at least."""
-    if decision is Decision.APPROVED:
+def settle_blocking(decision: Decision, findings: list[Finding]) -> None:
+    """Only a rejection has blocking findings, and it rests on its worst ones at least."""
+    if decision in (Decision.APPROVED, Decision.API_ERROR, Decision.NO_VERDICT):
         for finding in findings:
             finding.blocking = False
     elif decision is Decision.NEEDS_REVISION and not any(f.blocking for f in findings):

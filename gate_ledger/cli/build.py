@@ -4,10 +4,15 @@ import logging
 
 from gate_ledger.cli.options import (
     ConfigFile,
+    DryRun,
     Format,
     Formatted,
     LedgerFile,
+    Limit,
+    Llm,
+    Model,
     SourceDirs,
+    Votes,
     open_ledger,
     print_result,
 )
@@ -17,12 +22,20 @@ log = logging.getLogger(__name__)
 
 def update(
     source_dir: SourceDirs = None,
+    llm: Llm = None,
+    model: Model = None,
+    limit: Limit = None,
+    votes: Votes = 1,
+    dry_run: DryRun = False,
     form: Formatted = Format.TABLE,
     ledger: LedgerFile = None,
     config: ConfigFile = None,
 ) -> None:
     """Read new logs, label their checks and show the summary."""
-    print_result(open_ledger(ledger, config).update(source_dir), form)
+    result = open_ledger(ledger, config).update(
+        source_dir, llm=llm, model=model, limit=limit, votes=votes, dry_run=dry_run
+    )
+    print_result(result, form)
 
 
 def demo(
@@ -39,12 +52,20 @@ def demo(
 
 def discover(
     source_dir: SourceDirs = None,
+    llm: Llm = None,
+    model: Model = None,
+    limit: Limit = None,
+    votes: Votes = 1,
+    dry_run: DryRun = False,
     form: Formatted = Format.TABLE,
     ledger: LedgerFile = None,
     config: ConfigFile = None,
 ) -> None:
     """List your gates, and calls that may be gates too."""
-    print_result(open_ledger(ledger, config).discover(source_dir), form)
+    result = open_ledger(ledger, config).discover(
+        source_dir, llm=llm, model=model, limit=limit, votes=votes, dry_run=dry_run
+    )
+    print_result(result, form)
 
 
 def extract(
@@ -58,7 +79,34 @@ def extract(
 
 
 def classify(
-    form: Formatted = Format.TABLE, ledger: LedgerFile = None, config: ConfigFile = None
+    llm: Llm = None,
+    model: Model = None,
+    limit: Limit = None,
+    votes: Votes = 1,
+    dry_run: DryRun = False,
+    form: Formatted = Format.TABLE,
+    ledger: LedgerFile = None,
+    config: ConfigFile = None,
 ) -> None:
     """Label each check with its decision."""
-    print_result(open_ledger(ledger, config).classify(), form)
+    result = open_ledger(ledger, config).classify(
+        llm=llm, model=model, limit=limit, votes=votes, dry_run=dry_run
+    )
+    print_result(result, form)
+
+
+def classify_errors(
+    llm: Llm = None,
+    model: Model = None,
+    limit: Limit = None,
+    votes: Votes = 1,
+    dry_run: DryRun = False,
+    form: Formatted = Format.TABLE,
+    ledger: LedgerFile = None,
+    config: ConfigFile = None,
+) -> None:
+    """Label each rejected review with its kind of error."""
+    result = open_ledger(ledger, config).classify_errors(
+        llm=llm, model=model, limit=limit, votes=votes, dry_run=dry_run
+    )
+    print_result(result, form)

@@ -10,12 +10,12 @@ from typing import Annotated
 import typer
 
 import gate_ledger
-from gate_ledger.cli import ask, build
+from gate_ledger.cli import ask, build, label
 from gate_ledger.model import LedgerError
 
 GROUPS: dict[str, list[Callable[..., None]]] = {
     "Start": [build.update, build.demo],
-    "Build": [build.discover, build.extract, build.classify],
+    "Build": [build.discover, build.extract, build.classify, build.classify_errors, label.label],
     "Ask": [ask.stats, ask.checks, ask.sql],
 }
 

@@ -19,6 +19,13 @@ class Format(StrEnum):
     MARKDOWN = "markdown"
 
 
+class Backend(StrEnum):
+    GEMINI = "gemini"
+    OPENAI = "openai"
+    CLAUDE = "claude"
+    NONE = "none"
+
+
 LedgerFile = Annotated[
     Path | None,
     Option(
@@ -46,6 +53,23 @@ Gate = Annotated[str | None, Option(metavar="NAME", help="Only this gate.")]
 Since = Annotated[str | None, Option(metavar="DATE", help="From this day (UTC), as 2026-03-01.")]
 Until = Annotated[str | None, Option(metavar="DATE", help="Up to and including this day (UTC).")]
 Everything = Annotated[bool, Option("--all", help="Show everything, not only one screen.")]
+
+_MODEL = "Asking a model"
+Llm = Annotated[
+    Backend | None,
+    Option(case_sensitive=False, rich_help_panel=_MODEL, help="Send text to this backend."),
+]
+Model = Annotated[str | None, Option(metavar="NAME", rich_help_panel=_MODEL, help="Its model.")]
+Limit = Annotated[
+    int | None, Option(min=0, metavar="N", rich_help_panel=_MODEL, help="Make at most N calls.")
+]
+Votes = Annotated[
+    int, Option(min=1, metavar="N", rich_help_panel=_MODEL, help="Take the majority of N answers.")
+]
+DryRun = Annotated[
+    bool,
+    Option("--dry-run", rich_help_panel=_MODEL, help="Print what would be sent; send nothing."),
+]
 
 
 def open_ledger(path: Path | None, config: Path | None) -> "Ledger":

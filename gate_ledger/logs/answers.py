@@ -174,11 +174,12 @@ class Answers:
         answer = _earliest(iter([*self._polled(task_id, since), *ends]))
         if call.tool not in SHELL_TOOLS:
             return answer
+        lacks_output = answer in (*ends, _PENDING) and answer.state is not AnswerState.CANCELLED
         if answer.state is AnswerState.FAILED and answer.exit_code is not None:
             answer = replace(answer, state=AnswerState.ANSWERED)
         # A command's output enters the log only when the agent reads its file.
         reads = [result for read, result in self._reads[task_id] if read.tool not in _OUTPUT_TOOLS]
-        if reads and answer.state is not AnswerState.CANCELLED and answer in [*ends, _PENDING]:
+        if reads and lacks_output:
             text = framing.plain(framing.without_line_numbers(reads[-1].text or ""))
             at = answer.answered_at or reads[-1].logged_at
             return Answer(AnswerState.ANSWERED, text, at, answer.exit_code)

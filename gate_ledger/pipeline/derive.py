@@ -1,15 +1,20 @@
 """Brings the derived tables up to date, for only the sessions that need it."""
 
 import shutil
+import tomllib
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from gate_ledger.classify.votes import verdicts
 from gate_ledger.config import Config, read_project_file
+from gate_ledger.model import Topic
 from gate_ledger.pipeline.progress import with_progress
 from gate_ledger.pipeline.workers import run_jobs
-from gate_ledger.store import deriving
+from gate_ledger.store import deriving, judgments, opening
 from gate_ledger.store.database import Database
 
 _PACKAGE = Path(__file__).parent.parent
@@ -27,7 +32,11 @@ def code_version() -> int:
 
 
 def is_current(db: Database) -> bool:
-    return db.state("code") == code_version() and not deriving.has_stale_sessions(db)
+    return _is_prepared(db) and not deriving.has_stale_sessions(db)
+
+
+def _is_prepared(db: Database) -> bool:
+    return (db.state("code"), db.state("definitions")) == (code_version(), _all_definitions(db))
 
 
 def prepare(db: Database, config: Config | None = None) -> None:
@@ -36,11 +45,11 @@ def prepare(db: Database, config: Config | None = None) -> None:
     Without a configuration, the definitions of the last build stay.
     """
     with db.transaction():
-        old = db.state("definitions") or []
-        new = _definitions(db, config) if config else old
-        if new != old or db.state("code") != code_version():
+        if config and (configured := _definitions(db, config)) != db.state("configured"):
+            db.set_state("configured", configured)
+        if not _is_prepared(db):
             deriving.start_afresh(db)
-            db.set_state("definitions", new)
+            db.set_state("definitions", _all_definitions(db))
             db.set_state("code", code_version())
 
 
@@ -76,3 +85,28 @@ def _definitions(db: Database, config: Config) -> list[dict[str, Any]]:
 
         load_catalog(definitions)  # a bad one is reported before anything is dropped for it
     return definitions
+
+
+def _all_definitions(db: Database) -> list[dict[str, Any]]:
+    """The possible gates that a model confirmed, then the user's own, which win."""
+    confirmed = [
+        gate | {"type": answer["gate_type"]}
+        for answer in verdicts(judgments.on_topic(db, Topic.GATE)).values()
+        if answer["is_gate"] == "yes"
+        for gate in tomllib.loads(answer["definition"])["gate"]
+    ]
+    return [*confirmed, *(db.state("configured") or [])]
+
+
+@contextmanager
+def current(path: Path) -> Iterator[Database]:
+    """The ledger for reading, after deriving whatever an earlier step left to do."""
+    with opening.reading(path) as db:
+        if is_current(db):
+            yield db
+            return
+    with opening.writing(path) as db:
+        prepare(db)
+        derive(db)
+    with opening.reading(path) as db:
+        yield db

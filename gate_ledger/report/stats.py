@@ -5,6 +5,7 @@ import polars as pl
 from gate_ledger.analysis.scope import IS_REVIEW, Tables
 from gate_ledger.model import Decision
 from gate_ledger.report import wording
+from gate_ledger.report.building import present_agreement
 from gate_ledger.report.page import Section, Table, Text
 from gate_ledger.report.wording import counted
 
@@ -28,7 +29,12 @@ def present(tables: Tables) -> list[Section]:
     heading = (
         f"{counted(coverage['checks'], 'check')} in {counted(coverage['sessions'], 'session')}"
     )
-    return [Section(heading), *sections, Section("", [Text(left_out, quiet=True)])]
+    return [
+        Section(heading),
+        *sections,
+        *present_agreement(tables["agreement"]),
+        Section("", [Text(left_out, quiet=True)]),
+    ]
 
 
 def _decisions(gates: pl.DataFrame, decisions: pl.DataFrame) -> Table:

@@ -49,3 +49,8 @@ def rate(row: Row | None) -> str:
 
 def day(moment: datetime | None) -> str:
     return NOTHING if moment in (None, UNDATED) else f"{moment:%Y-%m-%d}"
+
+
+def counted_rate(row: Row | None) -> list[str]:
+    """Two cells: `31/50` and `62% (48–74)`."""
+    return [f"{row['count']:,}/{row['total']:,}", rate(row)] if row else [NOTHING, NOTHING]

@@ -23,6 +23,7 @@ _INPUTS = {
         )
     """,
     "responses": f"from _private.responses where {_IN_BATCH}",
+    "judgments": "from _private.judgments",
     "settings": f"from _private.settings where {_IN_BATCH}",
 }
 

@@ -49,6 +49,10 @@ select
     nullif(c.checked_at, 'epoch') as checked_at, nullif(c.answered_at, 'epoch') as answered_at,
     c.title, c.request, c.feedback,
     c.decision, c.conditional, c.decision_source, c.rule, c.evidence,
-    c.error_class, c.previous_check_id
+    c.error_class, c.error_class_source, c.previous_check_id
 from _private.checks as c
 left join sessions as s using (session_id);
+
+create or replace view findings as
+select finding_id, check_id, severity, blocking, title, error_class, file, line, detail
+from _private.findings;

@@ -41,6 +41,15 @@ create table _private.settings (
     first_at timestamp, last_at timestamp
 );
 
+-- Judgments. model.py describes the columns.
+
+create table _private.judgments (
+    judgment_id varchar not null, subject varchar not null, session_id varchar,
+    topic varchar not null, author varchar not null, prompt_version varchar,
+    text_hash varchar not null, vote bigint not null, answer varchar not null,
+    made_at timestamp not null
+);
+
 -- This ledger's own progress, which is never exported or merged.
 
 create table _private.cursors (

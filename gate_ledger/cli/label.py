@@ -1,0 +1,101 @@
+"""The command that takes a person's labels."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from gate_ledger.cli.options import ConfigFile, Format, Gate, LedgerFile, open_ledger, print_result
+from gate_ledger.model import Decision, ErrorClass
+
+if TYPE_CHECKING:
+    from gate_ledger.ledger import Ledger
+
+_DECISIONS = {
+    "a": Decision.APPROVED,
+    "r": Decision.NEEDS_REVISION,
+    "e": Decision.ESCALATE,
+    "f": Decision.API_ERROR,
+    "n": Decision.NO_VERDICT,
+    "x": "not a gate",
+    "s": "skip",
+    "q": "quit",
+}
+_CLASSES = {"o": ErrorClass.OMISSION, "s": ErrorClass.SYSTEMATIC, "i": ErrorClass.INCOHERENT}
+
+
+def label(
+    check_id: Annotated[str | None, Argument(metavar="[ID]", help="An id, or its start.")] = None,
+    decision: Annotated[Decision | None, Option(case_sensitive=False, help="Its decision.")] = None,
+    error_class: Annotated[
+        ErrorClass | None, Option(case_sensitive=False, help="The class of a rejected review.")
+    ] = None,
+    not_a_gate: Annotated[bool, Option("--not-a-gate", help="It was no check at all.")] = False,
+    sample: Annotated[
+        int | None, Option(min=1, metavar="N", help="Label N random reviews, unseen by you.")
+    ] = None,
+    gate: Gate = None,
+    ledger: LedgerFile = None,
+    config: ConfigFile = None,
+) -> None:
+    """Correct one check for good, or label a random sample."""
+    labelled = bool(decision or error_class or not_a_gate)
+    if sample and not (check_id or labelled):
+        _label_sample(open_ledger(ledger, config), sample, gate)
+    elif check_id and labelled and not sample:
+        result = open_ledger(ledger, config).label(
+            check_id, decision=decision, error_class=error_class, not_a_gate=not_a_gate
+        )
+        print_result(result, Format.TABLE)
+    else:
+        raise typer.BadParameter(
+            "give an ID with --decision, --error-class or --not-a-gate; or else --sample N."
+        )
+
+
+def _label_sample(ledger: "Ledger", size: int, gate: str | None) -> None:
+    from gate_ledger.analysis import checks, labels
+    from gate_ledger.analysis.scope import Scope
+    from gate_ledger.model import Topic
+    from gate_ledger.pipeline import derive, labelling
+    from gate_ledger.report import building, terminal
+    from gate_ledger.report.checks import present_unlabelled
+
+    with derive.current(ledger.path) as db:
+        drawn = labelling.draw_sample(db, Scope(gate=gate), size)
+        sample = [checks.one_check(db, check_id)["checks"].row(0, named=True) for check_id in drawn]
+    for number, check in enumerate(sample, start=1):
+        terminal.show(present_unlabelled(check, f"{number} of {len(sample)}"))
+        answer = _choose("What did it decide?", _DECISIONS)
+        if answer == "quit":
+            break
+        if answer == "skip":
+            continue
+        error_class = None
+        if answer == Decision.NEEDS_REVISION and check["judge"] in ("model", "human"):
+            error_class = _choose("Its worst blocking finding is", _CLASSES | {"u": "unsure"})
+        labelling.label(
+            ledger.path,
+            check["check_id"],
+            answer if isinstance(answer, Decision) else None,
+            error_class if isinstance(error_class, ErrorClass) else None,
+            not_a_gate=answer == "not a gate",
+            topic=Topic.SAMPLE,
+        )
+    if not sample:
+        print("No check is left to label.")
+    with derive.current(ledger.path) as db:
+        terminal.show(building.present_agreement(labels.agreement(db)))
+
+
+def _choose(question: str, choices: Mapping[str, str]) -> str:
+    menu = ", ".join(f"({key}) {name}" for key, name in choices.items())
+    accepted = {**choices, **{name.lower(): name for name in choices.values()}}
+    while True:
+        try:
+            typed = input(f"\n{question} {menu}\n> ").strip().lower()
+        except EOFError:
+            return "quit"
+        if typed in accepted:
+            return accepted[typed]
