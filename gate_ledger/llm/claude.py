@@ -22,6 +22,10 @@ _ISOLATION = (
     *("--tools", ""),
     *("--settings", '{"disableAllHooks":true}'),
 )
+# The client reads its input as if a person typed it: it would attach the file that an "@path"
+# names, and run a leading "/command". The variable stops the first, and the heading the second.
+_NO_ATTACHMENTS = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
+_HEADING = "The text:\n"
 
 
 class _Result(msgspec.Struct):
@@ -81,7 +85,8 @@ class Claude:
             try:
                 return subprocess.run(
                     command,
-                    input=question.text,
+                    input=_HEADING + question.text,
+                    env=os.environ | _NO_ATTACHMENTS,
                     cwd=empty_folder,
                     capture_output=True,
                     encoding="utf-8",

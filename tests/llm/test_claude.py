@@ -41,7 +41,7 @@ def claude(tmp_path, monkeypatch):
 def test_the_text_goes_on_stdin_to_a_client_without_tools_in_an_empty_folder(claude, tmp_path):
     assert reply_from(claude({"structured_output": GOOD})).answer == GOOD
     arguments, stdin, folder, files = json.loads((tmp_path / "call.json").read_text())
-    assert (stdin, files) == ("review 0", [])
+    assert (stdin, files) == ("The text:\nreview 0", [])
     assert not Path(folder).exists()
     assert {"--safe-mode", "--no-session-persistence", "--strict-mcp-config"} < set(arguments)
     assert arguments[arguments.index("--tools") + 1] == ""
