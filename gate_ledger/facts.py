@@ -107,6 +107,11 @@ class Response(Fact, kw_only=True):
     cache_write_tokens: int = 0
     complete: bool = False  # without a stop reason, output_tokens is a lower bound
 
+    @property
+    def tokens(self) -> int:
+        cached = self.cache_read_tokens + self.cache_write_tokens
+        return self.input_tokens + self.output_tokens + cached
+
 
 class Setting(Struct):
     """A value that a session had, such as its `project` or `version`, and when it was seen."""

@@ -65,6 +65,25 @@ class ErrorClass(StrEnum):
     INCOHERENT = "INCOHERENT"
 
 
+class FollowUp(StrEnum):
+    RECOVERED = "recovered"
+    REJECTED_AGAIN = "rejected_again"
+    ESCALATED = "escalated"
+    EDITED = "edited"
+    DISMISSED = "dismissed"
+    UNANSWERED = "unanswered"
+    PENDING = "pending"  # depends on the whole ledger, so only its views give it
+    EXPECTED = "expected"
+
+
+class ArcType(StrEnum):
+    INTERACTIVE = "interactive"
+    QUICK = "quick"
+    BUILD = "build"
+    FEATURE = "feature"
+    RELEASE = "release"
+
+
 class Gate(Struct, frozen=True):
     """Something that judges work."""
 
@@ -151,6 +170,30 @@ class Check(Struct, kw_only=True):
     is_unsure: bool = False  # the rules could only guess, or not even that
     opinions: dict[Source, Opinion] = {}
 
+    arc_id: str = ""
+    previous: "Check | None" = None  # what it re-checks
+    follow_up: FollowUp | None = None
+    closed_at: datetime | None = None  # when a rejection was re-checked, edited or dismissed
+    reviser: str | None = None  # "same" or "fresh": the agent that revised before the re-check
+    cycle_id: str | None = None
+    round: int | None = None
+
+    @property
+    def ended_at(self) -> datetime:
+        return self.answer.answered_at or self.checked_at
+
+    @property
+    def is_decided(self) -> bool:
+        return self.label.decision in DECIDED
+
+    @property
+    def counts(self) -> bool:
+        """Whether it enters rounds. A test that was meant to fail does not."""
+        return self.is_decided and self.follow_up is not FollowUp.EXPECTED
+
+    def is_open_at(self, moment: datetime) -> bool:
+        return self.is_rejection and self.ended_at <= moment < (self.closed_at or datetime.max)
+
     @property
     def is_rejection(self) -> bool:
         return self.label.decision is Decision.NEEDS_REVISION
@@ -158,6 +201,24 @@ class Check(Struct, kw_only=True):
     @property
     def is_review(self) -> bool:
         return self.gate.judge in REVIEWERS
+
+
+class Cycle(Struct):
+    cycle_id: str
+    session_id: str
+    gate_type: GateType
+    rounds: int
+    first_decision: Decision
+    outcome: str  # "approved", "escalated" or "dropped"
+
+
+class Arc(Struct):
+    arc_id: str
+    session_id: str
+    arc_type: ArcType
+    agents: int
+    active_minutes: float
+    started_at: datetime
 
 
 class Topic(StrEnum):

@@ -8,6 +8,8 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from gate_ledger.model import Arc, Cycle
+
 
 class CheckRow(Struct, kw_only=True):
     check_id: str
@@ -33,7 +35,30 @@ class CheckRow(Struct, kw_only=True):
     is_unsure: bool
     error_class: str | None
     error_class_source: str | None
-    previous_check_id: str | None = None
+    finding_count: int
+    arc_id: str
+    cycle_id: str | None
+    round: int | None
+    previous_check_id: str | None
+    follow_up: str | None
+    reviser: str | None
+    finding_came_back: bool | None
+    later_gate: str | None  # another gate that looked at what this one passed
+    escaped: bool | None  # and whether that one rejected it
+    minutes: float | None
+    tokens: int | None
+    model: str | None
+    reviewer_model: str | None
+
+
+class ShipmentRow(Struct):
+    """A commit, push or merge made while a review's rejection was open."""
+
+    check_id: str
+    session_id: str
+    tool_use_id: str
+    shipped_at: datetime
+    action: str
 
 
 class FindingRow(Struct, kw_only=True):
@@ -74,6 +99,9 @@ class CandidateRow(Struct, kw_only=True):
 DERIVED_TABLES: dict[str, type[Struct]] = {
     "checks": CheckRow,
     "findings": FindingRow,
+    "cycles": Cycle,
+    "arcs": Arc,
+    "shipments": ShipmentRow,
     "agreements": AgreementRow,
     "candidates": CandidateRow,
 }

@@ -3,11 +3,11 @@
 import polars as pl
 
 from gate_ledger.analysis.rates import rate, shares
-from gate_ledger.analysis.scope import IS_REVIEW, Scope, Tables
-from gate_ledger.model import Decision, ErrorClass
+from gate_ledger.analysis.scope import IS_REJECTED, IS_REVIEW, Scope, Tables
+from gate_ledger.model import ErrorClass
 from gate_ledger.store.database import Database
 
-IS_REJECTED_REVIEW = IS_REVIEW & (pl.col("decision") == Decision.NEEDS_REVISION.value)
+IS_REJECTED_REVIEW = IS_REVIEW & IS_REJECTED
 IS_CLASSED = pl.col("error_class").is_not_null()
 
 _REPEATED_VOTES = """

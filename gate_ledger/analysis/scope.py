@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 import polars as pl
 
-from gate_ledger.model import DECIDED, REVIEWERS, LedgerError
+from gate_ledger.model import DECIDED, REVIEWERS, Decision, FollowUp, LedgerError
 from gate_ledger.store.database import Database
 
 Moment = str | date | datetime | None
@@ -14,8 +14,12 @@ Tables = dict[str, pl.DataFrame]
 
 IS_REVIEW = pl.col("judge").is_in([str(judge) for judge in REVIEWERS])
 IS_DECIDED = pl.col("decision").is_in([str(decision) for decision in DECIDED])
+IS_EXPECTED = pl.col("follow_up").eq_missing(FollowUp.EXPECTED.value)
 # A gate whose passes leave no record would seem to reject everything.
-IS_RATED = IS_DECIDED & ~pl.col("silent_passes")
+IS_RATED = IS_DECIDED & ~IS_EXPECTED & ~pl.col("silent_passes")
+IS_APPROVED = pl.col("decision") == Decision.APPROVED.value
+IS_REJECTED = pl.col("decision") == Decision.NEEDS_REVISION.value
+IS_FAILED = pl.col("decision") == Decision.API_ERROR.value
 
 
 @dataclass(frozen=True)
@@ -28,8 +32,8 @@ class Scope:
     def checks(self, db: Database) -> pl.DataFrame:
         """The checks in scope, by time, without their long texts."""
         checks = db.frame("""
-            select c.* exclude (request, feedback, evidence), s.project
-            from _private.checks as c left join sessions as s using (session_id)
+            select c.* exclude (request, feedback, evidence), a.arc_type, a.agents
+            from _private.full_checks as c left join _private.arcs as a using (arc_id)
             order by checked_at, check_id
         """)
         if self.gate:

@@ -36,7 +36,7 @@ class Gemini:
         self._variable = "GOOGLE_API_KEY" if os.environ.get("GOOGLE_API_KEY") else "GEMINI_API_KEY"
         self.model = model or DEFAULT_MODEL
         self.destination = service.host_of(self._url)
-        self.terms = "" if service.is_loopback(self._url) else _TERMS
+        self.terms = _TERMS  # even on loopback, which can only be a proxy for Google
 
     def ask(self, question: Question) -> str:
         from google.genai import errors, types

@@ -15,6 +15,7 @@ from gate_ledger.logs.user_text import plan_digest
 SUBAGENT_TOOLS = frozenset({"Agent", "Task"})
 EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "NotebookEdit", "Write"})
 PLAN_TOOLS = frozenset({"ExitPlanMode", "exit_plan_mode"})
+HUMAN_TOOLS = PLAN_TOOLS | {"AskUserQuestion"}  # their result is a person's answer
 _FILE_TOOLS = EDIT_TOOLS | {"Read", "NotebookRead", "Grep", "Glob", "LS"}
 _PATH_ARGUMENTS = ("file_path", "notebook_path")
 _TASK_OUTPUT = re.compile(

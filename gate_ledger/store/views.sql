@@ -43,15 +43,39 @@ select
     nullif(logged_at, 'epoch') as compacted_at, status as trigger
 from (from boundaries union all from lone_summaries);
 
+-- Every column of a check, for the analyses.
+create or replace view _private.full_checks as
+select
+    c.* replace (
+        nullif(checked_at, 'epoch') as checked_at,
+        nullif(answered_at, 'epoch') as answered_at,
+        case
+            when follow_up = 'unanswered'
+                and coalesce(answered_at, checked_at)
+                    >= (select max(last_at) from _private.settings) - interval 1 hour
+            then 'pending'
+            else follow_up
+        end as follow_up
+    ),
+    s.project
+from _private.checks as c
+left join main.sessions as s using (session_id);
+
 create or replace view gate_checks as
 select
-    c.check_id, c.tool_use_id, session_id, s.project, c.agent_id, c.gate, c.gate_type, c.judge,
-    nullif(c.checked_at, 'epoch') as checked_at, nullif(c.answered_at, 'epoch') as answered_at,
-    c.title, c.request, c.feedback,
-    c.decision, c.conditional, c.decision_source, c.rule, c.evidence,
-    c.error_class, c.error_class_source, c.previous_check_id
-from _private.checks as c
-left join sessions as s using (session_id);
+    check_id, tool_use_id, session_id, project, agent_id, gate, gate_type, judge,
+    checked_at, answered_at, title, request, feedback,
+    decision, conditional, decision_source, rule, evidence, error_class, error_class_source,
+    cycle_id, round, previous_check_id, follow_up, arc_id, minutes, tokens, model
+from _private.full_checks;
+
+create or replace view cycles as
+select cycle_id, session_id, gate_type, rounds, first_decision, outcome from _private.cycles;
+
+create or replace view arcs as
+select
+    arc_id, session_id, arc_type, agents, active_minutes, nullif(started_at, 'epoch') as started_at
+from _private.arcs;
 
 create or replace view findings as
 select finding_id, check_id, severity, blocking, title, error_class, file, line, detail

@@ -1,0 +1,1 @@
+"""Rounds, cycles, follow-ups and arcs: plain functions on one session."""

@@ -1,0 +1,46 @@
+"""What each check cost, and which models took part."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from datetime import timedelta
+
+from gate_ledger.facts import UNDATED, Response, Session
+from gate_ledger.model import Check, Judge
+
+
+class Costs:
+    def __init__(self, session: Session) -> None:
+        self._calls = {call.tool_use_id: call for call in session.calls}
+        self._responses: dict[str | None, list[Response]] = defaultdict(list)
+        for response in session.responses:
+            self._responses[response.agent_id].append(response)
+
+    def minutes(self, check: Check) -> float | None:
+        """Commands on one line share its time. A hook's start is not logged."""
+        ended = check.answer.answered_at
+        if check.gate.judge is Judge.HOOK or ended is None or UNDATED in (ended, check.checked_at):
+            return None
+        return max(ended - check.checked_at, timedelta()) / timedelta(minutes=check.sharing)
+
+    def tokens(self, check: Check) -> int | None:
+        """All that a reviewing subagent read and wrote. Other judges' tokens are not logged."""
+        return sum(response.tokens for response in self._reviewers_responses(check)) or None
+
+    def model(self, check: Check) -> str | None:
+        """The model of the agent that asked."""
+        own = self._responses[check.agent_id]
+        position = bisect_right(own, check.checked_at, key=lambda response: response.logged_at)
+        return own[max(position - 1, 0)].model if own else None
+
+    def reviewer_model(self, check: Check) -> str | None:
+        models = Counter(r.model for r in self._reviewers_responses(check) if r.model)
+        if models:
+            return models.most_common(1)[0][0]
+        if check.gate.name.startswith("codex"):
+            return "codex"
+        call = self._calls.get(check.tool_use_id or "")
+        return (call.argument("model") or None) if call and call.tool.startswith("mcp__") else None
+
+    def _reviewers_responses(self, check: Check) -> list[Response]:
+        own = self._responses[check.answer.agent_id] if check.answer.agent_id else []
+        return [r for r in own if check.checked_at <= r.logged_at <= check.ended_at]

@@ -1,0 +1,154 @@
+"""What came of each rejection."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import islice
+
+from gate_ledger.derive.changes import Edit, Edits
+from gate_ledger.facts import Call, Kind, Message, Session
+from gate_ledger.logs.tools import SUBAGENT_TOOLS
+from gate_ledger.model import Check, Decision, FollowUp, GateType, Judge
+
+_BY_RECHECK = {
+    Decision.APPROVED: FollowUp.RECOVERED,
+    Decision.NEEDS_REVISION: FollowUp.REJECTED_AGAIN,
+    Decision.ESCALATE: FollowUp.ESCALATED,
+}
+_FILE = re.compile(
+    r"(?<![\w.-])[\w-][\w.-]{0,80}\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|rb|exs?|heex|swift|[ch](?:pp)?"
+    r"|cs|php|sh|sql|md|json|ya?ml|toml|html|s?css|vue|svelte|tf|proto|dart|scala|lua)\b"
+)
+_PLAN_FILE = re.compile(r"(?:plan|spec|design).{0,200}\.md\b", re.I)
+_HANDS_ON = re.compile(
+    r"\b(?:fix|address|resolve|revise|rework|apply|correct)(?:e[sd]|ing)?\b|修", re.I
+)
+_DISMISSES = re.compile(
+    r"false (?:positive|alarm)|\b(?:won't|will not|not going to|no need to|not worth|don't) "
+    r"(?:be )?(?:fix|chang|address|act)|\bI(?:'m| am) not (?:fix|chang|address)|\bI disagree"
+    r"|\b(?:skip|ignor|dismiss|defer|leav)(?:e|ing|ping|ring)? "
+    r"(?:it|this|that|these|those|them|the (?:finding|review|issue|rest|warning|failure))"
+    r"|\b(?:is|are|it's|that's) (?:all |both )?(?:intentional|by design|out of scope|pre-?existing"
+    r"|unrelated|not (?:a |an )?(?:real |actual )?(?:bug|issue|problem))"
+    r"|\bno (?:changes?|fix(?:es)?|action) (?:is |are )?(?:needed|required)"
+    r"|\bnot a regression|\bexisting behaviou?r|\b(?:does not|doesn't) apply|\bnon-issue"
+    r"|既有行[為为]|不成立|誤報|误报|不需要?修|跳過|跳过",
+    re.I,
+)
+_WILL_FAIL = re.compile(
+    r"\b(?:should|must|expect(?:ed|ing)?(?: \w{1,20}){0,3} to) (?:still |now )?fail"
+    r"|\b(?:verify|confirm|see|watch|ensure)(?: \w{1,20}){0,4} (?:fails?|red)\b"
+    r"|\bred (?:phase|step)",
+    re.I,
+)
+_DID_FAIL = re.compile(
+    r"\bfail(?:s|ed|ing)?,? (?:\w{1,20} ){0,2}as (?:expected|predicted|intended)|\bas expected,"
+    r"[^.\n]{0,60}\bfail|\bexpected failure|\bfor the right reason"
+    r"|\bred phase (?:complete|confirm)",
+    re.I,
+)
+_REQUEST_READ = 2000  # its opening names the work under review
+_REPLIES_READ = 4  # past these, the conversation has moved on
+
+
+class FollowUps:
+    def __init__(self, session: Session, checks: Sequence[Check], edits: Edits) -> None:
+        self._edits = edits
+        self._calls = {call.tool_use_id: call for call in session.calls}
+        self._talk = session.of_kind(Kind.ASSISTANT, Kind.PROMPT)
+        self._talk_times = [message.logged_at for message in self._talk]
+        self._rechecks: dict[str, list[Check]] = {}
+        for check in checks:
+            if check.previous:
+                self._rechecks.setdefault(check.previous.check_id, []).append(check)
+        asked = {check.tool_use_id for check in checks}
+        self._hand_ons = [c for c in session.calls if c.tool_use_id not in asked and _hands_on(c)]
+        self._born: dict[str | None, datetime] = {None: datetime.min}
+        for call in session.calls:
+            self._born.setdefault(call.agent_id, call.logged_at)
+
+    def settle(self, check: Check) -> None:
+        """Sets a rejection's follow-up, who revised the work, and when it ceased to be open."""
+        if self._was_meant_to_fail(check):
+            check.follow_up, check.closed_at = FollowUp.EXPECTED, check.ended_at
+            return
+        looks = self._rechecks.get(check.check_id, [])
+        recheck = next((look for look in looks if look.is_decided), None)
+        fixed_at, dismissed_at = self._fixed_at(check, looks), self._dismissed_at(check)
+        if recheck:
+            check.follow_up = _BY_RECHECK[recheck.label.decision]
+            check.reviser = self._reviser(
+                check, self._edits.between(check.ended_at, recheck.checked_at)
+            )
+        elif fixed_at or dismissed_at:
+            check.follow_up = FollowUp.EDITED if fixed_at else FollowUp.DISMISSED
+        else:
+            check.follow_up = FollowUp.UNANSWERED
+        ends = (recheck and recheck.ended_at, fixed_at, dismissed_at)
+        check.closed_at = min((end for end in ends if end), default=None)
+
+    def _fixed_at(self, check: Check, looks: list[Check]) -> datetime | None:
+        named, since = _named_files(check), check.ended_at
+        is_plan = check.gate.gate_type in (GateType.PLAN, GateType.DESIGN)
+        edits = (
+            edit.at
+            for edit in self._edits.between(since)
+            if not named
+            or not named.isdisjoint(_FILE.findall(edit.target))
+            or (is_plan and _PLAN_FILE.search(edit.target))
+        )
+        hand_ons = (call.logged_at for call in self._hand_ons if call.logged_at >= since)
+        # A plan that is put forward again in other words has been revised, whatever came of it.
+        rewrites = (look.checked_at for look in looks if is_plan and look.request != check.request)
+        return min([*islice(edits, 1), *islice(hand_ons, 1), *islice(rewrites, 1)], default=None)
+
+    def _dismissed_at(self, check: Check) -> datetime | None:
+        replies = self._replies(check)
+        next_prompt = (message for message in self._replies(check) if message.kind is Kind.PROMPT)
+        read = [*islice(replies, _REPLIES_READ), *islice(next_prompt, 1)]
+        return next((m.logged_at for m in read if _DISMISSES.search(m.text[:8000])), None)
+
+    def _replies(self, check: Check) -> Iterator[Message]:
+        """What the agent that asked, or the person, said afterwards."""
+        start = bisect_left(self._talk_times, check.ended_at)
+        return (m for m in islice(self._talk, start, None) if m.agent_id in (check.agent_id, None))
+
+    def _was_meant_to_fail(self, check: Check) -> bool:
+        call = self._calls.get(check.tool_use_id or "")
+        if check.gate.gate_type is not GateType.TEST or call is None:
+            return False
+        end = bisect_left(self._talk_times, check.checked_at)
+        before = [m for m in self._talk[max(0, end - 1) : end] if m.kind is Kind.ASSISTANT]
+        # What was said before an earlier run is about that run.
+        fresh = not check.previous or all(m.logged_at > check.previous.checked_at for m in before)
+        announced = [call.argument("description"), *(m.text[-600:] for m in before if fresh)]
+        after = next(self._replies(check), None)
+        looks = self._rechecks.get(check.check_id, [])
+        about_it = after and not any(look.checked_at < after.logged_at for look in looks)
+        remark = after.text[:600] if after and about_it else ""
+        return any(map(_WILL_FAIL.search, announced)) or bool(_DID_FAIL.search(remark))
+
+    def _reviser(self, check: Check, edits: list[Edit]) -> str | None:
+        if not edits:
+            return None
+        return "fresh" if self._born[edits[0].agent_id] > check.ended_at else "same"
+
+
+def _named_files(check: Check) -> set[str]:
+    """The files of which a fix must change one; none if any file may hold the fix.
+
+    A failing test names where it failed, which is seldom where the fix goes.
+    """
+    unplaced = any(f.blocking and not _FILE.search(f"{f.file} {f.detail}") for f in check.findings)
+    if check.gate.judge is not Judge.MODEL or unplaced:
+        return set()
+    named = set(_FILE.findall(check.answer.text))
+    return named and named | set(_FILE.findall(check.request[:_REQUEST_READ]))
+
+
+def _hands_on(call: Call) -> bool:
+    if call.tool == "SendMessage":
+        return bool(_HANDS_ON.search(call.argument("message", "content")[:300]))
+    request = f"{call.argument('description')} {call.argument('prompt')[:150]}"
+    return call.tool in SUBAGENT_TOOLS and bool(_HANDS_ON.search(request))

@@ -1,0 +1,104 @@
+"""One session's rows of the derived tables."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec import Struct, structs
+
+from gate_ledger.derive import sequels
+from gate_ledger.derive.costs import Costs
+from gate_ledger.derive.session import derive_session
+from gate_ledger.facts import Session
+from gate_ledger.gates.candidates import find_candidates
+from gate_ledger.gates.catalog import Catalog
+from gate_ledger.model import Check, Decision, Judgment, Source
+from gate_ledger.tables import AgreementRow, CandidateRow, CheckRow, FindingRow, ShipmentRow
+
+
+def rows_of(
+    session: Session, catalog: Catalog, judgments: Mapping[str, Sequence[Judgment]]
+) -> Iterator[Struct]:
+    derived, costs = derive_session(session, catalog, judgments), Costs(session)
+    session_id = session.session_id
+    for position, check in enumerate(derived.checks):
+        yield _check_row(check, session_id, costs, sequels.later_look(derived, position))
+        yield from _finding_rows(check, session_id)
+    for check in (*derived.checks, *derived.removed):
+        yield from _agreement_rows(check, session_id)
+    yield from derived.cycles
+    yield from derived.arcs.all()
+    for check, call, action in sequels.shipped_while_open(session, derived.checks):
+        yield ShipmentRow(check.check_id, session_id, call.tool_use_id, call.logged_at, action)
+    for candidate in find_candidates(session, catalog):
+        yield CandidateRow(session_id=session_id, **structs.asdict(candidate))
+
+
+def _check_row(check: Check, session_id: str, costs: Costs, later: Check | None) -> CheckRow:
+    gate, label = check.gate, check.label
+    return CheckRow(
+        check_id=check.check_id,
+        tool_use_id=check.tool_use_id,
+        session_id=session_id,
+        agent_id=check.agent_id,
+        gate=gate.name,
+        gate_type=gate.gate_type,
+        judge=gate.judge,
+        gate_reason=gate.reason,
+        silent_passes=gate.silent_passes,
+        # A subagent can read whatever it likes.
+        sees=gate.sees or ("project" if check.answer.agent_id else None),
+        checked_at=check.checked_at,
+        answered_at=check.answer.answered_at,
+        title=check.title,
+        request=check.request,
+        feedback=check.answer.text or None,
+        decision=label.decision,
+        conditional=label.conditional,
+        decision_source=label.source,
+        rule=label.rule,
+        evidence=label.evidence,
+        is_unsure=check.is_unsure,
+        finding_count=len(check.findings),
+        error_class=check.error_class,
+        error_class_source=check.error_class_source,
+        arc_id=check.arc_id,
+        cycle_id=check.cycle_id,
+        round=check.round,
+        previous_check_id=check.previous.check_id if check.previous else None,
+        follow_up=check.follow_up,
+        reviser=check.reviser,
+        finding_came_back=sequels.finding_came_back(check),
+        later_gate=later.gate.name if later else None,
+        escaped=later.is_rejection if later else None,
+        minutes=costs.minutes(check),
+        tokens=costs.tokens(check),
+        model=costs.model(check),
+        reviewer_model=costs.reviewer_model(check),
+    )
+
+
+def _finding_rows(check: Check, session_id: str) -> Iterator[FindingRow]:
+    for position, finding in enumerate(check.findings, start=1):
+        yield FindingRow(
+            finding_id=f"{check.check_id}-{position}",
+            check_id=check.check_id,
+            session_id=session_id,
+            position=position,
+            **structs.asdict(finding),
+        )
+
+
+def _agreement_rows(check: Check, session_id: str) -> Iterator[AgreementRow]:
+    person = check.opinions.get(Source.HUMAN)
+    if person is None:
+        return
+    drawn = "random" if person.sampled else "chosen"
+    for labeller in (Source.RULE, Source.MODEL):
+        other = check.opinions[labeller]
+        if other.decision not in (None, Decision.UNKNOWN) and (
+            person.decision or not person.is_gate
+        ):
+            agrees = person.is_gate and other.decision is person.decision
+            yield AgreementRow(session_id, drawn, labeller, "decision", agrees)
+        if other.error_class and person.error_class:
+            agrees = other.error_class is person.error_class
+            yield AgreementRow(session_id, drawn, labeller, "error_class", agrees)

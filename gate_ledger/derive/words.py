@@ -1,0 +1,25 @@
+"""Compares short texts by the words that carry their meaning."""
+
+import re
+
+_WORD = re.compile(r"[a-z][a-z0-9]{2,40}|[\u3400-\u9fff]")
+_EMPTY = frozenset(
+    """the and for with from this that these those are was were has have had not but its into when
+    than then can could should would will may does all any each only also per via out""".split()  # noqa: SIM905
+)
+
+
+def words_of(text: str) -> frozenset[str]:
+    """Without a plural ending, so that "tests" meets "test"."""
+    found = _WORD.findall(text.lower())
+    return frozenset(word.removesuffix("s") for word in found if word not in _EMPTY)
+
+
+def likeness(a: frozenset[str], b: frozenset[str]) -> float:
+    """The share of all their words that both have."""
+    return len(a & b) / len(a | b) if a and b else 0.0
+
+
+def overlap(a: frozenset[str], b: frozenset[str]) -> float:
+    """The share of the shorter one's words that the other has."""
+    return len(a & b) / min(len(a), len(b)) if a and b else 0.0

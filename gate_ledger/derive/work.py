@@ -1,0 +1,78 @@
+"""What a review says about which piece of work it is of."""
+
+import re
+from functools import cached_property
+
+from gate_ledger.derive.words import words_of
+from gate_ledger.facts import Call
+from gate_ledger.model import Check
+
+_NUMBERED = re.compile(
+    r"\b(task|phase|story|pr|pull request|issue|ticket|milestone|epic|part|chunk|batch|wave)"
+    r"[ #-]{1,2}(\d{1,6}[a-z]?(?:[.-]\d{1,3}){0,3})\b",
+    re.I,
+)
+_ID_ARGUMENT = re.compile(r"(task|story|pr|issue|ticket)_?(?:id|number)?", re.I)
+_AGAIN = re.compile(
+    r"\bre-?(?:review|check|verif|audit|validat|assess)|\b(?:review|look|check) (?:\w{1,20} )?again"
+    r"|\b(?:round|pass|iteration) ?#?[2-9]|\b(?:r|v)[2-9]\b"
+    r"|\b(?:second|third|another) (?:round|pass|look)"
+    r"|\bfollow-up review"
+    r"|\b(?:verify|confirm|check)\b[^.\n]{0,40}\b(?:fix(?:es|ed)|addressed|resolved)"
+    r"|^\W{0,5}(?:i(?:'ve| have)? )?(?:fixed|addressed|applied)\b|\bhas been (?:updated|revised)"
+    r"|\b(?:updated|revised) (?:plan|design|spec)"
+    r"|\b(?:previous|prior|earlier|your) (?:review|feedback)"
+    r"|\bafter (?:the )?fix|重新審|重新审|已修正|已修复",
+    re.I,
+)
+_GENERIC = words_of(
+    """review reviewing verify check audit run final full quick recent latest current new updated
+    revised again round pass second third fix fixes fixed code change changes implementation plan
+    design module feature file diff branch commit task phase story please thoroughly agent"""
+)
+_OPENING = 400
+
+
+class Work:
+    def __init__(self, check: Check, call: Call | None) -> None:
+        self.check = check
+        self._arguments = call.arguments if call else {}
+
+    @cached_property
+    def numbers(self) -> dict[str, str]:
+        """Such as {"task": "3"}. The title's outrank the request's, which may mention others."""
+        numbers = {
+            named[1].lower(): str(value)
+            for name, value in self._arguments.items()
+            if (named := _ID_ARGUMENT.fullmatch(name)) and value and " " not in str(value)
+        }
+        for text in (self.check.title, self.check.request[:_OPENING]):
+            for kind, number in _NUMBERED.findall(text):
+                numbers.setdefault(kind.lower().replace("pull request", "pr"), number.lower())
+        return numbers
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        """The title's own words: what is reviewed, or in which role."""
+        title = self.check.title
+        if title.startswith("{"):  # a tool's arguments, whose names say nothing
+            title = " ".join(map(str, self._arguments.values()))[:_OPENING]
+        return words_of(title) - _GENERIC
+
+    @cached_property
+    def text(self) -> frozenset[str]:
+        return words_of(self.check.request[:6000])
+
+    @cached_property
+    def says_again(self) -> bool:
+        return says_again(self.check.title) or says_again(self.check.request)
+
+    def differs_from(self, other: "Work") -> bool:
+        return any(other.numbers.get(kind, n) != n for kind, n in self.numbers.items())
+
+    def shares_number_with(self, other: "Work") -> bool:
+        return bool(self.numbers.items() & other.numbers.items()) and not self.differs_from(other)
+
+
+def says_again(request: str) -> bool:
+    return bool(_AGAIN.search(request[:_OPENING]))
