@@ -10,8 +10,8 @@ import msgspec
 import polars as pl
 
 from gate_ledger import config as configuration
-from gate_ledger.analysis import checks, discovery, labels, stats
-from gate_ledger.analysis.scope import Moment, Scope, Tables
+from gate_ledger.analysis import checks, discovery, errors, labels, stats
+from gate_ledger.analysis.scope import Narrowing, Scope, Tables
 from gate_ledger.config import AnyPath
 from gate_ledger.model import LedgerError, Topic
 from gate_ledger.pipeline import derive, extract, labelling, model_pass
@@ -20,6 +20,7 @@ from gate_ledger.pipeline.extract import Sources
 from gate_ledger.report import building
 from gate_ledger.report import checks as checks_page
 from gate_ledger.report import discovery as discovery_page
+from gate_ledger.report import errors as errors_page
 from gate_ledger.report import stats as stats_page
 from gate_ledger.report.result import Presenter, Result
 from gate_ledger.store import opening, queries
@@ -101,36 +102,45 @@ class Ledger:
         return self._answer(lambda db: checks.one_check(db, found), present)
 
     def stats(
-        self,
-        *,
-        project: str | None = None,
-        gate: str | None = None,
-        since: Moment = None,
-        until: Moment = None,
+        self, *, by: str | None = None, all: bool = False, **narrowing: Unpack[Narrowing]
     ) -> Result:
-        """What each gate decided."""
-        with derive.current(self.path) as db:
-            return Result(stats.stats(db, Scope(project, gate, since, until)), stats_page.present)
+        """What to do, then what each gate decided and cost. `by` is project, model or month."""
+        analyse = partial(stats.stats, scope=self._scope(narrowing), by=by)
+        return self._answer(analyse, partial(stats_page.present, everything=all))
+
+    def error_analysis(self, *, all: bool = False, **narrowing: Unpack[Narrowing]) -> Result:
+        """What kinds of error the reviews caught, where, and what came of them."""
+        analyse = partial(errors.error_analysis, scope=self._scope(narrowing))
+        return self._answer(analyse, partial(errors_page.present, everything=all))
 
     def checks(
         self,
         check_id: str | None = None,
         *,
-        project: str | None = None,
-        gate: str | None = None,
-        since: Moment = None,
-        until: Moment = None,
         decision: str | None = None,
+        follow_up: str | None = None,
+        error_class: str | None = None,
+        finding: str | None = None,
+        shipped: bool = False,
         all: bool = False,
+        **narrowing: Unpack[Narrowing],
     ) -> Result:
         """Lists checks, newest first; given an id or its start, shows that one in full."""
-        with derive.current(self.path) as db:
-            if check_id:
-                return Result(
-                    checks.one_check(db, checks.resolve(db, check_id)), checks_page.present_one
-                )
-            tables: Tables = checks.list_checks(db, Scope(project, gate, since, until), decision)
-        return Result(tables, partial(checks_page.present_list, limit=None if all else 20))
+        if check_id:
+            return self._answer(
+                lambda db: checks.one_check(db, checks.resolve(db, check_id)),
+                checks_page.present_one,
+            )
+        analyse = partial(
+            checks.list_checks,
+            scope=self._scope(narrowing),
+            decision=decision,
+            follow_up=follow_up,
+            error_class=error_class,
+            finding=finding,
+            shipped=shipped,
+        )
+        return self._answer(analyse, partial(checks_page.present_list, limit=None if all else 20))
 
     def sql(self, query: str | None = None) -> pl.DataFrame:
         """Runs a read-only query. With none, lists the public views and their columns."""
@@ -142,6 +152,10 @@ class Ledger:
             pass
         with opening.writing(self.path) as db:
             derive.prepare(db, self._config)
+
+    def _scope(self, narrowing: Narrowing) -> Scope:
+        is_default = self.path == configuration.ledger_path(None)
+        return Scope(**narrowing, ledger=None if is_default else self.path)
 
     def _answer(self, analyse: Callable[[Database], Tables], present: Presenter) -> Result:
         with derive.current(self.path) as db:

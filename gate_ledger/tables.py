@@ -35,7 +35,7 @@ class CheckRow(Struct, kw_only=True):
     is_unsure: bool
     error_class: str | None
     error_class_source: str | None
-    finding_count: int
+    has_notable_finding: bool
     arc_id: str
     cycle_id: str | None
     round: int | None
@@ -66,6 +66,7 @@ class FindingRow(Struct, kw_only=True):
     check_id: str
     session_id: str
     position: int
+    gist: str | None
     title: str
     severity: str | None
     blocking: bool

@@ -3,23 +3,59 @@
 import polars as pl
 
 from gate_ledger.analysis.scope import Scope, Tables, require
-from gate_ledger.model import Decision, LedgerError
+from gate_ledger.model import Decision, ErrorClass, FollowUp, LedgerError
 from gate_ledger.store.database import Database
 
-_LISTED = ["check_id", "checked_at", "project", "gate", "decision", "title"]
+_LISTED = [
+    "check_id",
+    "checked_at",
+    "project",
+    "gate",
+    "decision",
+    "follow_up",
+    "error_class",
+    "title",
+]
+_WITH_FINDING = """
+    select check_id from _private.findings
+    where (gist = $1 and blocking) or contains(lower(title), lower($1))
+"""
 
 
-def list_checks(db: Database, scope: Scope, decision: str | None) -> Tables:
+def list_checks(
+    db: Database,
+    scope: Scope,
+    *,
+    decision: str | None = None,
+    follow_up: str | None = None,
+    error_class: str | None = None,
+    finding: str | None = None,
+    shipped: bool = False,
+) -> Tables:
     checks = scope.checks(db)
-    if decision:
-        require(decision.upper(), [str(known) for known in Decision], "decision")
-        checks = checks.filter(pl.col("decision") == decision.upper())
+    for column, words, value in (
+        ("decision", Decision, decision and decision.upper()),
+        ("follow_up", FollowUp, follow_up and follow_up.lower()),
+        ("error_class", ErrorClass, error_class and error_class.upper()),
+    ):
+        if value:
+            require(value, [word.value for word in words], column.replace("_", " "))
+            checks = checks.filter(pl.col(column) == value)
+    if finding:
+        checks = checks.filter(pl.col("check_id").is_in(db.column(_WITH_FINDING, finding)))
+    if shipped:
+        shipments = db.frame("select check_id, action, shipped_at from _private.shipments")
+        return {
+            "checks": checks.select(_LISTED)
+            .join(shipments, on="check_id", maintain_order="left")
+            .reverse()
+        }
     return {"checks": checks.select(_LISTED).reverse()}
 
 
 def one_check(db: Database, check_id: str) -> Tables:
     findings = """
-        select * exclude (session_id, position) from _private.findings
+        select * exclude (session_id, position, gist) from _private.findings
         where check_id = ? order by position
     """
     return {

@@ -1,8 +1,11 @@
 """Which checks a question is about."""
 
-from dataclasses import dataclass
+import shlex
+from dataclasses import asdict, dataclass
 from datetime import UTC, date, datetime, time
 from difflib import get_close_matches
+from pathlib import Path
+from typing import TypedDict
 
 import polars as pl
 
@@ -22,18 +25,40 @@ IS_REJECTED = pl.col("decision") == Decision.NEEDS_REVISION.value
 IS_FAILED = pl.col("decision") == Decision.API_ERROR.value
 
 
+class Narrowing(TypedDict, total=False):
+    """The keywords of each method that analyses."""
+
+    project: str | None
+    gate: str | None
+    since: Moment
+    until: Moment
+
+
 @dataclass(frozen=True)
 class Scope:
     project: str | None = None
     gate: str | None = None
     since: Moment = None
     until: Moment = None
+    ledger: Path | None = None  # named in commands, unless it is the default one
+
+    def command(self, *options: str) -> str:
+        """The command that lists the checks in scope, narrowed by further options."""
+        own = ((f"--{name}", str(value)) for name, value in asdict(self).items() if value)
+        flags = [word for pair in own if pair[0] not in options for word in pair]
+        return shlex.join(["gate-ledger", "checks", *options, *flags])
 
     def checks(self, db: Database) -> pl.DataFrame:
         """The checks in scope, by time, without their long texts."""
         checks = db.frame("""
-            select c.* exclude (request, feedback, evidence), a.arc_type, a.agents
-            from _private.full_checks as c left join _private.arcs as a using (arc_id)
+            select
+                c.* exclude (request, feedback, evidence), a.arc_type, a.agents,
+                y.rounds as cycle_rounds, y.outcome as cycle_outcome,
+                strftime(checked_at, '%Y-%m') as month,
+                if(judge in ('tool', 'hook'), judge || 's', 'reviews') as kind
+            from _private.full_checks as c
+            left join _private.arcs as a using (arc_id)
+            left join _private.cycles as y using (cycle_id)
             order by checked_at, check_id
         """)
         if self.gate:

@@ -7,10 +7,11 @@ from msgspec import Struct, structs
 from gate_ledger.derive import sequels
 from gate_ledger.derive.costs import Costs
 from gate_ledger.derive.session import derive_session
+from gate_ledger.derive.words import gist_of
 from gate_ledger.facts import Session
 from gate_ledger.gates.candidates import find_candidates
 from gate_ledger.gates.catalog import Catalog
-from gate_ledger.model import Check, Decision, Judgment, Source
+from gate_ledger.model import Check, Decision, Judgment, Severity, Source
 from gate_ledger.tables import AgreementRow, CandidateRow, CheckRow, FindingRow, ShipmentRow
 
 
@@ -57,7 +58,7 @@ def _check_row(check: Check, session_id: str, costs: Costs, later: Check | None)
         rule=label.rule,
         evidence=label.evidence,
         is_unsure=check.is_unsure,
-        finding_count=len(check.findings),
+        has_notable_finding=any(f.severity is not Severity.LOW for f in check.findings),
         error_class=check.error_class,
         error_class_source=check.error_class_source,
         arc_id=check.arc_id,
@@ -83,6 +84,7 @@ def _finding_rows(check: Check, session_id: str) -> Iterator[FindingRow]:
             check_id=check.check_id,
             session_id=session_id,
             position=position,
+            gist=gist_of(finding.title),
             **structs.asdict(finding),
         )
 

@@ -2,6 +2,8 @@
 
 import re
 
+from gate_ledger.model import digest
+
 _WORD = re.compile(r"[a-z][a-z0-9]{2,40}|[\u3400-\u9fff]")
 _EMPTY = frozenset(
     """the and for with from this that these those are was were has have had not but its into when
@@ -23,3 +25,9 @@ def likeness(a: frozenset[str], b: frozenset[str]) -> float:
 def overlap(a: frozenset[str], b: frozenset[str]) -> float:
     """The share of the shorter one's words that the other has."""
     return len(a & b) / min(len(a), len(b)) if a and b else 0.0
+
+
+def gist_of(title: str) -> str | None:
+    """A short id shared by titles with the same words. One or two words are too few to go by."""
+    words = words_of(title)
+    return digest(*sorted(words))[:8] if len(words) > 2 else None

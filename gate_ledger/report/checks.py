@@ -51,6 +51,8 @@ def _summary(check: Row) -> Block:
         "time": check["checked_at"] and f"{check['checked_at']:%Y-%m-%d %H:%M} UTC",
         "decision": f"{decision} ({basis})" if basis else decision,
         "evidence": one_line(check["evidence"], 300),
+        "re-checks": check["previous_check_id"],
+        "follow-up": check["follow_up"],
         "error class": check["error_class"]
         and f"{check['error_class']} ({check['error_class_source']})",
     }

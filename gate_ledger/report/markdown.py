@@ -29,7 +29,7 @@ def as_markdown(sections: Sequence[Section]) -> str:
 def _block(block: Block) -> str:
     match block:
         case Text():
-            return escape(block.text)
+            return (f"{block.number}. " if block.number else "") + escape(block.text)
         case Verbatim():
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
             return f"{fence}\n{printable(block.text)}\n{fence}"

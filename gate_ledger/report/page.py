@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 class Text:
     text: str
     quiet: bool = False  # a note on method, or on what was left out
+    number: int | None = None  # its place in a numbered list
 
 
 @dataclass

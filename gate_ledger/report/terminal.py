@@ -44,11 +44,15 @@ def _text(text: str, style: str = "") -> rich.text.Text:
 
 def _show(console: Console, block: Block) -> None:
     match block:
+        case Text(number=int()):
+            item = rich.table.Table.grid(padding=(0, 1, 0, 0))
+            item.add_row(f"{block.number}.", _text(block.text))
+            console.print(item)
         case Text():
             console.print(_text(block.text, "dim" if block.quiet else ""))
         case Verbatim():
             # Left for the terminal to wrap, so that a command can be copied whole.
-            lines = (f"  {line}" for line in block.text.split("\n"))
+            lines = (f"   {line}" for line in block.text.split("\n"))
             console.print(_text("\n".join(lines)), soft_wrap=True)
         case Table():
             console.print(_table(block, console.width), crop=False)

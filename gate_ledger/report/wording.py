@@ -3,9 +3,12 @@
 import re
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gate_ledger.facts import UNDATED
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Row = Mapping[str, Any]
 
@@ -54,3 +57,24 @@ def day(moment: datetime | None) -> str:
 def counted_rate(row: Row | None) -> list[str]:
     """Two cells: `31/50` and `62% (48–74)`."""
     return [f"{row['count']:,}/{row['total']:,}", rate(row)] if row else [NOTHING, NOTHING]
+
+
+def full_rate(row: Row | None) -> str:
+    """One cell: `31/50 62% (48–74)`."""
+    return " ".join(counted_rate(row)) if row and row["rate"] is not None else NOTHING
+
+
+def minutes(value: float | None) -> str:
+    return "<1" if value is not None and value < 0.5 else number(value)
+
+
+def short(count: int | None) -> str:
+    """A large count in a few characters: `1.2M`."""
+    for size, mark in ((10**9, "G"), (10**6, "M"), (10**3, "k")):
+        if count is not None and count >= size:
+            return f"{count / size:.{int(count < 10 * size)}f}{mark}"
+    return number(count)
+
+
+def lookup(table: "pl.DataFrame", *keys: str) -> dict[tuple[Any, ...], Row]:
+    return {tuple(row[key] for key in keys): row for row in table.to_dicts()}
