@@ -25,6 +25,7 @@ _HANDS_ON = re.compile(
     r"\b(?:fix|address|resolve|revise|rework|apply|correct)(?:e[sd]|ing)?\b|修", re.I
 )
 _DISMISSES = re.compile(
+    r"(?:\b(?:is|are|was|were|as|likely|probably|all|both)|'s|[—:(])\W{0,4}(?:a\W{1,4})?"
     r"false (?:positive|alarm)|\b(?:won't|will not|not going to|no need to|not worth|don't) "
     r"(?:be )?(?:fix|chang|address|act)|\bI(?:'m| am) not (?:fix|chang|address)|\bI disagree"
     r"|\b(?:skip|ignor|dismiss|defer|leav)(?:e|ing|ping|ring)? "
@@ -49,6 +50,7 @@ _DID_FAIL = re.compile(
     re.I,
 )
 _REQUEST_READ = 2000  # its opening names the work under review
+_LONGEST_DISMISSAL = 2000
 _REPLIES_READ = 4  # past these, the conversation has moved on
 
 
@@ -107,7 +109,7 @@ class FollowUps:
         replies = self._replies(check)
         next_prompt = (message for message in self._replies(check) if message.kind is Kind.PROMPT)
         read = [*islice(replies, _REPLIES_READ), *islice(next_prompt, 1)]
-        return next((m.logged_at for m in read if _DISMISSES.search(m.text[:8000])), None)
+        return next((m.logged_at for m in read if _dismisses(m.text, check)), None)
 
     def _replies(self, check: Check) -> Iterator[Message]:
         """What the agent that asked, or the person, said afterwards."""
@@ -133,6 +135,12 @@ class FollowUps:
         if not edits:
             return None
         return "fresh" if self._born[edits[0].agent_id] > check.ended_at else "same"
+
+
+def _dismisses(reply: str, check: Check) -> bool:
+    """A long reply is a report, and words that the review has too are only being relayed."""
+    said = _DISMISSES.findall(reply) if len(reply) <= _LONGEST_DISMISSAL else []
+    return any(words.lower() not in check.answer.text.lower() for words in said)
 
 
 def _named_files(check: Check) -> set[str]:
