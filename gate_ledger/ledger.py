@@ -10,14 +10,15 @@ import msgspec
 import polars as pl
 
 from gate_ledger import config as configuration
-from gate_ledger.analysis import checks, discovery, errors, labels, stats
+from gate_ledger.analysis import checklist, checks, discovery, errors, labels, stats
 from gate_ledger.analysis.scope import Narrowing, Scope, Tables
 from gate_ledger.config import AnyPath
 from gate_ledger.model import LedgerError, Topic
 from gate_ledger.pipeline import derive, extract, labelling, model_pass
 from gate_ledger.pipeline.consent import Asking, ModelOptions
 from gate_ledger.pipeline.extract import Sources
-from gate_ledger.report import building
+from gate_ledger.report import building, publishing
+from gate_ledger.report import checklist as checklist_page
 from gate_ledger.report import checks as checks_page
 from gate_ledger.report import discovery as discovery_page
 from gate_ledger.report import errors as errors_page
@@ -142,10 +143,46 @@ class Ledger:
         )
         return self._answer(analyse, partial(checks_page.present_list, limit=None if all else 20))
 
+    def checklist(
+        self,
+        *,
+        llm: str | None = None,
+        model: str | None = None,
+        dry_run: bool = False,
+        **narrowing: Unpack[Narrowing],
+    ) -> Result:
+        """The blocking findings that keep coming back, as a list for a CLAUDE.md."""
+        scope, options = self._scope(narrowing), ModelOptions(llm, model, dry_run=dry_run)
+        done = model_pass.run(self.path, self._config, [Topic.CHECKLIST], options, scope)
+        if dry_run:
+            requests = pl.DataFrame([msgspec.structs.asdict(row) for row in done])
+            return Result({"requests": requests}, building.present_dry_run)
+        return self._answer(partial(checklist.checklist, scope=scope), checklist_page.present)
+
+    def report(
+        self,
+        output: AnyPath | None = None,
+        *,
+        no_text: bool = False,
+        format: str = "html",
+        **narrowing: Unpack[Narrowing],
+    ) -> Path:
+        """Writes one file that works offline, by default beside the ledger, and returns its path.
+
+        `format` is html or markdown. `no_text` leaves out all text from logs, for sharing.
+        """
+        return publishing.write(self.path, self._scope(narrowing), output, format, no_text=no_text)
+
     def sql(self, query: str | None = None) -> pl.DataFrame:
         """Runs a read-only query. With none, lists the public views and their columns."""
         with derive.current(self.path) as db:
             return queries.run_query(db, query) if query else queries.public_columns(db)
+
+    def _report_text(self, format: str, no_text: bool, **narrowing: Unpack[Narrowing]) -> str:
+        return publishing.render(self.path, self._scope(narrowing), format, no_text=no_text)
+
+    def _refresh_report(self) -> Path:
+        return publishing.refresh(self.path, self._scope({}))
 
     def _apply_config(self) -> None:
         with opening.reading(self.path):  # there must be a ledger already

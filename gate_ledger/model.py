@@ -227,6 +227,7 @@ class Topic(StrEnum):
     GATE = "gate"
     DECISION = "decision"
     ERRORS = "errors"
+    CHECKLIST = "checklist"
     CORRECTION = "correction"  # by a person, of a check that they chose
     SAMPLE = "sample"  # by a person, of a check drawn at random and shown without its label
 
@@ -235,7 +236,7 @@ class Judgment(Struct, kw_only=True):
     """A label by a model or a person. These cost money or time, so they are only ever added."""
 
     judgment_id: str
-    subject: str  # a check's id, or the name of a possible gate
+    subject: str  # a check's id, the name of a possible gate, or "checklist"
     session_id: str | None
     topic: Topic
     author: str  # a model's name, or "person"

@@ -28,7 +28,7 @@ class Prompt(Struct, frozen=True):
 class Subject(Struct, frozen=True):
     """Something to ask about."""
 
-    name: str  # a check's id, or a possible gate's name
+    name: str  # a check's id, a possible gate's name, or "checklist"
     session_id: str | None
     context: str
     text: str  # what evidence must be quoted from
@@ -45,12 +45,12 @@ def prompt_for(topic: Topic) -> Prompt:
 def shown(subject: Subject, topic: Topic) -> str:
     """The tags end in a hash of the text, so the text cannot close them and speak for us."""
     mark = digest(subject.context, subject.text)[:8]
-    parts = {
-        "request": head_and_tail(subject.context, _LONGEST_CONTEXT),
-        "samples" if topic is Topic.GATE else "feedback": head_and_tail(
-            subject.text, _LONGEST_TEXT
-        ),
-    }
+    parts = {"request": head_and_tail(subject.context, _LONGEST_CONTEXT)}
+    if topic is Topic.CHECKLIST:
+        parts["titles"] = subject.text  # already limited, by whole titles
+    else:
+        tag = "samples" if topic is Topic.GATE else "feedback"
+        parts[tag] = head_and_tail(subject.text, _LONGEST_TEXT)
     return "\n".join(
         f"<{tag}-{mark}>\n{text}\n</{tag}-{mark}>" for tag, text in parts.items() if text
     )
@@ -58,13 +58,31 @@ def shown(subject: Subject, topic: Topic) -> str:
 
 def believed(answer: Said, subject: Subject, topic: Topic) -> Said | None:
     """The answer without findings that the text does not bear out; None if it rests on none."""
+    if topic is Topic.CHECKLIST:
+        return _believed_groups(answer, subject.text.split("\n"))
     abstains = answer[VOTED_ON[topic]] in ("UNKNOWN", "unsure")
     if not (abstains or quotes(answer["evidence"], subject.text)):
         return None
     if "findings" in answer:
         quoted = [found for found in answer["findings"] if quotes(found["evidence"], subject.text)]
         answer = answer | {"findings": quoted}
+    return _storable(answer) | subject.kept
+
+
+def _believed_groups(answer: Said, titles: list[str]) -> Said | None:
+    """Each title that was sent counts once. It is kept as a line number: no log text is copied."""
+    unclaimed = {title: line for line, title in enumerate(titles)}
+    items = []
+    for item in answer["items"]:
+        if advice := " ".join(item["advice"].split()):
+            named = map(str.strip, item["titles"])
+            if lines := [unclaimed.pop(title) for title in named if title in unclaimed]:
+                items.append({"advice": advice, "lines": lines})
+    return _storable({"items": items}) if items or not answer["items"] else None
+
+
+def _storable(answer: Said) -> Said:
     # A model can write half a surrogate pair, which could not be stored.
     encodable = json.dumps(answer, ensure_ascii=False).encode(errors="replace")
     cleaned: Said = safe_value(json.loads(encodable))
-    return cleaned | subject.kept
+    return cleaned

@@ -2,17 +2,21 @@
 
 import sys
 from enum import StrEnum
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from gate_ledger.cli.options import (
     ConfigFile,
+    DryRun,
     Everything,
     Format,
     Formatted,
     Gate,
     LedgerFile,
+    Llm,
+    Model,
     Project,
     Since,
     Until,
@@ -20,11 +24,19 @@ from gate_ledger.cli.options import (
     print_result,
 )
 
+if TYPE_CHECKING:
+    from gate_ledger.analysis.scope import Narrowing
+
 
 class Split(StrEnum):
     PROJECT = "project"
     MODEL = "model"
     MONTH = "month"
+
+
+class ReportFormat(StrEnum):
+    HTML = "html"
+    MARKDOWN = "markdown"
 
 
 def stats(
@@ -97,6 +109,58 @@ def checks(
         until=until,
     )
     print_result(result, form)
+
+
+def checklist(
+    project: Project = None,
+    gate: Gate = None,
+    since: Since = None,
+    until: Until = None,
+    llm: Llm = None,
+    model: Model = None,
+    dry_run: DryRun = False,
+    form: Formatted = Format.MARKDOWN,
+    ledger: LedgerFile = None,
+    config: ConfigFile = None,
+) -> None:
+    """Turn findings that keep coming back into a list for your CLAUDE.md."""
+    result = open_ledger(ledger, config).checklist(
+        llm=llm and llm.value,
+        model=model,
+        dry_run=dry_run,
+        project=project,
+        gate=gate,
+        since=since,
+        until=until,
+    )
+    print_result(result, form)
+
+
+def report(
+    output: Annotated[
+        Path | None, Option(metavar="FILE", help="Where to write. Default: beside the ledger.")
+    ] = None,
+    no_text: Annotated[
+        bool, Option("--no-text", help="Leave out all text from logs, for sharing.")
+    ] = False,
+    form: Annotated[
+        ReportFormat,
+        Option("--format", case_sensitive=False, help="Markdown is printed, unless --output."),
+    ] = ReportFormat.HTML,
+    project: Project = None,
+    gate: Gate = None,
+    since: Since = None,
+    until: Until = None,
+    ledger: LedgerFile = None,
+    config: ConfigFile = None,
+) -> None:
+    """Write the report, with charts, as one file that works offline."""
+    opened = open_ledger(ledger, config)
+    narrowing: Narrowing = {"project": project, "gate": gate, "since": since, "until": until}
+    if form is ReportFormat.MARKDOWN and output is None:
+        sys.stdout.write(opened._report_text(form, no_text, **narrowing))
+    else:
+        print(opened.report(output, no_text=no_text, format=form, **narrowing))
 
 
 def sql(

@@ -16,7 +16,7 @@ from gate_ledger.model import LedgerError
 GROUPS: dict[str, list[Callable[..., None]]] = {
     "Start": [build.update, build.demo],
     "Build": [build.discover, build.extract, build.classify, build.classify_errors, label.label],
-    "Ask": [ask.stats, ask.error_analysis, ask.checks, ask.sql],
+    "Ask": [ask.stats, ask.error_analysis, ask.checks, ask.checklist, ask.report, ask.sql],
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

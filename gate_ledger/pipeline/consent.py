@@ -80,7 +80,7 @@ def _agrees(path: Path, backend: Backend, amount: Callable[[Backend], str | None
         sys.stderr.write(
             f"A model can label what the rules could not. This would send {sending} to "
             f"{backend.destination} ({backend.model}), and more on later runs.\n{backend.terms}\n"
-            "`classify --dry-run` shows the text. Your answer is saved; --llm overrides it.\n"
+            "--dry-run shows the text. Your answer is saved; --llm overrides it.\n"
             "Send it? [y/N] "
         )
         sys.stderr.flush()

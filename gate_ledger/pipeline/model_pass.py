@@ -11,6 +11,7 @@ from queue import SimpleQueue
 import msgspec
 from msgspec import Struct
 
+from gate_ledger.analysis.scope import Scope
 from gate_ledger.classify.questions import Subject, believed, prompt_for, shown
 from gate_ledger.config import Config
 from gate_ledger.llm.asking import Question, ask_all
@@ -23,6 +24,8 @@ from gate_ledger.pipeline.subjects import subjects_of
 from gate_ledger.store import judgments, opening
 
 log = logging.getLogger(__name__)
+
+_EVERYTHING = Scope()
 
 
 class Planned(Struct):
@@ -55,11 +58,17 @@ class Preview(Struct):
 
 
 def run(
-    path: Path, config: Config, topics: Sequence[Topic], options: ModelOptions
+    path: Path,
+    config: Config,
+    topics: Sequence[Topic],
+    options: ModelOptions,
+    scope: Scope = _EVERYTHING,
 ) -> list[Outcome] | list[Preview]:
     def plan(backend: Backend) -> list[Planned]:
         author = _author(backend)
-        calls = [call for topic in topics for call in _plan(path, topic, author, options.votes)]
+        calls = [
+            call for topic in topics for call in _plan(path, topic, scope, author, options.votes)
+        ]
         return calls[: options.limit]
 
     backend = consented_backend(path, config, options, lambda backend: _amount(plan(backend)))
@@ -70,7 +79,7 @@ def run(
     # Taken now: a backend that leaves the model to its server learns the name only by asking.
     author, outcomes, budget = _author(backend), [], options.limit
     for topic in topics:  # in turn, since each one's answers decide what the next has to ask
-        calls = _plan(path, topic, author, options.votes)
+        calls = _plan(path, topic, scope, author, options.votes)
         answered, failed = _ask(path, backend, calls[:budget])
         outcomes.append(Outcome(topic.value, author, answered, failed, len(calls) - answered))
         budget = budget and budget - answered - failed
@@ -81,9 +90,9 @@ def _author(backend: Backend) -> str:
     return backend.model or f"the model at {backend.destination}"
 
 
-def _plan(path: Path, topic: Topic, author: str, votes: int) -> list[Planned]:
+def _plan(path: Path, topic: Topic, scope: Scope, author: str, votes: int) -> list[Planned]:
     with derive.current(path) as db:
-        subjects = subjects_of(db, topic)
+        subjects = subjects_of(db, topic, scope)
         stored = {judgment.judgment_id for judgment in judgments.on_topic(db, topic)}
     prompt = prompt_for(topic)
     waiting: dict[tuple[str, int], list[Subject]] = defaultdict(list)

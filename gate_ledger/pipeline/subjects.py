@@ -1,5 +1,7 @@
 """What is left for a model to label."""
 
+from gate_ledger.analysis.checklist import text_for_model
+from gate_ledger.analysis.scope import Scope
 from gate_ledger.classify.questions import Subject
 from gate_ledger.model import Topic
 from gate_ledger.store.database import Database
@@ -30,7 +32,11 @@ _CONDITIONS = {
 }
 
 
-def subjects_of(db: Database, topic: Topic) -> list[Subject]:
+def subjects_of(db: Database, topic: Topic, scope: Scope) -> list[Subject]:
+    """Only a checklist has a scope: labels are for the whole ledger."""
+    if topic is Topic.CHECKLIST:
+        titles = text_for_model(db, scope)
+        return [Subject(topic.value, None, "", titles)] if titles else []
     if topic is Topic.GATE:
         return [
             Subject(name, None, "", "\n".join([f"Name: {name}", *samples]), {"definition": toml})
