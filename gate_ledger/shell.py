@@ -5,6 +5,7 @@ so it uses the standard library alone.
 """
 
 import re
+from functools import lru_cache
 from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
@@ -77,8 +78,9 @@ class Command(NamedTuple):
     nested: bool = False  # inside parentheses or `bash -c`
 
 
+@lru_cache(maxsize=1024)
 def split_commands(line: str) -> list[Command]:
-    """The simple commands of a line, in the order in which they start."""
+    """The simple commands of a line, in the order in which they start. Do not change the list."""
     return _Parser(line, nesting=0).parse()
 
 

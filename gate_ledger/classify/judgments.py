@@ -50,7 +50,7 @@ def _class_by_rule(check: Check) -> None:
     check.error_class = check.error_class_source = None
     if not (check.is_review and check.is_rejection):
         return
-    for finding in check.findings:
+    for finding in (finding for finding in check.findings if finding.blocking):
         finding.error_class = class_of(finding, by_person=check.gate.judge is Judge.HUMAN)
     deciding = deciding_finding(check.findings)
     _set_class(check, deciding.error_class if deciding else None, Source.RULE)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from gate_ledger.model import GateType
@@ -288,6 +289,7 @@ _COMMANDS = {
 }
 
 
-def voices_of(command: str) -> set[str]:
+@lru_cache(maxsize=1024)
+def voices_of(command: str) -> frozenset[str]:
     """The names of the voices that a command starts by name. A wrapper has none."""
-    return {name for name, words in _COMMANDS.items() if words.search(command)}
+    return frozenset(name for name, words in _COMMANDS.items() if words.search(command))

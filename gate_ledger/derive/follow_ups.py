@@ -77,7 +77,10 @@ class FollowUps:
             return
         looks = self._rechecks.get(check.check_id, [])
         recheck = next((look for look in looks if look.is_decided), None)
-        fixed_at, dismissed_at = self._fixed_at(check, looks), self._dismissed_at(check)
+        fixed_at = self._fixed_at(check, looks)
+        # Of a run, only the follow-up is wanted, so its replies need reading only if nothing came.
+        is_settled = (recheck or fixed_at) and not check.is_review
+        dismissed_at = None if is_settled else self._dismissed_at(check)
         if recheck:
             check.follow_up = _BY_RECHECK[recheck.label.decision]
             check.reviser = self._reviser(

@@ -29,7 +29,7 @@ def rows_of(
     yield from derived.arcs.all()
     for check, call, action in sequels.shipped_while_open(session, derived.checks):
         yield ShipmentRow(check.check_id, session_id, call.tool_use_id, call.logged_at, action)
-    for candidate in find_candidates(session, catalog):
+    for candidate in find_candidates(session, catalog, [*derived.checks, *derived.removed]):
         yield CandidateRow(session_id=session_id, **structs.asdict(candidate))
 
 

@@ -2,18 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
 from gate_ledger.facts import Call, Session
 from gate_ledger.gates.catalog import Carrier, Catalog, last_segment
-from gate_ledger.gates.checks import find_checks
 from gate_ledger.gates.commands import tasks_of
 from gate_ledger.gates.reviews import GENERAL_AGENTS
 from gate_ledger.gates.wording import names_reviewer, title_of
 from gate_ledger.logs.answers import SHELL_TOOLS, Answers
 from gate_ledger.logs.tools import SUBAGENT_TOOLS
+from gate_ledger.model import Check
 from gate_ledger.shell import split_commands
 
 _JUDGING_NAME = re.compile(
@@ -42,10 +42,10 @@ class Candidate(Struct, frozen=True):
     definition: str  # a `[[gate]]` table that would make it a gate
 
 
-def find_candidates(session: Session, catalog: Catalog) -> list[Candidate]:
+def find_candidates(session: Session, catalog: Catalog, checks: Iterable[Check]) -> list[Candidate]:
     """One candidate for each call that looks like a check and is not counted as one."""
     answers = Answers(session)
-    counted = {check.tool_use_id for check in find_checks(session, catalog)}
+    counted = {check.tool_use_id for check in checks}
     return [
         candidate
         for call in session.calls

@@ -1,118 +1,99 @@
 """Masks secrets and caps long text, once, on the way in."""
 
 import re
-import string
 from typing import Any
+
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from gate_ledger.logs.records import MAX_NESTING, TooDeepError
 
 MASK = "[masked]"
 MAX_TEXT = 60_000
 
-
-def _token(prefix: str, rest: str) -> tuple[str, re.Pattern[str]]:
-    # The look-behind follows the prefix, because `re` only searches fast for a leading literal.
-    return prefix, re.compile(rf"{re.escape(prefix)}(?<![A-Za-z0-9].{{{len(prefix)}}}){rest}")
-
-
-# Each pattern runs only on text that has its prefix, which is several times faster.
-_TOKENS = [
-    _token("sk-", r"(?=[\w-]{0,40}[0-9A-Z])[\w-]{20,}"),  # Anthropic, OpenAI
-    _token("sk_", r"(?:live|test)_\w{16,}"),  # Stripe
-    _token("rk_live_", r"\w{16,}"),
-    _token("gh", r"[pousr]_\w{30,}"),  # GitHub
-    _token("github_pat_", r"\w{20,}"),
-    _token("glpat-", r"[\w-]{20,}"),  # GitLab
-    _token("xox", r"[abeprs]-[\w-]{10,}"),  # Slack
-    _token("hooks.slack.com/services/", r"[\w/]{20,}"),
-    _token("AKIA", r"[0-9A-Z]{16}"),  # AWS
-    _token("ASIA", r"[0-9A-Z]{16}"),
-    _token("AIza", r"[\w-]{30,}"),  # Google
-    _token("ya29.", r"[\w-]{20,}"),
-    _token("npm_", r"[A-Za-z0-9]{36}"),
-    _token("pypi-AgE", r"[\w-]{30,}"),
-    _token("hf_", r"[A-Za-z0-9]{30,}"),  # Hugging Face
-    _token("eyJ", r"(?<![_-]eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*"),  # JSON web token
+# Each key holds the openings of a form, and its value the pattern of what follows.
+# A token is masked whole, and must start a word.
+_TOKENS = {
+    ("sk-",): r"(?=[\w-]{0,40}[0-9A-Z])[\w-]{20,}",  # Anthropic, OpenAI
+    ("sk_live_", "sk_test_", "rk_live_", "whsec_"): r"\w{16,}",  # Stripe
+    ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"): r"\w{20,}",  # GitHub
+    ("glpat-",): r"[\w-]{20,}",  # GitLab
+    ("xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-", "xapp-"): r"[\w-]{10,}",  # Slack
+    ("hooks.slack.com/services/",): r"[\w/]{20,}",
+    ("AKIA", "ASIA"): r"[0-9A-Z]{16}",  # AWS
+    ("AIza", "ya29."): r"[\w-]{20,}",  # Google
+    ("npm_", "hf_"): r"[A-Za-z0-9]{30,}",  # npm, Hugging Face
+    ("pypi-AgE",): r"[\w-]{30,}",
+    ("eyJ",): r"(?<![_-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",  # JSON web token
     # A key that was cut off has no END line, so the body is matched by its alphabet.
-    _token(
-        "-----BEGIN ",
-        r"[A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,.\\→]|-(?!-))*+"
-        r"(?:-----END [A-Z ]{0,40}-----)?",
-    ),
-]
-
+    ("-----BEGIN ",): r"[A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,.\\→]|-(?!-))*+"
+    r"(?:-----END [A-Z ]{0,40}-----)?",
+}
 _ASSIGNED = (
     r"""(?P<closed>\\?["'])?(?P<sign>[ \t]{0,8}(?::=|=>|[:=])[ \t]{0,8})"""
     r"""(?:\\?"(?P<double>[^"\n\\]{1,500})|'(?P<single>[^'\n]{1,500})"""
     r"""|(?P<bare>[^\s"'`,;&|(){}\[\]<>\\=][^\s"'`,;&|(){}\[\]<>\\]{0,500}+)(?![(\[]))"""
 )
-# These run on a lower-case copy of the text. The last group that matches is the secret.
-_NAMED = [
-    (word, re.compile(re.escape(word) + rest))
-    for word, rest in [
-        ("pass", "(?:word|wd|phrase|(?<=_pass))" + _ASSIGNED),
-        ("_pwd", _ASSIGNED),
-        ("secret", _ASSIGNED),
-        ("token", _ASSIGNED),
-        (
-            "key",
-            "(?:(?<=apikey)|(?<=api[_-]key)|(?<=(?:access|secret)key)"
-            "|(?<=(?:access|secret)[_-]key)|(?<=private[_-]key))" + _ASSIGNED,
-        ),
-        ("--password ", r"""["']?([^\s"'$-][^\s"']{2,200})"""),
-        ("bearer ", r"(?=[a-z._~+/=-]{0,60}\d)([\w.~+/=-]{16,})"),
-        ("authorization: basic ", r"([\w+/=]{8,})"),
-        ("://", r"""[^\s:/@"']{0,100}:([^\s/"']{1,200})@"""),
-    ]
+_KEY_NAMES = [f"{a}{b}key" for a in ("api", "access", "secret", "private") for b in ("", "_", "-")]
+_NAMES = ("password", "passwd", "passphrase", "_pass", "_pwd", "secret", "token", *_KEY_NAMES)
+# After these, in any letter case, only the last group that matches is masked.
+_CREDENTIALS = {
+    (*_NAMES, "_password", "_passwd", "_passphrase", "secret_key_base"): _ASSIGNED,
+    ("--password",): rf"""(?: ["']?([^\s"'$-][^\s"']{{2,200}})|{_ASSIGNED})""",
+    ("bearer ",): r"(?=[A-Za-z._~+/=-]{0,60}\d)([\w.~+/=-]{16,})",
+    ("authorization: basic ",): r"([\w+/=]{8,})",
+    ("://",): r"""[^\s:/@"']{0,100}:([^\s/"']{1,200})@""",
+}
+_FORMS = [
+    (opening.encode(), pattern, forms is _TOKENS)
+    for forms in (_TOKENS, _CREDENTIALS)
+    for openings, rest in forms.items()
+    for pattern in [re.compile(rest.encode())]
+    for opening in openings
 ]
-_SECRET_NAME = re.compile(
-    r"(?:password|passwd|passphrase|secret|token|(?:api|access|secret|private)[_-]?key)$", re.I
-)
+# One pass finds every opening, which is several times faster than a pass for each pattern.
+_OPENINGS = BytesAhoCorasick([form[0].lower() for form in _FORMS], MatchKind.LeftmostLongest)
 _CODE = re.compile(
-    r"string|boolean|number|false|undefined|required|optional|password|secret"
-    r"|[a-z_]{1,40}(?:\.[a-z_]{1,40}){1,5}"
+    rb"string|boolean|number|true|false|none|null|undefined|required|optional|password"
+    rb"|[a-z_]{1,40}(?:\.[a-z_]{1,40}){1,5}",
+    re.I,
 )
-_LOWER_ASCII = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+_DIGIT = re.compile(rb"\d")
 
 
 def mask(text: str) -> str:
-    for prefix, pattern in _TOKENS:
-        if prefix in text:
-            text = pattern.sub(MASK, text)
-    lower = text.lower()
-    if len(lower) != len(text):  # a few letters, such as İ, grow when lowered
-        lower = text.translate(_LOWER_ASCII)
-    spans = sorted(
-        match.span(match.lastindex or 0)
-        for word, pattern in _NAMED
-        if word in lower
-        for match in pattern.finditer(lower)
-        if _is_secret(match)
-    )
-    return _replace(text, spans) if spans else text
+    data = text.encode(errors="replace")
+    parts, position = [], 0
+    for form, start, end in _OPENINGS.find_matches_as_indexes(data.lower()):
+        if start >= position and (span := _secret_at(data, form, start, end)):
+            parts += [data[position : span[0]], MASK.encode()]
+            position = span[1]
+    return b"".join([*parts, data[position:]]).decode(errors="ignore") if parts else text
 
 
-def _is_secret(match: re.Match[str]) -> bool:
+def _secret_at(data: bytes, form: int, start: int, end: int) -> tuple[int, int] | None:
+    opening, pattern, is_token = _FORMS[form]
+    # The letter of an escape such as \n, in JSON that is quoted as text, is no part of a word.
+    in_word = data[start - 1 : start].isalnum() and data[start - 2 : start - 1] != b"\\"
+    if is_token and (in_word or not data.startswith(opening, start)):
+        return None
+    match = pattern.match(data, end)
+    if match and is_token:
+        return start, match.end()
+    return match.span(match.lastindex or 0) if match and _is_secret(match, opening) else None
+
+
+def _is_secret(match: re.Match[bytes], name: bytes) -> bool:
     """Tells `DB_PASSWORD=hunter2` from `password: string` and `token = lexer.next`."""
     value = match[match.lastindex or 0]
-    if value.startswith(("$", "<", "{", MASK)):
+    if value.startswith((b"$", b"<", b"{", MASK.encode())):
         return False
     if match.lastgroup != "bare":
         return True
     if match["closed"] or len(value) < 4 or _CODE.fullmatch(value):
         return False
-    has_digit = any(map(str.isdigit, value))
-    is_password = match[0].startswith("pass") and len(value) >= 6
-    return match["sign"] == "=" or is_password or (has_digit and len(value) >= 6)
-
-
-def _replace(text: str, spans: list[tuple[int, int]]) -> str:
-    parts, position = [], 0
-    for start, end in spans:
-        if start >= position:
-            parts += [text[position:start], MASK]
-        position = max(position, end)
-    return "".join([*parts, text[position:]])
+    return match["sign"] == b"=" or (
+        len(value) >= 6 and bool(b"passw" in name or _DIGIT.search(value))
+    )
 
 
 def head_and_tail(text: str, limit: int) -> str:
@@ -144,4 +125,4 @@ def safe_value(value: Any, depth: int = 0) -> Any:
 
 
 def _names_secret(key: str) -> bool:
-    return _SECRET_NAME.search(key[-20:]) is not None
+    return key.lower().endswith(_NAMES)

@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 
-import msgspec
 from msgspec import Struct
 
 from gate_ledger.facts import UNDATED, Kind, Message
@@ -67,8 +66,8 @@ def place_of(record: Record, session_id: str) -> Place:
 
 def time_of(timestamp: str | None) -> datetime:
     try:
-        moment = msgspec.convert(timestamp, datetime)
+        moment = datetime.fromisoformat((timestamp or "").removesuffix("Z"))
         moment = moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
-    except (msgspec.ValidationError, OverflowError):
+    except (ValueError, OverflowError):
         return UNDATED
     return moment if 2000 <= moment.year < 3000 else UNDATED

@@ -37,7 +37,9 @@ class Reader:
         handler = _HANDLERS.get(record.type or "")
         if handler is None and record.type not in _BOOKKEEPING:
             self.unknown_types[(record.type or "(no type)")[:60]] += 1
-        if record.session_id:
+        # A quarter of all records only say that a hook or a command is still running.
+        is_tick = record.type == "progress" and not (record.data and record.data.message)
+        if record.session_id and not is_tick:
             place = place_of(record, record.session_id)
             self._settings(record, place)
             if handler:

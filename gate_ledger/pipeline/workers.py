@@ -5,6 +5,7 @@ caller's script again, and either leaves workers behind when the parent is kille
 These workers end when their input closes.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -76,6 +77,7 @@ def _ask(idle: SimpleQueue[subprocess.Popen[bytes]], work: Callable[[Job], Any],
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    gc.set_threshold(100_000)  # rows are many and hold few cycles, so collecting is mostly waste
     while True:
         try:
             work, job = pickle.load(sys.stdin.buffer)

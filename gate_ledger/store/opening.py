@@ -165,7 +165,10 @@ def _connect(path: Path, *, read_only: bool = False) -> duckdb.DuckDBPyConnectio
         if re.search("set lock|different configuration|already attached", str(error)):
             raise _BusyError("another connection") from None
         raise
-    connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+    connection.execute("set TimeZone = 'UTC'")
+    # In Jupyter without ipywidgets the bar is already off, and setting it is an error.
+    if connection.execute("select current_setting('enable_progress_bar')").fetchone() == (True,):
+        connection.execute("set enable_progress_bar = false")
     return connection
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from gate_ledger.gates.candidates import find_candidates
 from gate_ledger.gates.catalog import load_catalog
+from gate_ledger.gates.checks import find_checks
 
 NAMES = ['audit"schema', "sage", "house-review", "verify-links.sh", "npm-validate:refs"]
 
@@ -19,7 +20,12 @@ def candidates(log, session):
     log.bash("./fetch-review-threads.sh")
     log.bash("make lint")
     log.bash("cat review.md")
-    return lambda *definitions: find_candidates(session(), load_catalog(definitions))
+
+    def find(*definitions):
+        catalog = load_catalog(definitions)
+        return find_candidates(session(), catalog, find_checks(session(), catalog))
+
+    return find
 
 
 def test_suggests_only_uncounted_calls_that_may_judge(candidates):
