@@ -1,6 +1,8 @@
 """The commands that start and build a ledger."""
 
 import logging
+import sys
+from typing import TYPE_CHECKING
 
 from gate_ledger.cli.options import (
     ConfigFile,
@@ -17,6 +19,9 @@ from gate_ledger.cli.options import (
     print_result,
 )
 
+if TYPE_CHECKING:
+    from gate_ledger.ledger import Ledger
+
 log = logging.getLogger(__name__)
 
 
@@ -31,11 +36,14 @@ def update(
     ledger: LedgerFile = None,
     config: ConfigFile = None,
 ) -> None:
-    """Read new logs, label their checks and show the summary."""
-    result = open_ledger(ledger, config).update(
+    """Read new logs, label their checks, show the summary and write the report."""
+    opened = open_ledger(ledger, config)
+    result = opened.update(
         source_dir, llm=llm, model=model, limit=limit, votes=votes, dry_run=dry_run
     )
     print_result(result, form)
+    if not dry_run:
+        _write_report(opened, form)
 
 
 def demo(
@@ -46,8 +54,18 @@ def demo(
 
     built = Ledger.demo(ledger, config=config)
     print_result(built.stats(), form)
+    _write_report(built, form)
     log.warning("\nThese logs are synthetic. To explore them, add to any command:")
     log.warning("  --ledger %s", built.path)
+
+
+def _write_report(ledger: "Ledger", form: Format) -> None:
+    sys.stdout.flush()  # the summary can be read meanwhile
+    path = ledger._refresh_report()
+    if form is Format.TABLE:
+        print(f"\nReport: {path}")
+    else:
+        log.warning("Report: %s", path)
 
 
 def discover(

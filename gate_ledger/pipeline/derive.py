@@ -62,6 +62,7 @@ def derive(db: Database) -> int:
 
     definitions = db.state("definitions")
     with db.transaction():
+        db.set_state("revision", (db.state("revision") or 0) + 1)  # the report is now out of date
         batches = deriving.take_stale_sessions(db)
         jobs = (DerivingJob(ids, definitions, deriving.spool_inputs(db, ids)) for ids in batches)
         folders = run_jobs(derive_sessions, jobs, len(batches))

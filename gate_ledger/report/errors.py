@@ -33,7 +33,8 @@ def present(tables: Tables, everything: bool = False) -> list[Section]:
     ]
     note = (
         f"Of {counted(coverage['reviews'], 'review')}, {coverage['rated']:,} were decided and "
-        f"enter rates. Brackets hold 95% intervals. Differences are associations, not causes. {CREDIT}"
+        "enter rates. Brackets hold 95% intervals. Differences are associations, not causes. "
+        + CREDIT
     )
     note += "" if everything else " --all shows more."
     return [
@@ -68,14 +69,16 @@ def _further(tables: Tables) -> list[Section]:
     ]
 
 
-def _study(tables: Tables, name: str) -> dict[tuple[str | None, ...], float]:
+def study_beside(tables: Tables, name: str) -> dict[tuple[str | None, ...], float]:
     """By the values of the table's grouping columns."""
+    if "study" not in tables:
+        return {}
     rows = tables["study"].filter(pl.col("beside") == name).drop("beside").rows()
     return {tuple(filter(None, (group, error_class))): share for group, error_class, share in rows}
 
 
 def _rates(tables: Tables, name: str, measure: str) -> Block:
-    table, study = tables[name], _study(tables, name)
+    table, study = tables[name], study_beside(tables, name)
     groups = table.columns[: table.columns.index(RATE_COLUMNS[0])]
     beside = ["study"] if study else ["by chance"] if "by_chance" in table else []
     rows = []
@@ -89,7 +92,7 @@ def _rates(tables: Tables, name: str, measure: str) -> Block:
 
 
 def _classes(tables: Tables, name: str, most: int | None = None) -> Block:
-    table, study = tables[name], _study(tables, name)
+    table, study = tables[name], study_beside(tables, name)
     by = table.columns[0]
     found = lookup(table, by, "error_class")
     groups = table.unique(by, maintain_order=True)
@@ -106,7 +109,7 @@ def _classes(tables: Tables, name: str, most: int | None = None) -> Block:
 
 
 def _recovery(tables: Tables) -> Block:
-    study = _study(tables, "recovery_by_class_rechecked")
+    study = study_beside(tables, "recovery_by_class_rechecked")
     follow_ups = lookup(tables["follow_up_by_class"], "error_class", "follow_up")
     rechecked, eventual = (
         lookup(tables[f"recovery_by_class_{name}"], "error_class")

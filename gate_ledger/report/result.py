@@ -1,10 +1,14 @@
 """The answer to a question."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from gate_ledger.analysis.scope import Tables
 from gate_ledger.report.page import Section
+
+if TYPE_CHECKING:
+    import altair as alt
 
 Presenter = Callable[[Tables], list[Section]]
 
@@ -15,6 +19,13 @@ class Result:
     def __init__(self, tables: Tables, present: Presenter) -> None:
         self.tables = tables
         self._present = present
+
+    @property
+    def charts(self) -> "Mapping[str, alt.TopLevelMixin]":
+        """An Altair chart for each table of rates, by the same name."""
+        from gate_ledger.report.charts import Charts
+
+        return Charts(self.tables)
 
     @cached_property
     def _sections(self) -> list[Section]:
@@ -29,3 +40,8 @@ class Result:
         from gate_ledger.report.terminal import as_text
 
         return as_text(self._sections)
+
+    def _repr_html_(self) -> str:
+        from gate_ledger.report.html import as_fragment
+
+        return as_fragment(self._sections)

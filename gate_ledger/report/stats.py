@@ -14,7 +14,7 @@ from gate_ledger.report.wording import Row, counted, day, lookup
 KIND_TITLES = {"reviews": "Reviews", "tools": "Tests and linters", "hooks": "Hooks"}
 _SHOWN = {"reviews": 8, "tools": 3, "hooks": 0}  # gates of each kind that fit one screen
 _SHOWN_RECOVERING = 3
-_NO_CHECKS = (
+NO_CHECKS = (
     "No checks here yet. They appear once Claude Code has run tests, had a plan approved or asked "
     "a reviewer. `gate-ledger discover` lists calls that may be gates."
 )
@@ -23,7 +23,7 @@ _NO_CHECKS = (
 def present(tables: Tables, everything: bool = False) -> list[Section]:
     coverage = tables["coverage"].row(0, named=True)
     if not coverage["checks"]:
-        return [Section("", [Text(_NO_CHECKS)])]
+        return [Section("", [Text(NO_CHECKS)])]
     sections = [present_actions(tables)]
     for label, part in _split(tables):
         sections += _gate_sections(part, label, everything)
@@ -40,6 +40,10 @@ def headline(coverage: Row) -> str:
 
 
 def left_out(coverage: Row) -> str:
+    return f"Brackets hold 95% intervals. Left out of rates: {unrated(coverage)}."
+
+
+def unrated(coverage: Row) -> str:
     reasons = {
         "failed": "failed to run",
         "no_verdict": "with no verdict",
@@ -48,22 +52,26 @@ def left_out(coverage: Row) -> str:
         "passes_unrecorded": "of gates whose passes leave no record",
     }
     parts = [f"{coverage[name]:,} {why}" for name, why in reasons.items() if coverage[name]]
-    return f"Brackets hold 95% intervals. Left out of rates: {', '.join(parts) or 'nothing'}."
+    return ", ".join(parts) or "nothing"
 
 
 def present_actions(tables: Tables) -> Section:
     coverage = tables["coverage"].row(0, named=True)
     blocks: list[Block] = []
     for number, action in enumerate(tables["actions"].to_dicts(), start=1):
-        example = f" “{wording.one_line(action['example'], 70)}”" if action["example"] else ""
-        blocks.append(Text(f"{action['evidence']}{example} {action['advice']}", number=number))
-        blocks.append(Verbatim(action["command"]))
+        blocks += action_blocks(action, number)
     if coverage["rated"] < FEWEST_CHECKS:
         have = counted(coverage["rated"], "decided check")
         blocks.append(
             Text(f"Not enough evidence: {have}, and advice on a gate needs {FEWEST_CHECKS}.")
         )
     return Section(headline(coverage), blocks or [Text("Nothing stands out as needing action.")])
+
+
+def action_blocks(action: Row, number: int) -> list[Block]:
+    example = f" “{wording.one_line(action['example'], 70)}”" if action["example"] else ""
+    text = Text(f"{action['evidence']}{example} {action['advice']}", number=number)
+    return [text, Verbatim(action["command"])]
 
 
 def _split(tables: Tables) -> list[tuple[str, Tables]]:
@@ -94,7 +102,7 @@ def _gate_sections(tables: Tables, label: str, everything: bool) -> list[Section
             if shown.height < gates.height
             else ""
         )
-        blocks: list[Block] = [_gates(shown, tables)]
+        blocks: list[Block] = [gate_table(shown, tables)]
         blocks += [_decisions(shown, tables)] if everything else []
         sections.append(Section(title + label + some, blocks))
         recovering += _recovery_rows(tables, "recovery_overall", "kind", [kind], f"all {kind}")
@@ -110,7 +118,7 @@ def _gate_sections(tables: Tables, label: str, everything: bool) -> list[Section
     return sections
 
 
-def _gates(gates: pl.DataFrame, tables: Tables) -> Table:
+def gate_table(gates: pl.DataFrame, tables: Tables) -> Table:
     first_pass = lookup(tables["first_pass"], "gate")
     rows = [
         [

@@ -76,5 +76,13 @@ def short(count: int | None) -> str:
     return number(count)
 
 
+def group_label(column: str, value: object) -> str:
+    """Our own words lose their capitals and underscores. Names from logs stay as they are."""
+    if value is None:
+        return "(unknown)"
+    is_word = column in ("decision", "follow_up", "error_class")
+    return one_line(str(value).lower().replace("_", " ") if is_word else str(value), 120)
+
+
 def lookup(table: "pl.DataFrame", *keys: str) -> dict[tuple[Any, ...], Row]:
     return {tuple(row[key] for key in keys): row for row in table.to_dicts()}

@@ -1,0 +1,89 @@
+"""Everything that the report shows: each analysis, and the checks behind it."""
+
+import shlex
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import polars as pl
+
+from gate_ledger.analysis import errors, stats
+from gate_ledger.analysis.checks import list_checks
+from gate_ledger.analysis.scope import Scope, Tables
+from gate_ledger.store.database import Database
+
+ANALYSES = {"stats": stats.stats, "errors": errors.error_analysis}
+_TEXT_COLUMNS = ["project", "title"]
+
+
+@dataclass
+class Overview:
+    scope: Scope
+    analyses: dict[str, Tables]
+    checks: pl.DataFrame  # newest first
+    behind_actions: list[pl.DataFrame]
+    is_demo: bool
+    has_text: bool = True
+
+
+@dataclass(frozen=True)
+class _FetchedOnce(Scope):
+    """A scope whose checks several analyses share."""
+
+    fetched: list[pl.DataFrame] = field(default_factory=list)
+
+    def checks(self, db: Database) -> pl.DataFrame:
+        if not self.fetched:
+            self.fetched.append(super().checks(db))
+        return self.fetched[0]
+
+    def command(self, *options: str) -> str:
+        return Scope.command(replace(self, fetched=[]), *options)
+
+
+def overview(db: Database, scope: Scope) -> Overview:
+    shared = _FetchedOnce(**asdict(scope))
+    analyses = {name: analyse(db, shared) for name, analyse in ANALYSES.items()}
+    behind = [
+        _listed_by(db, shared, command) for command in analyses["stats"]["actions"]["command"]
+    ]
+    checks = list_checks(db, shared)["checks"]
+    return Overview(scope, analyses, checks, behind, bool(db.state("demo")))
+
+
+def without_text(whole: Overview) -> Overview:
+    """Only figures, ids of checks, and the names of gates and models remain."""
+    summary = whole.analyses["stats"]
+    commands = [_anonymous(command) for command in summary["actions"]["command"]]
+    actions = summary["actions"].with_columns(
+        example=None, command=pl.Series(commands, dtype=pl.String)
+    )
+    return replace(
+        whole,
+        scope=replace(whole.scope, project=whole.scope.project and "PROJECT", ledger=None),
+        analyses=whole.analyses | {"stats": summary | {"actions": actions}},
+        checks=whole.checks.drop(_TEXT_COLUMNS),
+        behind_actions=[checks.drop(_TEXT_COLUMNS) for checks in whole.behind_actions],
+        has_text=False,
+    )
+
+
+def _options(command: str) -> dict[str, Any]:
+    words = iter(shlex.split(command)[2:])
+    return {flag.removeprefix("--"): flag == "--shipped" or next(words) for flag in words}
+
+
+def _listed_by(db: Database, scope: Scope, command: str) -> pl.DataFrame:
+    """Read from an action's own command, so that page and terminal cannot disagree."""
+    options = _options(command)
+    own = {name: value for name, value in options.items() if not hasattr(scope, name)}
+    checks = list_checks(db, scope, **own)["checks"].unique("check_id", maintain_order=True)
+    return checks.filter(pl.col("gate") == options["gate"]) if "gate" in options else checks
+
+
+def _anonymous(command: str) -> str:
+    words = shlex.split(command)[:2]
+    for name, value in _options(command).items():
+        if name != "ledger":
+            shown = "PROJECT" if name == "project" else value
+            words += [f"--{name}"] if value is True else [f"--{name}", shown]
+    return shlex.join(words)

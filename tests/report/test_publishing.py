@@ -1,0 +1,102 @@
+import os
+
+import pytest
+
+from gate_ledger import Ledger, LedgerError
+from gate_ledger.logs.writer import Transcript
+from tests.steps import APPROVAL, review, run_tests
+
+
+def test_the_report_is_a_private_file_beside_the_ledger(eventful, run):
+    ledger = eventful()
+    path = ledger.path.with_suffix(".html")
+    assert run("report").out == f"{path}\n"
+    assert os.name == "nt" or path.stat().st_mode & 0o777 == 0o600
+    page = path.read_text(encoding="utf-8")
+    assert "default-src 'none'" in page and "synthetic" not in page
+    assert page.index("a push was made") < page.index('class="chart"')
+
+
+def test_each_action_lists_its_own_checks(eventful):
+    ledger = eventful()
+    page = ledger.report().read_text(encoding="utf-8")
+    cards = page.partition("</ol>")[0].split('<li class="card">')[1:]
+    checks = ledger.sql("select left(check_id, 8), decision from gate_checks").rows()
+    for card, wanted in zip(cards, ["NEEDS_REVISION", "API_ERROR", "NEEDS_REVISION"], strict=True):
+        assert all((check_id in card) == (decision == wanted) for check_id, decision in checks)
+
+
+def test_a_long_list_of_checks_is_cut_and_says_so(ledger_of):
+    log = Transcript()
+    for _ in range(60):
+        run_tests(log, passes=True)
+    page = ledger_of(log).report().read_text(encoding="utf-8")
+    assert "The newest 50 of 60" in page and page.count(">approved</td>") == 50
+
+
+def test_the_same_logs_give_the_same_bytes(eventful):
+    ledger = eventful()
+    first = ledger.report().read_bytes()
+    ledger.path.unlink()
+    ledger.extract()
+    assert ledger.report().read_bytes() == first
+
+
+def test_markdown_is_printed_unless_a_file_is_named(eventful, run, tmp_path):
+    eventful()
+    printed = run("report", "--format", "markdown", "--gate", "pytest").out
+    assert "| pytest | 4/4 | 100% (51–100) |" in printed and "code-reviewer" not in printed
+    run("report", "--format", "markdown", "--gate", "pytest", "--output", tmp_path / "r.md")
+    assert (tmp_path / "r.md").read_text(encoding="utf-8") == printed
+
+
+def test_a_bad_output_or_format_is_refused(eventful, tmp_path):
+    ledger = eventful()
+    for options, message in [
+        ({"output": ledger.path}, "the ledger itself"),
+        ({"output": tmp_path}, "not a file"),
+        ({"output": ledger.path / "r.html"}, "Could not write"),
+        ({"format": "pdf"}, "html, markdown"),
+    ]:
+        with pytest.raises(LedgerError, match=message):
+            ledger.report(**options)
+    assert ledger.sql("from sessions").height == 4
+
+
+@pytest.mark.parametrize(("reviews", "help"), [(0, "No checks here yet"), (1, "Not enough evid")])
+def test_a_nearly_empty_ledger_gives_a_helpful_page(reviews, help, ledger_of):
+    log = Transcript()
+    log.prompt("Hello")
+    for _ in range(reviews):
+        review(log, APPROVAL)
+    assert help in ledger_of(log).report().read_text(encoding="utf-8")
+
+
+def test_update_rewrites_the_report_only_when_it_is_out_of_date(eventful, logs, run):
+    ledger = eventful()
+    path = ledger.path.with_suffix(".html")
+    assert run("update").out.endswith(f"Report: {path}\n")
+    os.utime(path, (0, 0))
+    assert str(path) in run("update", "--format", "json").err
+    assert path.stat().st_mtime == 0
+
+    ledger.report(gate="pytest")
+    run("update")
+    assert "16 checks in 4 sessions" in path.read_text(encoding="utf-8")
+
+    log = Transcript("later")
+    run_tests(log, passes=True)
+    log.write(logs)
+    run("update")
+    assert "17 checks in 5 sessions" in path.read_text(encoding="utf-8")
+
+
+def test_update_puts_no_text_into_a_report_made_for_sharing(eventful, run):
+    shared = eventful("xmarkerx").report(no_text=True)
+    run("update")
+    assert "xmarkerx" not in shared.read_text(encoding="utf-8") and shared != Ledger().report()
+
+
+def test_the_demos_report_says_that_it_is_synthetic(run, tmp_path):
+    assert str(tmp_path / "d.html") in run("demo", "--ledger", tmp_path / "d.duckdb").out
+    assert "its logs are synthetic" in (tmp_path / "d.html").read_text(encoding="utf-8")
