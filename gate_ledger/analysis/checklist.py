@@ -101,7 +101,7 @@ def _groups_by_model(db: Database, titles: list[str]) -> tuple[str | None, list[
 
 def _groups_by_rule(titles: list[str]) -> list[Group]:
     """Near-identical titles stay together: under their theme, or else as an item of their own."""
-    groups = defaultdict(list)
+    groups: dict[str, list[str]] = defaultdict(list)
     for alike in _near_identical(titles):
         own = f"Make sure that this fault is not there: “{alike[0]}”."
         groups[next(filter(None, map(theme_of, alike)), own)] += alike

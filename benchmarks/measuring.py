@@ -1,0 +1,68 @@
+"""Times a command, and watches the memory of all its processes."""
+
+import json
+import os
+import subprocess
+import sysconfig
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def program(name: str) -> str:
+    return str(Path(sysconfig.get_path("scripts")) / name)
+
+
+def scratch_environment(home: Path) -> dict[str, str]:
+    """Nothing of the user's: no logs, settings or keys."""
+    kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+    return kept | {"HOME": str(home), "USERPROFILE": str(home)}
+
+
+def measure(command: list[str], home: Path, stdin: bytes = b"") -> Cost:
+    peak, ended = 0, threading.Event()
+
+    def watch(parent: psutil.Process) -> None:
+        nonlocal peak
+        while not ended.wait(0.1):
+            with suppress(psutil.Error):
+                family = [parent, *parent.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+
+    with tempfile.TemporaryFile() as output:
+        started = time.perf_counter()
+        environment = scratch_environment(home)
+        child = psutil.Popen(
+            command, stdin=subprocess.PIPE, stdout=output, stderr=output, env=environment, cwd=home
+        )
+        threading.Thread(target=watch, args=[child], daemon=True).start()
+        child.communicate(stdin)
+        seconds = time.perf_counter() - started
+        ended.set()
+        if child.returncode:
+            output.seek(0)
+            raise SystemExit(f"{command} failed:\n{output.read().decode()}")
+    return Cost(seconds, peak / 1e6)
+
+
+def json_pass(logs: Path) -> float:
+    """B: the seconds for one process to call `json.loads` on every line."""
+    started = time.perf_counter()
+    for file in logs.rglob("*.jsonl"):
+        with file.open("rb") as lines:
+            for line in lines:
+                try:  # noqa: SIM105 - `suppress` would slow the baseline down
+                    json.loads(line)
+                except ValueError:
+                    pass
+    return time.perf_counter() - started

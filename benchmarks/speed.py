@@ -1,0 +1,83 @@
+"""Measures gate-ledger on ten copies of some logs: python -m benchmarks.speed [FOLDER]
+
+With no folder it copies the demo's logs, which are so small that start-up is all it measures.
+"""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median_low
+
+from benchmarks.copies import write_copies
+from benchmarks.measuring import Cost, json_pass, measure, program
+from gate_ledger.logs.demo import write_demo_logs
+from gate_ledger.logs.writer import Transcript
+
+COPIES = 10
+REPEATS = 3  # of each quick step, whose median is shown
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        home = Path(scratch)
+        source = Path(sys.argv[1]) if len(sys.argv) > 1 else home / "demo"
+        if len(sys.argv) == 1:
+            write_demo_logs(source)
+        if not any(source.rglob("*.jsonl")):
+            raise SystemExit(f"There are no logs in {source}.")
+        write_copies(source, home / "logs", COPIES)
+        report(home, home / "logs")
+
+
+def report(home: Path, logs: Path) -> None:
+    def run(command: str, ledger: str, source: Path | None = logs) -> Cost:
+        options = ["--ledger", str(home / ledger / "ledger.duckdb")]
+        options += ["--source-dir", str(source)] if source else []
+        return measure([program("gate-ledger"), command, *options], home)
+
+    def show(step: str, cost: Cost, target: str) -> None:
+        figures = f"{cost.seconds:.2f} s | {cost.seconds / b:.2f} B | {cost.megabytes:.0f} MB"
+        print(f"| {step} | {figures} | {target} |", flush=True)
+
+    def grow_and_update() -> Cost:
+        grow(largest)
+        return run("update", "updated")
+
+    files = list(logs.rglob("*.jsonl"))
+    largest = max(files, key=lambda file: file.stat().st_size)
+    b = min(json_pass(logs) for _ in range(2))  # the first pass also fills the disk cache
+    size = sum(file.stat().st_size for file in files)
+    print(f"{len(files):,} files, {size / 1e9:.2f} GB. B = {b:.2f} s.\n")
+    print("| Step | Time | In B | Peak memory | Target |\n|---|---|---|---|---|")
+    show("`extract`, first time", run("extract", "extracted"), "1.0 B")
+    shutil.rmtree(home / "extracted")
+    show("`update`, first time, one copy", run("update", "small", logs / "copy0"), "")
+    show("`update`, first time", run("update", "updated"), "2 B, 1 GB")
+    show(
+        "`update`, nothing new",
+        median_low(run("update", "updated") for _ in range(REPEATS)),
+        "0.05 B",
+    )
+    show(
+        "`update`, largest session grew",
+        median_low(grow_and_update() for _ in range(REPEATS)),
+        "0.15 B",
+    )
+    show("`stats`", median_low(run("stats", "updated", None) for _ in range(REPEATS)), "0.07 B")
+    print(f"\nThe ledger is {(home / 'updated' / 'ledger.duckdb').stat().st_size / 1e6:.0f} MB.")
+
+
+def grow(file: Path) -> None:
+    """Adds a run of tests to the session in a file."""
+    with file.open("rb") as lines:
+        session_id = next(json.loads(line)["sessionId"] for line in lines if b'"cwd"' in line)
+    log = Transcript(f"growth-{file.stat().st_size}")
+    log.bash("pytest", "1 passed in 0.1s")
+    with file.open("a", encoding="utf-8") as out:
+        out.writelines(json.dumps(r | {"sessionId": session_id}) + "\n" for r in log.records)
+
+
+if __name__ == "__main__":
+    main()
