@@ -129,6 +129,18 @@ def config_schema() -> Settings:
 
 
 def _read(path: Path) -> Settings:
-    settings = read_toml(path)
-    validate(settings, config_schema(), path)
+    schema = config_schema()
+    settings: Settings = _with_choices_in_lower_case(read_toml(path), schema)
+    validate(settings, schema, path)
     return settings
+
+
+def _with_choices_in_lower_case(value: Any, schema: Settings) -> Any:
+    """Only a choice from a fixed list: names, commands and patterns stay as they were typed."""
+    if isinstance(value, dict):
+        known = schema.get("properties", {})
+        return {k: _with_choices_in_lower_case(v, known.get(k, {})) for k, v in value.items()}
+    if isinstance(value, list):
+        return [_with_choices_in_lower_case(item, schema.get("items", {})) for item in value]
+    is_choice = isinstance(value, str) and value.lower() in schema.get("enum", ())
+    return value.lower() if is_choice else value

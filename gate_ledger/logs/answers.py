@@ -1,14 +1,17 @@
 """Follows each call to its final answer, however late and by whatever route that arrives."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
+from operator import attrgetter
+from typing import TypeVar
 
 from msgspec.structs import replace
 
-from gate_ledger.facts import Call, Kind, Message, Result, Session
+from gate_ledger.facts import Call, Fact, Kind, Message, Result, Session
 from gate_ledger.logs import framing
 from gate_ledger.logs.tools import PLAN_TOOLS, SUBAGENT_TOOLS
 from gate_ledger.model import Answer, AnswerState
@@ -24,6 +27,9 @@ _STATE_BY_STATUS = {
     "stopped": AnswerState.CANCELLED,
 }
 _PENDING = Answer(AnswerState.PENDING)
+_TIME = attrgetter("logged_at")
+
+F = TypeVar("F", bound=Fact)
 
 
 class Answers:
@@ -68,14 +74,9 @@ class Answers:
         approved = (
             ((result and result.text) or "").partition("## Approved Plan")[2].partition("\n")[2]
         )
-        written = (
-            earlier.argument("content")
-            for earlier in reversed(self._session.calls)
-            if earlier.tool == "Write"
-            and earlier.logged_at <= call.logged_at
-            and "/plans/" in earlier.argument("file_path").replace("\\", "/")
-        )
-        return call.argument("plan") or approved or next(written, "")
+        written = bisect_right(self._plan_files, call.logged_at, key=_TIME)
+        latest = self._plan_files[written - 1].argument("content") if written else ""
+        return call.argument("plan") or approved or latest
 
     def blocking_hook(self, call: Call) -> str | None:
         """The command of the PreToolUse hook that stopped the call; "" if it is not named."""
@@ -97,14 +98,11 @@ class Answers:
         return answer
 
     def _was_handed_over(self, call: Call) -> bool:
-        later = [
-            other.plan_digest
-            for other in self._session.calls
-            if other.tool in PLAN_TOOLS and other.logged_at > call.logged_at
-        ]
+        """A hand-over belongs to the last call with its text, or else to the session's last."""
+        last_at = self._last_plan_times
         return any(
-            (plan.ref == call.plan_digest and plan.ref not in later)
-            or (plan.name == call.session_id and not later)
+            (plan.ref == call.plan_digest and call.logged_at == last_at.get(plan.ref))
+            or (plan.name == call.session_id and call.logged_at == self._plans[-1].logged_at)
             for plan in self._session.handovers
         )
 
@@ -118,7 +116,19 @@ class Answers:
             return replace(next(handed, None) or _as_given(result), agent_id=agent_id)
         notified = self._notified(call.tool_use_id, call.logged_at)
         reports = self._reports(agent_id, call.logged_at) if agent_id else ()
-        return replace(_earliest(iter([*notified, *reports])), agent_id=agent_id)
+        answer = _earliest(iter([*notified, *reports]))
+        if not answer.text and answer.state in (AnswerState.PENDING, AnswerState.ANSWERED):
+            sender = self._agents_by_call.get(call.tool_use_id) or agent_id
+            answer = self._sent_report(sender, call.logged_at) or answer
+        return replace(answer, agent_id=agent_id)
+
+    def _sent_report(self, agent_id: str | None, after: datetime) -> Answer | None:
+        """A report that never reached the parent's log is still in the call that sent it."""
+        calls = _since(self._sent["SendMessage", agent_id], after) if agent_id else ()
+        longest = max(calls, key=lambda call: len(_sent_text(call)), default=None)
+        if longest and (text := _sent_text(longest)):
+            return Answer(AnswerState.ANSWERED, text, longest.logged_at)
+        return None
 
     def _reports(self, agent_id: str, after: datetime) -> Iterator[Answer]:
         yield from self._handbacks(agent_id, after)
@@ -129,15 +139,15 @@ class Answers:
     def _handbacks(
         self, agent_id: str | None, after: datetime, until: datetime = datetime.max
     ) -> Iterator[Answer]:
-        for call in self._handback_calls:
-            if call.agent_id == agent_id and after <= call.logged_at <= until:
-                yield Answer(AnswerState.ANSWERED, call.argument("message"), call.logged_at)
+        call = next(_since(self._sent["SubagentHandback", agent_id], after), None)
+        if call and call.logged_at <= until:
+            yield Answer(AnswerState.ANSWERED, call.argument("message"), call.logged_at)
 
     def _peer_reports(self, name: str, after: datetime) -> Iterator[Answer]:
         """A teammate's turn ends at its idle notice. Its report is the most it said by then."""
         said: list[Message] = []
-        for message in self._late[name]:
-            if message.kind is Kind.PEER and message.logged_at >= after:
+        for message in _since(self._late[name], after):
+            if message.kind is Kind.PEER:
                 is_protocol = message.text.lstrip().startswith('{"type"')
                 if is_protocol and said:
                     break
@@ -147,14 +157,16 @@ class Answers:
             yield Answer(AnswerState.ANSWERED, framing.report(longest.text), longest.logged_at)
 
     def _notified(self, key: str | None, after: datetime) -> Iterator[Answer]:
-        for message in self._late[key] if key else ():
+        for message in _since(self._late[key], after) if key else ():
             summary, state = message.detail or "", _STATE_BY_STATUS.get(message.status or "")
             interim = summary.endswith("is waiting on its own background work")
-            if state and not interim and message.logged_at >= after:
+            if state and not interim:
                 text = framing.report(message.text)
                 text = text if state is AnswerState.ANSWERED else text or summary
                 code = _EXIT_CODE.search(summary[-60:])
                 yield Answer(state, text, message.logged_at, int(code[1]) if code else None)
+                if text:
+                    return
 
     def _polled(self, task_id: str | None, after: datetime) -> Iterator[Answer]:
         """Polls of a running command each give a part, so the parts are joined."""
@@ -212,8 +224,29 @@ class Answers:
         return reads
 
     @cached_property
-    def _handback_calls(self) -> list[Call]:
-        return [call for call in self._session.calls if call.tool == "SubagentHandback"]
+    def _sent(self) -> dict[tuple[str, str | None], list[Call]]:
+        """Calls that can carry a report, by tool and sender."""
+        sent = defaultdict(list)
+        for call in self._session.calls:
+            if call.tool in ("SubagentHandback", "SendMessage"):
+                sent[call.tool, call.agent_id].append(call)
+        return sent
+
+    @cached_property
+    def _plans(self) -> list[Call]:
+        return [call for call in self._session.calls if call.tool in PLAN_TOOLS]
+
+    @cached_property
+    def _last_plan_times(self) -> dict[str | None, datetime]:
+        return {call.plan_digest: call.logged_at for call in self._plans}
+
+    @cached_property
+    def _plan_files(self) -> list[Call]:
+        return [
+            call
+            for call in self._session.calls
+            if call.tool == "Write" and "/plans/" in call.argument("file_path").replace("\\", "/")
+        ]
 
     @cached_property
     def _agents_by_call(self) -> dict[str | None, str | None]:
@@ -223,6 +256,14 @@ class Answers:
     def _agents_by_name(self) -> dict[str, str | None]:
         spawns = (call for call in self._session.calls if call.tool in SUBAGENT_TOOLS)
         return {name: self.agent_of(call) for call in spawns if (name := call.argument("name"))}
+
+
+def _since(facts: list[F], moment: datetime) -> Iterator[F]:
+    return (facts[n] for n in range(bisect_left(facts, moment, key=_TIME), len(facts)))
+
+
+def _sent_text(call: Call) -> str:
+    return call.argument("message", "content")
 
 
 def _as_given(result: Result) -> Answer:

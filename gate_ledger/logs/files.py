@@ -1,36 +1,23 @@
 """Reads what is new in one log file."""
 
 import codecs
-import gzip
-import io
-import re
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 import msgspec
 from msgspec import Struct
 
 from gate_ledger.facts import UNDATED
-from gate_ledger.logs.finding import LogFile
+from gate_ledger.logs.finding import LogFile, storable
+from gate_ledger.logs.formats import CHUNK, open_log, other_format
 from gate_ledger.logs.place import RELAYED, Place
 from gate_ledger.logs.reader import Reader
-from gate_ledger.logs.records import TooDeepError, decode
+from gate_ledger.logs.records import MAX_LINE, TooDeepError, decode
 from gate_ledger.logs.rows import Rows
-
-MAX_LINE = 64 * 2**20
-_CHUNK = 2**20
-_OTHER_FORMATS = {
-    "a Codex file": re.compile(
-        rb'\{\s*(?:"timestamp":\s*"[^"]*",\s*)?"type":\s*"(?:session_meta|turn_context'
-        rb'|response_item|event_msg|compacted|thread\.started)"'
-    ),
-    "a Gemini CLI file": re.compile(rb'\{[^{}]*"projectHash"\s*:'),
-    "stream-json output, not a transcript": re.compile(rb'\{[^{}]*"session_id"\s*:'),
-}
 
 
 class Cursor(Struct):
@@ -56,14 +43,14 @@ def read_file(
     file: LogFile, rows: Rows, old: Cursor | None = None, flush: Callable[[], None] | None = None
 ) -> Cursor:
     """Adds the facts past the old cursor to `rows`, calling `flush` after each few megabytes."""
-    path = Path(file.path)
+    path = Path(file.location)
     reader = Reader(rows, path)
     cursor = Cursor(file.path)
     try:
-        with _open(path) as stream:
+        with open_log(path) as stream:
             if path.name.endswith(".meta.json"):
                 _read_meta(stream, reader)
-            elif not (other := _other_format(stream, path)):
+            elif not (other := other_format(stream, path)):
                 cursor = _resume(stream, old) or cursor
                 _read_lines(stream, reader, cursor, flush)
             else:
@@ -76,40 +63,12 @@ def read_file(
     return cursor
 
 
-@contextmanager
-def _open(path: Path) -> Iterator[IO[bytes]]:
-    """The file as seekable UTF-8, however it was saved."""
-    with path.open("rb", buffering=_CHUNK) as file:
-        zipped = file.read(2) == b"\x1f\x8b"
-        file.seek(0)
-        stream = cast(IO[bytes], gzip.GzipFile(fileobj=file) if zipped else file)
-        encoding = _wide_encoding(stream.read(4))
-        stream.seek(0)
-        if encoding:
-            stream = io.BytesIO(stream.read().decode(encoding, errors="replace").encode())
-        yield stream
-
-
-def _wide_encoding(start: bytes) -> str | None:
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    return {b"{\0": "utf-16-le", b"\0{": "utf-16-be"}.get(start[:2])
-
-
-def _other_format(stream: IO[bytes], path: Path) -> str | None:
-    if path.suffix == ".zst":
-        return "a Codex file" if path.name.startswith("rollout-") else "compressed with zstd"
-    start = stream.read(2000).removeprefix(codecs.BOM_UTF8).lstrip()
-    stream.seek(0)
-    return next((name for name, form in _OTHER_FORMATS.items() if form.match(start)), None)
-
-
 def _resume(stream: IO[bytes], old: Cursor | None) -> Cursor | None:
     """Moves past the bytes already read, unless they have changed."""
     if old is None:
         return None
     checksum, left = 0, old.bytes_read
-    while left and (chunk := stream.read(min(left, _CHUNK))):
+    while left and (chunk := stream.read(min(left, CHUNK))):
         checksum, left = zlib.crc32(chunk, checksum), left - len(chunk)
     if left == 0 and checksum == old.checksum:
         return msgspec.structs.replace(old, error=None, skipped=None)
@@ -121,18 +80,17 @@ def _read_lines(
     stream: IO[bytes], reader: Reader, cursor: Cursor, flush: Callable[[], None] | None
 ) -> None:
     flushed_at = cursor.bytes_read
-    while line := stream.readline(MAX_LINE):
+    while line := stream.readline(MAX_LINE + 1):
         if line.endswith(b"\n"):
             _read_line(line, reader, cursor)
             cursor.bytes_read += len(line)
             cursor.checksum = zlib.crc32(line, cursor.checksum)
-        elif len(line) == MAX_LINE:
+        elif len(line) > MAX_LINE:
             _skip_line(line, stream, cursor)
         else:
-            # Perhaps still being written: use it if whole, but read and count it next time.
-            _read_line(line, Reader(reader.rows, reader.log), Cursor(cursor.path))
+            _read_unfinished(line, reader)
             break
-        if flush and cursor.bytes_read - flushed_at > 32 * _CHUNK:
+        if flush and cursor.bytes_read - flushed_at > 32 * CHUNK:
             flush()
             flushed_at = cursor.bytes_read
 
@@ -147,6 +105,14 @@ def _read_line(line: bytes, reader: Reader, cursor: Cursor) -> None:
         cursor.oversized_lines += 1
 
 
+def _read_unfinished(line: bytes, reader: Reader) -> None:
+    """A last line may still be growing: use it if whole, but read and count it next time."""
+    with suppress(TooDeepError):
+        records, whole = decode(line)
+        for record in records if whole else ():
+            Reader(reader.rows, reader.log).read(record)
+
+
 def _skip_line(part: bytes, stream: IO[bytes], cursor: Cursor) -> None:
     length, checksum = 0, cursor.checksum
     while part:
@@ -155,16 +121,17 @@ def _skip_line(part: bytes, stream: IO[bytes], cursor: Cursor) -> None:
             cursor.bytes_read, cursor.checksum = cursor.bytes_read + length, checksum
             cursor.oversized_lines += 1
             return
-        part = stream.readline(_CHUNK)
+        part = stream.readline(CHUNK)
 
 
 def _read_meta(stream: IO[bytes], reader: Reader) -> None:
     """A subagent's side file can name the call that started it; its folder names the session."""
     try:
-        meta = msgspec.json.decode(stream.read(_CHUNK).removeprefix(codecs.BOM_UTF8), type=_Meta)
+        meta = msgspec.json.decode(stream.read(CHUNK).removeprefix(codecs.BOM_UTF8), type=_Meta)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return
     session = next((f.parent.name for f in reader.log.parents if f.name == "subagents"), None)
     if meta.tool_use_id and session:
-        agent_id = reader.log.name.removeprefix("agent-").removesuffix(".meta.json")
-        reader.spawn(Place(session, agent_id, UNDATED, RELAYED, None), agent_id, meta.tool_use_id)
+        agent_id = storable(reader.log.name).removeprefix("agent-").removesuffix(".meta.json")
+        place = Place(storable(session), agent_id, UNDATED, RELAYED, None)
+        reader.spawn(place, agent_id, meta.tool_use_id)

@@ -14,9 +14,10 @@ _NOT_LOG_FOLDERS = {"tool-results", "memory"}
 
 
 class LogFile(Struct, frozen=True):
-    path: str
+    path: str  # as the ledger stores it
     size: int
     modified_ns: int
+    location: str  # as the system opens it
 
 
 class Found(Struct):
@@ -40,14 +41,21 @@ def _visit(path: str, unreadable: dict[str, str], seen: set[object]) -> Iterator
             return
         seen.add(identity)
         if stat.S_ISREG(status.st_mode):
-            yield LogFile(path, status.st_size, status.st_mtime_ns)
+            yield LogFile(storable(path), status.st_size, status.st_mtime_ns, path)
         elif stat.S_ISDIR(status.st_mode):
             with os.scandir(path) as entries:
                 children = sorted(entry.path for entry in entries if _may_hold_logs(entry))
             for child in children:
                 yield from _visit(child, unreadable, seen)
+        else:  # opening a pipe could wait for ever
+            unreadable[storable(path)] = "it is a pipe or a device, not a file"
     except OSError as error:
-        unreadable[path] = error.strerror or str(error)
+        unreadable[storable(path)] = error.strerror or str(error)
+
+
+def storable(path: str) -> str:
+    """A name need not be valid Unicode, and then its odd bytes are written as escapes."""
+    return path.encode(errors="backslashreplace").decode()
 
 
 def _may_hold_logs(entry: os.DirEntry[str]) -> bool:

@@ -112,7 +112,7 @@ def safe_value(value: Any, depth: int = 0) -> Any:
     """A JSON value with every string made safe. Raises TooDeepError."""
     if isinstance(value, str):
         return safe_text(value)
-    if depth > MAX_NESTING:
+    if depth >= MAX_NESTING and isinstance(value, list | dict):
         raise TooDeepError
     if isinstance(value, list):
         return [safe_value(item, depth + 1) for item in value]

@@ -15,7 +15,7 @@ from gate_ledger.logs.user_text import between, notification, user_messages
 from gate_ledger.model import digest
 
 # Known, and holding nothing that the ledger keeps beyond their envelope.
-_BOOKKEEPING = frozenset(
+BOOKKEEPING = frozenset(
     """summary custom-title ai-title agent-name agent-setting agent-color tag last-prompt mode
     permission-mode bridge-session pr-link file-history-snapshot file-history-delta
     content-replacement fork-context-ref continued-in cost-state api-request api-request-shape
@@ -35,7 +35,7 @@ class Reader:
 
     def read(self, record: Record) -> None:
         handler = _HANDLERS.get(record.type or "")
-        if handler is None and record.type not in _BOOKKEEPING:
+        if handler is None and record.type not in BOOKKEEPING:
             self.unknown_types[(record.type or "(no type)")[:60]] += 1
         # A quarter of all records only say that a hook or a command is still running.
         is_tick = record.type == "progress" and not (record.data and record.data.message)

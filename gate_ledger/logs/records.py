@@ -7,6 +7,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct, inspect
 
+MAX_LINE = 64 * 2**20  # bytes, without the final LF
+# Levels in a call's input, the only value that is stored with its structure. Other values are
+# never walked, so their depth matters only where it exhausts the decoder's stack.
 MAX_NESTING = 100
 
 
@@ -144,10 +147,11 @@ class Record(OpenCamel):
 
 
 class TooDeepError(Exception):
-    """A value is nested more than MAX_NESTING levels deep."""
+    """A line is nested too deeply to read. See MAX_NESTING."""
 
 
 _decoder = msgspec.json.Decoder(Record)
+_RECORD_TYPE = inspect.type_info(Record)
 _lenient = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _RECORD_START = re.compile(r'\{"(?:parentUuid|type|uuid|sessionId)":')
@@ -175,7 +179,7 @@ def _salvage(text: str) -> tuple[list[Record], bool]:
         except ValueError:
             value, position = None, position + 1
         if isinstance(value, dict):
-            fitted = _fit(value, inspect.type_info(Record), depth=0)
+            fitted = _fit(value, _RECORD_TYPE)
             records.append(msgspec.convert(fitted, Record))
             if attempt == 0 and position == len(text):
                 return records, True
@@ -187,24 +191,22 @@ def _salvage(text: str) -> tuple[list[Record], bool]:
     return [record for record in records if record.session_id], not text
 
 
-def _fit(value: Any, wanted: inspect.Type, depth: int) -> Any:
+def _fit(value: Any, wanted: inspect.Type) -> Any:
     """The value without the parts that are not of the wanted type; None if nothing fits."""
-    if depth > MAX_NESTING:
-        raise TooDeepError
     match wanted, value:
         case inspect.UnionType(), _:
-            fits = (_fit(value, member, depth) for member in wanted.types)
+            fits = (_fit(value, member) for member in wanted.types)
             return next((fit for fit in fits if fit is not None), None)
         case inspect.StructType(), dict():
             names = ((field.encode_name, field.type) for field in wanted.fields)
-            return {name: _fit(value.get(name), kind, depth + 1) for name, kind in names}
+            return {name: _fit(value.get(name), kind) for name, kind in names}
         case inspect.ListType(), list():
-            items = (_fit(item, wanted.item_type, depth + 1) for item in value)
+            items = (_fit(item, wanted.item_type) for item in value)
             return [item for item in items if item is not None]
         case inspect.AnyType(), dict():
-            return {_clean(key): _fit(item, wanted, depth + 1) for key, item in value.items()}
+            return {_clean(key): _fit(item, wanted) for key, item in value.items()}
         case inspect.AnyType(), list():
-            return [_fit(item, wanted, depth + 1) for item in value]
+            return [_fit(item, wanted) for item in value]
         case inspect.AnyType() | inspect.StrType(), str():
             return _clean(value)
         case (inspect.AnyType(), _) | (inspect.BoolType(), bool()):
