@@ -154,6 +154,7 @@ _decoder = msgspec.json.Decoder(Record)
 _RECORD_TYPE = inspect.type_info(Record)
 _lenient = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_WHOLE_NUMBER = re.compile(r"([0-9]{1,15})(?:\.0)?")  # as a converter or a gateway may write one
 _RECORD_START = re.compile(r'\{"(?:parentUuid|type|uuid|sessionId)":')
 # Each attempt may scan the whole line, so their number is bounded to keep the time linear.
 _SALVAGE_ATTEMPTS = 20
@@ -213,6 +214,8 @@ def _fit(value: Any, wanted: inspect.Type) -> Any:
             return value
         case inspect.IntType(), int() if not isinstance(value, bool):
             return value
+        case inspect.IntType(), float() | str() if whole := _WHOLE_NUMBER.fullmatch(str(value)):
+            return int(whole[1])
     return None
 
 

@@ -2,6 +2,7 @@ import errno
 import gzip
 import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -49,6 +50,8 @@ SAVED = {
     "blank lines": "\n" + TEXT.replace("\n", "\n \n\n"),
     "no final newline": TEXT.rstrip(),
     "a mark on every line": TEXT.replace("\n", "\n\ufeff"),
+    "counts with a point": TEXT.replace('"input_tokens": 10', '"input_tokens": 10.0'),
+    "counts as text": TEXT.replace('"input_tokens": 10', '"input_tokens": "10"'),
     "gzip": gzip.compress(TEXT.encode()),
     "gzipped UTF-16": gzip.compress(TEXT.encode("utf-16")),
 }
@@ -165,3 +168,14 @@ def test_what_cannot_be_read_is_named_and_tried_again(owner, function, name, log
         patch.setattr(owner, function, refuse)
         assert f"{name}: Permission denied" in run("extract").err
     assert Ledger().extract().tables["extracted"]["new_calls"].item() == 29
+
+
+@linux_only
+def test_a_closed_pipe_ends_the_output_quietly(logs):
+    (logs / "s1.jsonl").write_bytes(TEXT.encode())
+    Ledger().extract()
+    program = [sys.executable, "-c", "from gate_ledger.cli.main import main; main()"]
+    command = [*program, "sql", "from range(100000)", "--format", "csv"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
