@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from gate_ledger.facts import Call, Message, Response, Result, Setting
 from gate_ledger.logs.files import Cursor
+from gate_ledger.store import tombstones
 from gate_ledger.store.database import Database, columns_of, spooled
 
 # In the order of loading: a result needs its call to know whether its text is kept.
@@ -44,6 +45,7 @@ def add_facts(db: Database, sources: Mapping[str, str]) -> None:
     """Adds the rows of a query for each table, and marks the sessions that they touch."""
     for table in filter(sources.get, FACT_TABLES):
         db.rows(f"create or replace temp table incoming as {sources[table]}")
+        tombstones.drop_from_incoming(db, table)
         if table in _KEYS:
             _keep_best(db, table, _KEYS[table])
         elif table == "responses":

@@ -59,6 +59,9 @@ create table _private.cursors (
     skipped varchar, error varchar
 );
 
+-- Hashes of the ids of what `forget` removed. See tombstones.py.
+create table _private.forgotten (digest varchar not null);
+
 create table _private.stale_sessions (session_id varchar not null);
 
 create table _private.state (name varchar not null, value varchar not null);

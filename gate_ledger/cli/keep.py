@@ -1,0 +1,87 @@
+"""The commands that share, prune and examine a ledger."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from gate_ledger.cli.options import (
+    ConfigFile,
+    Format,
+    Formatted,
+    LedgerFile,
+    Project,
+    SourceDirs,
+    open_ledger,
+    print_result,
+)
+from gate_ledger.model import LedgerError
+
+
+def export(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new folder, or an earlier export.")],
+    no_text: Annotated[
+        bool, Option("--no-text", help="Leave out all text from logs. It cannot be merged.")
+    ] = False,
+    form: Formatted = Format.TABLE,
+    ledger: LedgerFile = None,
+    config: ConfigFile = None,
+) -> None:
+    """Write the ledger as Parquet, to back it up or to share it."""
+    print_result(open_ledger(ledger, config).export(folder, no_text=no_text), form)
+
+
+def merge(
+    sources: Annotated[list[Path], Argument(metavar="SOURCE...", help="Ledgers or exports.")],
+    form: Formatted = Format.TABLE,
+    ledger: LedgerFile = None,
+    config: ConfigFile = None,
+) -> None:
+    """Add other ledgers or exports to this ledger."""
+    print_result(open_ledger(ledger, config).merge(*sources), form)
+
+
+def forget(
+    project: Project = None,
+    session: Annotated[
+        str | None, Option(metavar="ID", help="Only this session, by its id or its start.")
+    ] = None,
+    before: Annotated[
+        str | None, Option(metavar="DATE", help="Only sessions that ended before this day (UTC).")
+    ] = None,
+    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+    form: Formatted = Format.TABLE,
+    ledger: LedgerFile = None,
+    config: ConfigFile = None,
+) -> None:
+    """Remove sessions from the ledger for good."""
+    if not (project or session or before):
+        raise typer.BadParameter("Say what to forget, with --project, --session or --before.")
+    opened = open_ledger(ledger, config)
+    if not yes:
+        preview = opened.forget(project=project, session=session, before=before)
+        if preview.tables["sessions"].is_empty():
+            print_result(preview, form)
+            return
+        with redirect_stdout(sys.stderr):
+            print_result(preview, Format.TABLE)
+            if not sys.stdin.isatty():
+                raise LedgerError("Nothing was forgotten: there is no terminal to ask. Add --yes.")
+            typer.confirm("Forget them?", abort=True)
+    print_result(opened.forget(project=project, session=session, before=before, yes=True), form)
+
+
+def doctor(
+    source_dir: SourceDirs = None,
+    form: Formatted = Format.TABLE,
+    ledger: LedgerFile = None,
+    config: ConfigFile = None,
+) -> None:
+    """Show where things are, what was skipped, and whether the ledger is sound."""
+    result = open_ledger(ledger, config).doctor(source_dir)
+    print_result(result, form)
+    if not result.tables["faults"].is_empty():
+        raise typer.Exit(1)

@@ -1,0 +1,31 @@
+"""Forgets sessions in the ledger, and in the reports beside it."""
+
+from pathlib import Path
+
+from gate_ledger.analysis.scope import Scope
+from gate_ledger.pipeline import derive
+from gate_ledger.report import freshness, publishing
+from gate_ledger.store import forgetting
+
+_TITLE = b"gate-ledger: "
+
+
+def forget(ledger: Path, session_ids: list[str], scope: Scope) -> None:
+    reports = {
+        (form, no_text): path
+        for form in freshness.SUFFIXES
+        for no_text in (False, True)
+        if _is_report(path := freshness.report_beside(ledger, form, no_text=no_text), form)
+    }
+    forgetting.erase(ledger, session_ids)
+    for path in reports.values():
+        path.unlink()  # first, so that no failure leaves the text behind
+    with derive.current(ledger):  # so that other programs find the views again
+        pass
+    for form, no_text in reports:
+        publishing.write(ledger, scope, None, form, no_text=no_text)
+
+
+def _is_report(path: Path, form: str) -> bool:
+    """Every `update` writes the page, but Markdown of that name may be a person's own notes."""
+    return path.is_file() and (form == "html" or path.read_bytes().lstrip(b"# ").startswith(_TITLE))

@@ -1,0 +1,120 @@
+"""Writes a ledger as Parquet, whole or not at all."""
+
+import platform
+import tempfile
+from pathlib import Path
+
+import duckdb
+
+from gate_ledger.model import LedgerError, digest
+from gate_ledger.store import manifest, opening
+from gate_ledger.store.database import Database, identifier, literal
+from gate_ledger.store.kept import FACT_KEYS, JUDGMENT_TABLES, column_types
+from gate_ledger.store.manifest import Manifest, Part
+
+# All that an export without text holds. Any other column is NULL, so that the schema is the same.
+_TEXT_FREE = {
+    "sessions": "session_id started_at ended_at",
+    "responses": """message_id session_id agent_id responded_at model effort input_tokens
+        output_tokens cache_read_tokens cache_write_tokens is_lower_bound""",
+    "tool_calls": "tool_use_id session_id agent_id tool called_at is_error",
+    "gate_checks": """check_id tool_use_id session_id agent_id gate gate_type judge checked_at
+        answered_at decision conditional decision_source error_class error_class_source cycle_id
+        round previous_check_id follow_up arc_id minutes tokens model""",
+    "findings": "finding_id check_id severity blocking error_class",
+    "cycles": "cycle_id session_id gate_type rounds first_decision outcome",
+    "arcs": "arc_id session_id arc_type agents active_minutes started_at",
+    "compactions": "compaction_id session_id agent_id compacted_at",
+}
+# Small groups keep memory low, for the writer and for a merge.
+_PARQUET = "format parquet, compression zstd, row_group_size 4096"
+
+
+def export(db: Database, ledger: Path, folder: Path, *, no_text: bool) -> Manifest:
+    written = Manifest(
+        kind="gate-ledger export",
+        format=len(opening.MIGRATIONS),
+        origin=digest(platform.node(), str(ledger)),
+        has_text=not no_text,
+        is_demo=bool(db.state("demo")),
+        gates=[] if no_text else db.state("configured") or [],
+        tables={},
+    )
+    try:
+        _check_replaceable(folder, written.origin)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".gate-ledger-") as scratch:
+            draft = Path(scratch, "new")
+            draft.mkdir(mode=0o700)
+            _write_tables(db, draft, written)
+            manifest.write(draft, written)  # last: without it, nothing merges
+            _swap(draft, folder, aside=Path(scratch, "old"))
+    except (OSError, duckdb.OperationalError) as error:
+        raise LedgerError(
+            f"Could not write the export {folder}: {error}. "
+            "Check the free space and permissions, or name another folder."
+        ) from None
+    return written
+
+
+def _check_replaceable(folder: Path, origin: str) -> None:
+    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+        return
+    old = manifest.read(folder)
+    if old is None:
+        problem = "is not an export"
+    elif old.origin != origin:
+        problem = "is the export of another ledger"
+    else:
+        own = {folder / manifest.NAME, *(old.file(folder, table) for table in old.tables)}
+        others = (path for path in folder.rglob("*") if not path.is_dir() and path not in own)
+        if (other := next(others, None)) is None:
+            return
+        problem = f"holds {other.relative_to(folder)}, which is no part of its export"
+    raise LedgerError(f"{folder} {problem}, so it is left as it is. Name a new or empty folder.")
+
+
+def _write_tables(db: Database, draft: Path, written: Manifest) -> None:
+    for table, query in _queries(db, written.has_text).items():
+        file = written.file(draft, table)
+        file.parent.mkdir(parents=True)
+        rows = db.value(f"copy ({query}) to {literal(file)} ({_PARQUET})")
+        written.tables[table] = Part(rows, manifest.checksum(file))
+
+
+def _queries(db: Database, has_text: bool) -> dict[str, str]:
+    views = db.column("""
+        select view_name from duckdb_views()
+        where database_name = current_database() and schema_name = 'main' order by view_name
+    """)
+    if not has_text:
+        return {
+            f"views/{view}": _select(db, view, _TEXT_FREE[view].split())
+            for view in views
+            if view in _TEXT_FREE
+        }
+    relations = {f"views/{view}": view for view in views}
+    relations |= {f"facts/{table}": f"_private.{table}" for table in FACT_KEYS}
+    relations |= {f"judgments/{table}": f"_private.{table}" for table in JUDGMENT_TABLES}
+    return {table: _select(db, relation) for table, relation in relations.items()}
+
+
+def _select(db: Database, relation: str, allowed: list[str] | None = None) -> str:
+    columns = []
+    for name, kind in column_types(db, relation).items():
+        value = identifier(name) if allowed is None or name in allowed else "null"
+        # Other engines take a time with no zone for local time.
+        kind = "timestamptz" if kind == "TIMESTAMP" else kind
+        columns.append(f"{value}::{kind} as {identifier(name)}")
+    return f"select {', '.join(columns)} from {relation}"
+
+
+def _swap(draft: Path, folder: Path, aside: Path) -> None:
+    try:
+        if folder.exists():
+            folder.rename(aside)
+        draft.rename(folder)
+    except BaseException:
+        if aside.exists() and not folder.exists():
+            aside.rename(folder)
+        raise

@@ -1,0 +1,84 @@
+"""Removes sessions by writing a new file without them: deleted rows would stay in the old one."""
+
+from collections.abc import Sequence
+from pathlib import Path, PurePath
+
+from gate_ledger.store import opening, tombstones
+from gate_ledger.store.database import Database, literal
+from gate_ledger.store.kept import FACT_KEYS, JUDGMENT_TABLES
+
+_CHOSEN = "in (select unnest($1::varchar[]))"
+# Any other state may hold text, and is made again when it is needed.
+_CARRIED_STATE = "('demo', 'consent', 'configured', 'adopted_gates', 'revision')"
+
+
+def erase(path: Path, session_ids: Sequence[str]) -> None:
+    """Leaves no derived tables, since those of one session can quote another."""
+    with (
+        opening.exclusive(path),
+        opening.replacing(path) as draft,
+        opening.writing(draft) as db,
+    ):
+        tables = db.column("""
+            select table_name from duckdb_tables()
+            where schema_name = '_private' and table_name not in ('format', 'forgotten')
+        """)
+        db.rows(f"attach {literal(path)} as old_ledger (read_only)")
+        db.rows("insert into _private.forgotten from old_ledger._private.forgotten")
+        _bury_records(db, list(session_ids))
+        _bury_logs(db, set(session_ids))
+        for table in set(tables) - {"state", "stale_sessions"}:
+            db.rows(f"""
+                insert into _private.{table}
+                from old_ledger._private.{table} where not {tombstones.is_forgotten(table)}
+            """)
+        _carry_state(db)
+        db.rows("detach old_ledger")
+        db.rows("checkpoint ledger")
+
+
+def _bury_records(db: Database, session_ids: list[str]) -> None:
+    ids = [(table, key) for table, key in FACT_KEYS.items() if table != "settings"]
+    ids += [("calls", "plan_digest"), ("results", "task_id"), ("checks", "check_id")]
+    queries = ["select unnest($1::varchar[])"]
+    queries += [
+        f"select {column} from old_ledger._private.{table} where session_id {_CHOSEN}"
+        for table, column in ids
+    ]
+    queries += [
+        f"select {table.key} from old_ledger._private.{name} "
+        f"where {table.session} is null or {table.session} {_CHOSEN}"
+        for name, table in JUDGMENT_TABLES.items()
+    ]
+    tombstones.add(db, " union all ".join(queries), session_ids)
+
+
+def _bury_logs(db: Database, session_ids: set[str]) -> None:
+    """A log's path names its project."""
+    paths = db.column("select path from old_ledger._private.cursors")
+    logs = {path: PurePath(path) for path in paths}
+    gone = {
+        path
+        for path, log in logs.items()
+        if session_ids & {*log.parts, log.name.partition(".jsonl")[0]}
+    }
+    # Old subagents' logs lie beside their sessions' and go with the last of them.
+    subagents = {path for path, log in logs.items() if log.name.startswith("agent-")}
+    in_use = {logs[path].parent for path in logs.keys() - gone - subagents}
+    emptied = {logs[path].parent for path in gone} - in_use
+    gone |= {path for path in subagents if logs[path].parent in emptied}
+    tombstones.add(db, "select unnest(?::varchar[])", sorted(gone))
+
+
+def _carry_state(db: Database) -> None:
+    projects = "select value from {}_private.settings where name = 'project'"
+    gone = db.column(f"{projects.format('old_ledger.')} except {projects.format('')}")
+    db.rows(f"""
+        insert into _private.state from old_ledger._private.state where name in {_CARRIED_STATE}
+    """)
+    files = db.column("""
+        select unnest(from_json(value, '["varchar"]'))
+        from old_ledger._private.state where name = 'project_files'
+    """)
+    db.set_state("project_files", [f for f in files if str(PurePath(f).parent) not in gone])
+    db.set_state("revision", (db.state("revision") or 0) + 1)

@@ -1,0 +1,30 @@
+"""The tables that cannot be rebuilt, which export, merge, forget and doctor must all carry."""
+
+from typing import NamedTuple
+
+from gate_ledger.store.database import Database
+
+
+class JudgmentTable(NamedTuple):
+    key: str
+    session: str  # NULL in a row that may quote any session
+    check: str | None = None  # the column that can name a check
+
+
+JUDGMENT_TABLES = {"judgments": JudgmentTable("judgment_id", "session_id", "subject")}
+FACT_KEYS = {
+    "calls": "tool_use_id",
+    "results": "tool_use_id",
+    "messages": "message_key",
+    "responses": "message_id",
+    "settings": "(session_id, name, value)",
+}
+KEYS = FACT_KEYS | {name: table.key for name, table in JUDGMENT_TABLES.items()}
+
+
+def column_types(db: Database, relation: str) -> dict[str, str]:
+    return {row[0]: row[1] for row in db.rows(f"describe {relation}")}
+
+
+def row_counts(db: Database) -> dict[str, int]:
+    return {table: db.value(f"select count(*) from _private.{table}") for table in KEYS}

@@ -1,0 +1,58 @@
+"""What an export says about itself."""
+
+import hashlib
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+NAME = "manifest.json"
+
+
+class Part(Struct):
+    """A table's file."""
+
+    rows: int
+    sha256: str
+
+
+class Header(Struct):
+    """The fields that every format has."""
+
+    kind: Literal["gate-ledger export"]
+    format: int  # the same as the ledger's
+
+
+class Manifest(Header):
+    origin: str  # names the files, so that those of many ledgers fit in one folder
+    has_text: bool
+    is_demo: bool
+    gates: list[dict[str, Any]]
+    tables: dict[str, Part]  # by folder, such as "facts/calls"
+
+    def file(self, export: Path, table: str) -> Path:
+        return export / table / f"{self.origin}.parquet"
+
+
+def format_of(export: Path) -> int | None:
+    try:
+        return msgspec.json.decode((export / NAME).read_bytes(), type=Header).format
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
+def read(export: Path) -> Manifest | None:
+    try:
+        return msgspec.json.decode((export / NAME).read_bytes(), type=Manifest)
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
+def write(export: Path, manifest: Manifest) -> None:
+    (export / NAME).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+
+
+def checksum(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
