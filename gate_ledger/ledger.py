@@ -10,15 +10,14 @@ import msgspec
 import polars as pl
 
 from gate_ledger import config as configuration
-from gate_ledger.analysis import checklist, checks, discovery, errors, labels, stats
-from gate_ledger.analysis.scope import Narrowing, Scope, Tables
+from gate_ledger.analysis import checks, discovery, errors, labels, stats
+from gate_ledger.analysis.scope import Moment, Narrowing, Scope, Tables
 from gate_ledger.config import AnyPath
 from gate_ledger.model import LedgerError, Topic
-from gate_ledger.pipeline import derive, extract, labelling, model_pass
-from gate_ledger.pipeline.consent import Asking, ModelOptions
+from gate_ledger.pipeline import derive, extract, labelling
+from gate_ledger.pipeline.consent import Asking, ModelOptions, may_ask
 from gate_ledger.pipeline.extract import Sources
-from gate_ledger.report import building, publishing
-from gate_ledger.report import checklist as checklist_page
+from gate_ledger.report import building, keeping, publishing
 from gate_ledger.report import checks as checks_page
 from gate_ledger.report import discovery as discovery_page
 from gate_ledger.report import errors as errors_page
@@ -152,6 +151,10 @@ class Ledger:
         **narrowing: Unpack[Narrowing],
     ) -> Result:
         """The blocking findings that keep coming back, as a list for a CLAUDE.md."""
+        from gate_ledger.analysis import checklist
+        from gate_ledger.pipeline import model_pass
+        from gate_ledger.report import checklist as checklist_page
+
         scope, options = self._scope(narrowing), ModelOptions(llm, model, dry_run=dry_run)
         done = model_pass.run(self.path, self._config, [Topic.CHECKLIST], options, scope)
         if dry_run:
@@ -178,11 +181,47 @@ class Ledger:
         with derive.current(self.path) as db:
             return queries.run_query(db, query) if query else queries.public_columns(db)
 
+    def export(self, folder: AnyPath, *, no_text: bool = False) -> Result:
+        """Writes the ledger as Parquet. `no_text` leaves out all text from logs."""
+        from gate_ledger.pipeline.export import export
+
+        return Result(export(self.path, folder, no_text=no_text), keeping.present_exported)
+
+    def merge(self, *sources: AnyPath) -> Result:
+        """Adds other ledgers or exports. Their order, and repeats, do not matter."""
+        from gate_ledger.pipeline.merge import merge
+
+        return Result(merge(self.path, sources), keeping.present_merged)
+
+    def forget(
+        self,
+        *,
+        project: str | None = None,
+        session: str | None = None,
+        before: Moment = None,
+        yes: bool = False,
+    ) -> Result:
+        """Removes for good the sessions that match all that is given. Without `yes`, lists them."""
+        from gate_ledger.analysis.forgetting import chosen
+        from gate_ledger.report.forgetting import forget
+
+        present = partial(keeping.present_forgotten, done=yes)
+        found = self._answer(lambda db: chosen(db, project, session, before), present)
+        if yes and (ids := found.tables["sessions"]["session_id"].to_list()):
+            forget(self.path, ids, self._scope({}))
+        return found
+
+    def doctor(self, source_dir: Sources = None) -> Result:
+        """Where things are, what was skipped, and the ledger's `faults`. Changes nothing."""
+        from gate_ledger.pipeline.doctor import doctor
+
+        return Result(doctor(self.path, self._config, source_dir), keeping.present_doctor)
+
     def _report_text(self, format: str, no_text: bool, **narrowing: Unpack[Narrowing]) -> str:
         return publishing.render(self.path, self._scope(narrowing), format, no_text=no_text)
 
-    def _refresh_report(self) -> Path:
-        return publishing.refresh(self.path, self._scope({}))
+    def _refresh_report(self, summary: str | None = None) -> Path:
+        return publishing.refresh(self.path, self._scope({}), summary)
 
     def _apply_config(self) -> None:
         with opening.reading(self.path):  # there must be a ledger already
@@ -203,6 +242,10 @@ class Ledger:
     ) -> Result:
         """The answer after a model pass, if there is consent to one; or else the dry run."""
         options = ModelOptions(**asking)
+        if not (options.dry_run or may_ask(self._config, options.llm)):
+            return answer()
+        from gate_ledger.pipeline import model_pass  # slow to import, and seldom wanted
+
         done = model_pass.run(self.path, self._config, topics, options)
         rows = pl.DataFrame([msgspec.structs.asdict(row) for row in done])
         if options.dry_run:

@@ -18,6 +18,7 @@ from gate_ledger.cli.options import (
     open_ledger,
     print_result,
 )
+from gate_ledger.config import ledger_path
 
 if TYPE_CHECKING:
     from gate_ledger.ledger import Ledger
@@ -37,13 +38,20 @@ def update(
     config: ConfigFile = None,
 ) -> None:
     """Read new logs, label their checks, show the summary and write the report."""
+    from gate_ledger.report import freshness
+
+    is_plain = form is Format.TABLE and not dry_run and llm in (None, "none")
+    if is_plain and (summary := freshness.unchanged_summary(ledger, config, source_dir)):
+        print(f"{summary}\nReport: {freshness.report_beside(ledger_path(ledger))}")
+        return
     opened = open_ledger(ledger, config)
     result = opened.update(
         source_dir, llm=llm, model=model, limit=limit, votes=votes, dry_run=dry_run
     )
-    print_result(result, form)
+    printed = print_result(result, form)
     if not dry_run:
-        _write_report(opened, form)
+        reusable = is_plain and "model_pass" not in result.tables
+        _write_report(opened, form, printed if reusable else None)
 
 
 def demo(
@@ -59,9 +67,9 @@ def demo(
     log.warning("  --ledger %s", built.path)
 
 
-def _write_report(ledger: "Ledger", form: Format) -> None:
+def _write_report(ledger: "Ledger", form: Format, summary: str | None = None) -> None:
     sys.stdout.flush()  # the summary can be read meanwhile
-    path = ledger._refresh_report()
+    path = ledger._refresh_report(summary)
     if form is Format.TABLE:
         print(f"\nReport: {path}")
     else:

@@ -79,15 +79,18 @@ def open_ledger(path: Path | None, config: Path | None) -> "Ledger":
     return Ledger(path, config=config)
 
 
-def print_result(result: "Result", form: Format) -> None:
+def print_result(result: "Result", form: Format) -> str:
+    """Returns what it printed."""
     from gate_ledger.report import data, markdown, terminal
 
     match form:
         case Format.TABLE:
-            terminal.show(result._sections)
+            text = terminal.as_text(result._sections, styled=sys.stdout.isatty())
         case Format.MARKDOWN:
-            sys.stdout.write(markdown.as_markdown(result._sections))
+            text = markdown.as_markdown(result._sections)
         case Format.JSON:
-            sys.stdout.write(data.as_json(result.tables))
+            text = data.as_json(result.tables)
         case Format.CSV:
-            sys.stdout.write(data.as_csv(result.tables))
+            text = data.as_csv(result.tables)
+    sys.stdout.write(text)
+    return text

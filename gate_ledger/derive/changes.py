@@ -1,9 +1,11 @@
 """The calls that changed the work, and those that shipped it."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import cached_property
 from typing import NamedTuple
 
 from gate_ledger.facts import Call, Session
@@ -19,6 +21,12 @@ _SHELL_EDITS = [
     re.compile(r"--(?:fix|write)\b"),
     re.compile(r"\.write(?:_text)?\("),
 ]
+_FILE = re.compile(
+    r"(?<![\w.-])[\w-][\w.-]{0,80}\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|rb|exs?|heex|swift|[ch](?:pp)?"
+    r"|cs|php|sh|sql|md|json|ya?ml|toml|html|s?css|vue|svelte|tf|proto|dart|scala|lua)\b"
+)
+_PLAN = re.compile(r"(?:plan|spec|design).{0,200}\.md\b", re.I)
+ANY_PLAN = "any plan"
 _SHIPPING = {("git", "commit"): "commit", ("git", "push"): "push", ("gh", "pr", "merge"): "merge"}
 
 
@@ -35,10 +43,34 @@ class Edits:
             for call in session.calls
             if (target := _edited(call)) and _ran(call, session)
         ]
-        self._times = [edit.at for edit in self._edits]
 
-    def between(self, start: datetime, end: datetime = datetime.max) -> list[Edit]:
-        return self._edits[bisect_left(self._times, start) : bisect_right(self._times, end)]
+    def first(self, start: datetime, end: datetime = datetime.max) -> Edit | None:
+        """The first edit in a period."""
+        return _first(self._edits, start, end)
+
+    def first_of(self, names: Iterable[str], start: datetime) -> Edit | None:
+        """The first edit since then of a file with one of these names, or of ANY_PLAN."""
+        firsts = (_first(self._by_name.get(name, []), start, datetime.max) for name in names)
+        return min(filter(None, firsts), key=lambda edit: edit.at, default=None)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Edit]]:
+        by_name = defaultdict(list)
+        for edit in self._edits:
+            for name in file_names(edit.target) | (
+                {ANY_PLAN} if _PLAN.search(edit.target) else set()
+            ):
+                by_name[name].append(edit)
+        return by_name
+
+
+def _first(edits: list[Edit], start: datetime, end: datetime) -> Edit | None:
+    position = bisect_left(edits, start, key=lambda edit: edit.at)
+    return edits[position] if position < len(edits) and edits[position].at <= end else None
+
+
+def file_names(text: str) -> set[str]:
+    return set(_FILE.findall(text))
 
 
 def shipments(session: Session) -> Iterator[tuple[Call, str]]:

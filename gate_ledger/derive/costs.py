@@ -1,11 +1,14 @@
 """What each check cost, and which models took part."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from datetime import timedelta
+from operator import attrgetter
 
 from gate_ledger.facts import UNDATED, Response, Session
 from gate_ledger.model import Check, Judge
+
+_TIME = attrgetter("logged_at")
 
 
 class Costs:
@@ -29,7 +32,7 @@ class Costs:
     def model(self, check: Check) -> str | None:
         """The model of the agent that asked."""
         own = self._responses[check.agent_id]
-        position = bisect_right(own, check.checked_at, key=lambda response: response.logged_at)
+        position = bisect_right(own, check.checked_at, key=_TIME)
         return own[max(position - 1, 0)].model if own else None
 
     def reviewer_model(self, check: Check) -> str | None:
@@ -43,4 +46,5 @@ class Costs:
 
     def _reviewers_responses(self, check: Check) -> list[Response]:
         own = self._responses[check.answer.agent_id] if check.answer.agent_id else []
-        return [r for r in own if check.checked_at <= r.logged_at <= check.ended_at]
+        start = bisect_left(own, check.checked_at, key=_TIME)
+        return own[start : bisect_right(own, check.ended_at, key=_TIME)]

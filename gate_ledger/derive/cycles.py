@@ -82,7 +82,7 @@ def _sits_with(check: Check, members: Round, revised: bool) -> bool:
 
 def _revised(members: Round, check: Check, edits: Edits) -> bool:
     ended = [member.ended_at for member in members if member.is_decided]
-    return bool(ended and edits.between(max(ended), check.checked_at))
+    return bool(ended and edits.first(max(ended), check.checked_at))
 
 
 def _opens_round(check: Check, members: Round, edits: Edits) -> bool:

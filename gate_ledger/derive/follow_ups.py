@@ -2,11 +2,11 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from itertools import islice
+from operator import attrgetter
 
-from gate_ledger.derive.changes import Edit, Edits
+from gate_ledger.derive.changes import ANY_PLAN, Edit, Edits, file_names
 from gate_ledger.facts import Call, Kind, Message, Session
 from gate_ledger.logs.tools import SUBAGENT_TOOLS
 from gate_ledger.model import Check, Decision, FollowUp, GateType, Judge
@@ -16,11 +16,6 @@ _BY_RECHECK = {
     Decision.NEEDS_REVISION: FollowUp.REJECTED_AGAIN,
     Decision.ESCALATE: FollowUp.ESCALATED,
 }
-_FILE = re.compile(
-    r"(?<![\w.-])[\w-][\w.-]{0,80}\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|rb|exs?|heex|swift|[ch](?:pp)?"
-    r"|cs|php|sh|sql|md|json|ya?ml|toml|html|s?css|vue|svelte|tf|proto|dart|scala|lua)\b"
-)
-_PLAN_FILE = re.compile(r"(?:plan|spec|design).{0,200}\.md\b", re.I)
 _HANDS_ON = re.compile(
     r"\b(?:fix|address|resolve|revise|rework|apply|correct)(?:e[sd]|ing)?\b|修", re.I
 )
@@ -51,6 +46,8 @@ _DID_FAIL = re.compile(
 )
 _REQUEST_READ = 2000  # its opening names the work under review
 _LONGEST_DISMISSAL = 2000
+_TIME = attrgetter("logged_at")
+_MESSAGES_SEARCHED = 200
 _REPLIES_READ = 4  # past these, the conversation has moved on
 
 
@@ -59,13 +56,15 @@ class FollowUps:
         self._edits = edits
         self._calls = {call.tool_use_id: call for call in session.calls}
         self._talk = session.of_kind(Kind.ASSISTANT, Kind.PROMPT)
-        self._talk_times = [message.logged_at for message in self._talk]
+        self._prompts = session.of_kind(Kind.PROMPT)
         self._rechecks: dict[str, list[Check]] = {}
         for check in checks:
             if check.previous:
                 self._rechecks.setdefault(check.previous.check_id, []).append(check)
         asked = {check.tool_use_id for check in checks}
-        self._hand_ons = [c for c in session.calls if c.tool_use_id not in asked and _hands_on(c)]
+        self._hand_ons = [
+            c.logged_at for c in session.calls if c.tool_use_id not in asked and _hands_on(c)
+        ]
         self._born: dict[str | None, datetime] = {None: datetime.min}
         for call in session.calls:
             self._born.setdefault(call.agent_id, call.logged_at)
@@ -84,7 +83,7 @@ class FollowUps:
         if recheck:
             check.follow_up = _BY_RECHECK[recheck.label.decision]
             check.reviser = self._reviser(
-                check, self._edits.between(check.ended_at, recheck.checked_at)
+                check, self._edits.first(check.ended_at, recheck.checked_at)
             )
         elif fixed_at or dismissed_at:
             check.follow_up = FollowUp.EDITED if fixed_at else FollowUp.DISMISSED
@@ -96,48 +95,48 @@ class FollowUps:
     def _fixed_at(self, check: Check, looks: list[Check]) -> datetime | None:
         named, since = _named_files(check), check.ended_at
         is_plan = check.gate.gate_type in (GateType.PLAN, GateType.DESIGN)
-        edits = (
-            edit.at
-            for edit in self._edits.between(since)
-            if not named
-            or not named.isdisjoint(_FILE.findall(edit.target))
-            or (is_plan and _PLAN_FILE.search(edit.target))
-        )
-        hand_ons = (call.logged_at for call in self._hand_ons if call.logged_at >= since)
+        if named:
+            edit = self._edits.first_of(named | {ANY_PLAN} if is_plan else named, since)
+        else:
+            edit = self._edits.first(since)
+        handed_on = self._hand_ons[bisect_left(self._hand_ons, since) :][:1]
         # A plan that is put forward again in other words has been revised, whatever came of it.
-        rewrites = (look.checked_at for look in looks if is_plan and look.request != check.request)
-        return min([*islice(edits, 1), *islice(hand_ons, 1), *islice(rewrites, 1)], default=None)
+        rewrites = [look.checked_at for look in looks if is_plan and look.request != check.request]
+        return min([*([edit.at] if edit else []), *handed_on, *rewrites], default=None)
 
     def _dismissed_at(self, check: Check) -> datetime | None:
-        replies = self._replies(check)
-        next_prompt = (message for message in self._replies(check) if message.kind is Kind.PROMPT)
-        read = [*islice(replies, _REPLIES_READ), *islice(next_prompt, 1)]
-        return next((m.logged_at for m in read if _dismisses(m.text, check)), None)
+        read = [*self._replies(check), *_next(self._prompts, check.ended_at, 1)]
+        return min((m.logged_at for m in read if _dismisses(m.text, check)), default=None)
 
-    def _replies(self, check: Check) -> Iterator[Message]:
-        """What the agent that asked, or the person, said afterwards."""
-        start = bisect_left(self._talk_times, check.ended_at)
-        return (m for m in islice(self._talk, start, None) if m.agent_id in (check.agent_id, None))
+    def _replies(self, check: Check) -> list[Message]:
+        """What the agent that asked, or the person, said next."""
+        said = _next(self._talk, check.ended_at, _MESSAGES_SEARCHED)
+        return [m for m in said if m.agent_id in (check.agent_id, None)][:_REPLIES_READ]
 
     def _was_meant_to_fail(self, check: Check) -> bool:
         call = self._calls.get(check.tool_use_id or "")
         if check.gate.gate_type is not GateType.TEST or call is None:
             return False
-        end = bisect_left(self._talk_times, check.checked_at)
+        end = bisect_left(self._talk, check.checked_at, key=_TIME)
         before = [m for m in self._talk[max(0, end - 1) : end] if m.kind is Kind.ASSISTANT]
         # What was said before an earlier run is about that run.
         fresh = not check.previous or all(m.logged_at > check.previous.checked_at for m in before)
         announced = [call.argument("description"), *(m.text[-600:] for m in before if fresh)]
-        after = next(self._replies(check), None)
+        after = next(iter(self._replies(check)), None)
         looks = self._rechecks.get(check.check_id, [])
         about_it = after and not any(look.checked_at < after.logged_at for look in looks)
         remark = after.text[:600] if after and about_it else ""
         return any(map(_WILL_FAIL.search, announced)) or bool(_DID_FAIL.search(remark))
 
-    def _reviser(self, check: Check, edits: list[Edit]) -> str | None:
-        if not edits:
+    def _reviser(self, check: Check, edit: Edit | None) -> str | None:
+        if edit is None:
             return None
-        return "fresh" if self._born[edits[0].agent_id] > check.ended_at else "same"
+        return "fresh" if self._born[edit.agent_id] > check.ended_at else "same"
+
+
+def _next(messages: list[Message], since: datetime, count: int) -> list[Message]:
+    start = bisect_left(messages, since, key=_TIME)
+    return messages[start : start + count]
 
 
 def _dismisses(reply: str, check: Check) -> bool:
@@ -151,11 +150,11 @@ def _named_files(check: Check) -> set[str]:
 
     A failing test names where it failed, which is seldom where the fix goes.
     """
-    unplaced = any(f.blocking and not _FILE.search(f"{f.file} {f.detail}") for f in check.findings)
+    unplaced = any(f.blocking and not file_names(f"{f.file} {f.detail}") for f in check.findings)
     if check.gate.judge is not Judge.MODEL or unplaced:
         return set()
-    named = set(_FILE.findall(check.answer.text))
-    return named and named | set(_FILE.findall(check.request[:_REQUEST_READ]))
+    named = file_names(check.answer.text)
+    return named and named | file_names(check.request[:_REQUEST_READ])
 
 
 def _hands_on(call: Call) -> bool:

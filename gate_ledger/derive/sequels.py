@@ -1,5 +1,6 @@
 """What later checks and commands say about a check."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from gate_ledger.derive.changes import shipments
@@ -45,7 +46,7 @@ def later_look(derived: Derived, position: int) -> Check | None:
         and later.gate.name != check.gate.name
         and (later.is_review or check.is_review)  # two test runners test different things
         and later.checked_at >= check.ended_at
-        and not derived.edits.between(check.checked_at, later.checked_at)
+        and not derived.edits.first(check.checked_at, later.checked_at)
         and not derived.works[later.check_id].differs_from(work)
     ]
     return max(looks, key=lambda later: later.is_rejection, default=None)
@@ -56,7 +57,7 @@ def shipped_while_open(session: Session, checks: list[Check]) -> Iterator[tuple[
     rejections = [check for check in checks if check.is_review and check.is_rejection]
     shipped = list(shipments(session)) if rejections else []
     for check in rejections:
-        for call, action in shipped:
+        following = bisect_left(shipped, check.ended_at, key=lambda pair: pair[0].logged_at)
+        for call, action in shipped[following : following + 1]:
             if check.is_open_at(call.logged_at):
                 yield check, call, action
-                break

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from gate_ledger.facts import Call
 from gate_ledger.gates.catalog import Catalog, has_argument
@@ -10,6 +11,8 @@ from gate_ledger.logs.answers import Answers
 from gate_ledger.model import Check, Gate, GateType, Judge, digest
 from gate_ledger.shell import decisive_commands, split_commands, without_options
 
+# Each check reads the whole line and its output, so without a limit the time would be quadratic.
+_MOST_CHECKS = 20
 _ONLY_INFORMS = {"--help", "-h", "--version", "--init", "--list", "--dry-run"}
 _PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun", "composer"}
 _ONE_TASK = _PACKAGE_MANAGERS | {"mise", "just", "deno", "poe", "hatch", "pixi", "nx", "moon"}
@@ -57,7 +60,7 @@ def command_checks(call: Call, catalog: Catalog, answers: Answers) -> list[Check
             exit_is_own=position in decisive,
             sharing=len(gates),
         )
-        for position, gate in gates.items()
+        for position, gate in islice(gates.items(), _MOST_CHECKS)
     ]
 
 

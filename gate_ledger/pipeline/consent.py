@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from gate_ledger.config import Config
-from gate_ledger.llm.backends import Backend, backend_for
+from gate_ledger.llm.contract import Backend
 from gate_ledger.model import LedgerError
 from gate_ledger.store import opening
 
@@ -50,9 +50,11 @@ def consented_backend(
 
     `amount` says how much would be sent, or None for nothing.
     """
+    from gate_ledger.llm.backends import backend_for
+
     saved = config.user.get("llm", {})
     name = options.llm or saved.get("backend")
-    if name == "none" or not (name or options.dry_run or _has_gemini_key()):
+    if name == "none" or not (options.dry_run or may_ask(config, options.llm)):
         return None
     # A model's name means nothing to another backend.
     model = options.model or (saved.get("model") if saved.get("backend", name) == name else None)
@@ -66,8 +68,11 @@ def consented_backend(
     return backend if _agrees(path, backend, amount) else None
 
 
-def _has_gemini_key() -> bool:
-    return bool(os.environ.get("GEMINI_API_KEY") or os.environ.get("GOOGLE_API_KEY"))
+def may_ask(config: Config, llm: str | None) -> bool:
+    """Whether a model is chosen, or there is a key that makes it worth asking for consent."""
+    name = llm or config.user.get("llm", {}).get("backend")
+    has_key = os.environ.get("GEMINI_API_KEY") or os.environ.get("GOOGLE_API_KEY")
+    return name != "none" and bool(name or has_key)
 
 
 def _agrees(path: Path, backend: Backend, amount: Callable[[Backend], str | None]) -> bool:

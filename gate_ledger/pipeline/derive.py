@@ -45,8 +45,10 @@ def prepare(db: Database, config: Config | None = None) -> None:
     Without a configuration, the definitions of the last build stay.
     """
     with db.transaction():
-        if config and (configured := _definitions(db, config)) != db.state("configured"):
-            db.set_state("configured", configured)
+        if config and not has_definitions_of(db, config):
+            files = _project_files(db, config)
+            db.set_state("project_files", files)
+            db.set_state("configured", _checked(_definitions(files, config)))
         if not _is_prepared(db):
             deriving.start_afresh(db)
             db.set_state("definitions", _all_definitions(db))
@@ -72,19 +74,29 @@ def derive(db: Database) -> int:
     return sum(map(len, batches))
 
 
-def _definitions(db: Database, config: Config) -> list[dict[str, Any]]:
-    """One ledger serves all projects, so a project's gates must not vanish in another's folder."""
-    known = db.state("project_files") or []
-    current = [str(config.project_file)] if config.project_file else []
-    files = sorted(file for file in {*known, *current} if Path(file).is_file())
-    if files != known:
-        db.set_state("project_files", files)
-    projects = [gate for file in files for gate in read_project_file(Path(file)).get("gate", [])]
-    definitions = config.user_gates + projects
-    if definitions:
-        from gate_ledger.gates.catalog import load_catalog
+def has_definitions_of(db: Database, config: Config) -> bool:
+    files = _project_files(db, config)
+    stored = (db.state("project_files"), db.state("configured"))
+    return stored == (files, _definitions(files, config))
 
-        load_catalog(definitions)  # a bad one is reported before anything is dropped for it
+
+def _project_files(db: Database, config: Config) -> list[str]:
+    """One ledger serves all projects, so a project's gates must not vanish in another's folder."""
+    current = [str(config.project_file)] if config.project_file else []
+    known = db.state("project_files") or []
+    return sorted(file for file in {*known, *current} if Path(file).is_file())
+
+
+def _definitions(project_files: list[str], config: Config) -> list[dict[str, Any]]:
+    projects = (read_project_file(Path(file)).get("gate", []) for file in project_files)
+    return config.user_gates + [gate for gates in projects for gate in gates]
+
+
+def _checked(definitions: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A bad one is reported before anything is dropped for it."""
+    from gate_ledger.gates.catalog import load_catalog
+
+    load_catalog(definitions)
     return definitions
 
 

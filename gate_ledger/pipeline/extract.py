@@ -17,13 +17,13 @@ from gate_ledger.model import LedgerError
 from gate_ledger.pipeline.progress import with_progress
 from gate_ledger.pipeline.reading_job import ReadingJob, read_logs
 from gate_ledger.pipeline.workers import run_jobs
-from gate_ledger.store import loading
+from gate_ledger.store import loading, tombstones
 from gate_ledger.store.database import Database
 
 Sources = AnyPath | Sequence[AnyPath] | None
 
 _JOB_BYTES = 32 * 2**20
-_JOBS_A_LOAD = 4
+_JOBS_A_LOAD = 6
 
 log = logging.getLogger(__name__)
 
@@ -36,12 +36,23 @@ class Extracted(Struct):
     skipped_files: int
 
 
-def logs_in(given: Sources, *, required: bool) -> list[LogFile]:
-    """Finding none is an error only if they are required: a ledger outlives its logs."""
+def sources_of(given: Sources) -> list[Path]:
     named = [given] if isinstance(given, str | os.PathLike) else given or []
     sources = [Path(source).expanduser() for source in named] or default_sources()
     if named and (missing := [str(s) for s in sources if not os.path.lexists(s)]):
         raise LedgerError(f"There is no {', '.join(missing)}. Check the path after --source-dir.")
+    return sources
+
+
+def is_all_read(db: Database, given: Sources) -> bool:
+    """Whether `extract` would read nothing, and have nothing to warn of."""
+    found = find_logs(filter(os.path.lexists, sources_of(given)))
+    return bool(found.files) and not found.unreadable and not changed_files(db, found.files)
+
+
+def logs_in(given: Sources, *, required: bool) -> list[LogFile]:
+    """Finding none is an error only if they are required: a ledger outlives its logs."""
+    sources = sources_of(given)
     found = find_logs(filter(os.path.lexists, sources))
     problems = [f"Could not read {path}: {cause}." for path, cause in found.unreadable.items()]
     if not found.files:
@@ -59,7 +70,7 @@ def changed_files(db: Database, files: list[LogFile]) -> list[tuple[LogFile, Cur
     cursors = loading.cursors(db)
     return [
         (file, old)
-        for file in files
+        for file in tombstones.without_forgotten_logs(db, files)
         if not (old := cursors.get(file.path))
         or old.error
         or (old.size, old.modified_ns) != (file.size, file.modified_ns)
@@ -99,6 +110,8 @@ def _warn(read: list[Cursor], bad_lines: int) -> None:
         if cursor.error:
             log.warning("Could not read %s: %s.", cursor.path, cursor.error)
     kinds = Counter(cursor.skipped for cursor in read if cursor.skipped)
+    if kinds["empty"] < len(read):  # Claude Code leaves empty files behind all the time
+        del kinds["empty"]
     for kind, count in sorted(kinds.items()):
         first = next(Path(cursor.path).name for cursor in read if cursor.skipped == kind)
         others = f", and {count - 1} more like it" if count > 1 else ""

@@ -44,7 +44,7 @@ def run_jobs(work: Callable[[Job], Output], jobs: Iterable[Job], count: int) -> 
     try:
         for job in jobs:
             running.append(threads.submit(_ask, idle, work, job))
-            if len(running) > 2 * size:
+            if len(running) > 3 * size:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

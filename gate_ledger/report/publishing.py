@@ -1,17 +1,15 @@
 """Puts the report in a file, and keeps the one beside the ledger up to date."""
 
-import zlib
 from pathlib import Path
 
 from gate_ledger.analysis.scope import Scope, require
 from gate_ledger.config import AnyPath
 from gate_ledger.model import LedgerError
 from gate_ledger.pipeline import derive
+from gate_ledger.report import freshness
 from gate_ledger.report.files import write_private
+from gate_ledger.report.freshness import report_beside
 from gate_ledger.store import opening
-
-_SUFFIXES = {"html": ".html", "markdown": ".md"}
-_PACKAGE = Path(__file__).parent.parent
 
 
 def render(ledger: Path, scope: Scope, form: str, *, no_text: bool = False) -> str:
@@ -30,8 +28,12 @@ def render(ledger: Path, scope: Scope, form: str, *, no_text: bool = False) -> s
 def write(
     ledger: Path, scope: Scope, output: AnyPath | None, form: str, *, no_text: bool = False
 ) -> Path:
-    require(form, list(_SUFFIXES), "report format")
-    path = Path(output).expanduser().resolve() if output else _beside(ledger, form, no_text)
+    require(form, list(freshness.SUFFIXES), "report format")
+    path = (
+        Path(output).expanduser().resolve()
+        if output
+        else report_beside(ledger, form, no_text=no_text)
+    )
     try:
         _check_replaceable(path, ledger)
         write_private(path, render(ledger, scope, form, no_text=no_text))
@@ -43,23 +45,21 @@ def write(
     return path
 
 
-def refresh(ledger: Path, scope: Scope) -> Path:
-    """Writes the default report, unless the ledger, the code and the file are all as they were."""
-    path = _beside(ledger, "html", no_text=False)
+def refresh(ledger: Path, scope: Scope, summary: str | None = None) -> Path:
+    """Writes the default report if it is out of date, and keeps the summary that goes with it."""
+    saved = summary and {"terminal": freshness.terminal(), "text": summary}
     with derive.current(ledger) as db:
-        inputs = [db.state("revision"), scope.command(), _checksum(*_code())]
-        if db.state("report") == [*inputs, _checksum(path)]:
-            return path
-    write(ledger, scope, None, "html")
-    with opening.writing(ledger) as db:
-        db.set_state("report", [*inputs, _checksum(path)])
-    return path
-
-
-def _beside(ledger: Path, form: str, no_text: bool) -> Path:
-    """One for sharing has its own name, so that `update` cannot put text into it."""
-    stem = ledger.name if ledger.suffix.lower() in _SUFFIXES.values() else ledger.stem
-    return ledger.with_name(stem + "-no-text" * no_text + _SUFFIXES[form])
+        revision = db.state("revision")
+        is_fresh = db.state("report") == freshness.stamp(db, ledger)
+        if is_fresh and saved in (None, db.state("summary")):
+            return report_beside(ledger)
+    if not is_fresh:
+        write(ledger, scope, None, "html")
+    with opening.writing(ledger) as db, db.transaction():
+        if db.state("revision") == revision:  # another command may have come between
+            db.set_state("report", freshness.stamp(db, ledger))
+            db.set_state("summary", saved)
+    return report_beside(ledger)
 
 
 def _check_replaceable(path: Path, ledger: Path) -> None:
@@ -67,15 +67,3 @@ def _check_replaceable(path: Path, ledger: Path) -> None:
         raise LedgerError(f"{path} is the ledger itself. Give --output another file.")
     if path.exists() and not path.is_file():
         raise LedgerError(f"{path} is not a file. Give --output the name of one.")
-
-
-def _code() -> list[Path]:
-    patterns = ("analysis/*.py", "report/*.py", "report/templates/*")
-    return sorted(file for pattern in patterns for file in _PACKAGE.glob(pattern))
-
-
-def _checksum(*files: Path) -> int | None:
-    try:
-        return zlib.crc32(b"".join(file.read_bytes() for file in files))
-    except OSError:
-        return None

@@ -13,18 +13,20 @@ from typing import TypeVar
 import duckdb
 
 from gate_ledger.model import LedgerError
-from gate_ledger.store.database import Database
+from gate_ledger.store.database import Database, literal
 
 T = TypeVar("T")
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 WAIT_SECONDS = 60.0
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
-    # Every supported DuckDB release opens this version; the newest default it is not.
-    "storage_compatibility_version": "v1.4.0",
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
+    "temp_directory": "",  # or a large query would spill log text into the working folder
 }
+# The storage version is one that every supported DuckDB release opens. A checkpoint compresses
+# each table's last row group anew, so small groups keep small updates cheap.
+_WRITING = "storage_version 'v1.4.0', row_group_size 4096"
 _HOLDER = re.compile(r"(?:held|open) in\s+(.{1,300}?\(PID \d+\))", re.S)
 
 log = logging.getLogger(__name__)
@@ -48,13 +50,13 @@ def reading(path: Path) -> Iterator[Database]:
             f"There is no ledger at {path} yet. Run `gate-ledger update` to build it, "
             "or `gate-ledger demo` to see one."
         )
-    with _explained(path):
-        connection = _patiently(path, lambda: _connect(path, read_only=True))
+    with explained(path):
+        connection = patiently(path, lambda: connect(path, read_only=True))
         if _format_of(connection, path) < len(MIGRATIONS):
             connection.close()
             with writing(path):
                 pass
-            connection = _patiently(path, lambda: _connect(path, read_only=True))
+            connection = patiently(path, lambda: connect(path, read_only=True))
         with closing(connection):
             yield Database(connection)
 
@@ -76,16 +78,16 @@ def exclusive(path: Path) -> Iterator[None]:
             lock.acquire(blocking=False)
         except Timeout:
             if exists(path):
-                _connect(path, read_only=True).close()  # fails with the holder's name
+                connect(path, read_only=True).close()  # fails with the holder's name
             raise _BusyError("another gate-ledger command") from None
 
-    with _explained(path), ExitStack() as stack:
+    with explained(path), ExitStack() as stack:
         exists(path)
         # DuckDB creates its write-ahead log and spill files itself, and they hold log text too.
         stack.callback(os.umask, os.umask(0o077))
         path.parent.mkdir(parents=True, exist_ok=True)
         lock = FileLock(_beside(path, ".lock"), mode=0o600)
-        _patiently(path, acquire)
+        patiently(path, acquire)
         stack.callback(lock.release)
         scratch = _beside(path, ".scratch")
         shutil.rmtree(scratch, ignore_errors=True)  # left by a killed run
@@ -99,22 +101,24 @@ def opened(path: Path) -> Iterator[Database]:
     """The ledger in today's format, for one who holds it exclusively."""
     version = 0
     if exists(path):
-        with closing(_patiently(path, lambda: _connect(path, read_only=True))) as connection:
+        with closing(patiently(path, lambda: connect(path, read_only=True))) as connection:
             version = _format_of(connection, path)
     if version < len(MIGRATIONS):
         _migrate(path, version)
-    with closing(_patiently(path, lambda: _connect(path))) as connection:
+    with closing(patiently(path, lambda: connect(path))) as connection:
         # Large loads spill to disk past this, so memory does not grow with the logs.
-        connection.execute("set memory_limit = '512MB'")
-        yield Database(connection, _beside(path, ".scratch"))
+        scratch = _beside(path, ".scratch")
+        connection.execute("set memory_limit = '400MB'")
+        connection.execute(f"set temp_directory = {literal(scratch / 'spill')}")
+        yield Database(connection, scratch)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A place for the ledger's next file, which takes over only if the block ends well."""
     if exists(path):
-        with closing(_patiently(path, lambda: _connect(path))) as connection:
-            connection.execute("checkpoint")  # so that the file alone is the whole ledger
+        with closing(patiently(path, lambda: connect(path))) as connection:
+            connection.execute("checkpoint ledger")  # so that the file alone is the whole ledger
     draft = _beside(path, ".scratch") / "draft.duckdb"
     yield draft
     with draft.open("rb+") as file:
@@ -127,12 +131,16 @@ def _migrate(path: Path, version: int) -> None:
     with replacing(path) as draft:
         if version:
             shutil.copyfile(path, draft)
-        with closing(_connect(draft)) as connection:
+        with closing(connect(draft)) as connection:
             for migration in MIGRATIONS[version:]:
-                connection.execute(migration.read_text(encoding="utf-8"))
+                try:
+                    connection.execute(migration.read_text(encoding="utf-8"))
+                except (duckdb.ProgrammingError, duckdb.DataError) as error:
+                    problem = f"Could not migrate {path}, which is unchanged: {error}"
+                    raise LedgerError(problem) from None
             connection.execute("delete from _private.format")
             connection.execute(f"insert into _private.format values ({len(MIGRATIONS)})")
-            connection.execute("checkpoint")
+            connection.execute("checkpoint ledger")
 
 
 def _format_of(connection: duckdb.DuckDBPyConnection, path: Path) -> int:
@@ -154,15 +162,18 @@ def _not_a_ledger(path: Path) -> LedgerError:
     return LedgerError(f"{path} is not a gate-ledger ledger. Give --ledger another file.")
 
 
-def _connect(path: Path, *, read_only: bool = False) -> duckdb.DuckDBPyConnection:
-    if path.exists() and not _is_duckdb(path):  # DuckDB would open a CSV or SQLite file too
+def connect(path: Path, *, read_only: bool = False) -> duckdb.DuckDBPyConnection:
+    if path.exists() and not is_duckdb(path):  # DuckDB would open a CSV or SQLite file too
         raise _not_a_ledger(path)
+    options = "read_only" if read_only else _WRITING
+    connection = duckdb.connect(config=_SETTINGS)
     try:
-        connection = duckdb.connect(str(path), read_only=read_only, config=_SETTINGS)
+        connection.execute(f"attach {literal(path)} as ledger ({options}); use ledger")
     except duckdb.Error as error:
+        connection.close()
         if holder := _HOLDER.search(str(error)):
             raise _BusyError(holder[1]) from None
-        if re.search("set lock|different configuration|already attached", str(error)):
+        if re.search("set lock|file handle conflict|already attached", str(error)):
             raise _BusyError("another connection") from None
         raise
     connection.execute("set TimeZone = 'UTC'")
@@ -172,7 +183,7 @@ def _connect(path: Path, *, read_only: bool = False) -> duckdb.DuckDBPyConnectio
     return connection
 
 
-def _is_duckdb(path: Path) -> bool:
+def is_duckdb(path: Path) -> bool:
     try:
         with path.open("rb") as file:
             return file.read(12)[8:] == b"DUCK"
@@ -180,7 +191,7 @@ def _is_duckdb(path: Path) -> bool:
         return True
 
 
-def _patiently(path: Path, attempt: Callable[[], T]) -> T:
+def patiently(path: Path, attempt: Callable[[], T]) -> T:
     started, told = time.monotonic(), False
     while True:
         try:
@@ -199,7 +210,7 @@ def _patiently(path: Path, attempt: Callable[[], T]) -> T:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:

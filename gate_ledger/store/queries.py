@@ -26,6 +26,6 @@ def public_columns(db: Database) -> "pl.DataFrame":
     return db.frame("""
         select table_name as view, column_name as "column", lower(data_type) as type
         from duckdb_columns()
-        where schema_name = 'main' and not internal
+        where database_name = current_database() and schema_name = 'main'
         order by table_name, column_index
     """)

@@ -45,10 +45,10 @@ def check(path: Path, ledger: Path) -> int:
 
 def format_of(path: Path) -> int | None:
     """A ledger's format, without migrating it as opening would. None if it is no ledger."""
-    with opening._explained(path):
-        if not (path.is_file() and opening._is_duckdb(path)):
+    with opening.explained(path):
+        if not (path.is_file() and opening.is_duckdb(path)):
             return None
-        connection = opening._patiently(path, lambda: opening._connect(path, read_only=True))
+        connection = opening.patiently(path, lambda: opening.connect(path, read_only=True))
         with closing(connection):
             try:
                 version: int | None = Database(connection).value("from _private.format")
@@ -131,7 +131,7 @@ def _copy(db: Database, path: Path) -> Path:
 def _as_ledger(db: Database, path: Path, export: Manifest) -> Path:
     """A ledger in the export's own format, so that the same migrations serve both."""
     copy = db.new_folder() / "copy.duckdb"
-    with closing(opening._connect(copy)) as connection:
+    with closing(opening.connect(copy)) as connection:
         for migration in opening.MIGRATIONS[: export.format]:
             connection.execute(migration.read_text(encoding="utf-8"))
         connection.execute(f"insert into _private.format values ({export.format})")

@@ -1,0 +1,60 @@
+"""Knows when the last `update`'s summary and report still hold. Imports no Polars, for speed."""
+
+import shutil
+import sys
+import zlib
+from pathlib import Path
+
+from gate_ledger import config as configuration
+from gate_ledger.config import AnyPath
+from gate_ledger.pipeline import consent, derive, extract
+from gate_ledger.store import opening
+from gate_ledger.store.database import Database
+
+SUFFIXES = {"html": ".html", "markdown": ".md"}
+_PACKAGE = Path(__file__).parent.parent
+_SHOWING = ("analysis/*.*", "report/*.py", "report/templates/*")
+
+
+def report_beside(ledger: Path, form: str = "html", *, no_text: bool = False) -> Path:
+    """One for sharing has its own name, so that `update` cannot put text into it."""
+    stem = ledger.name if ledger.suffix.lower() in SUFFIXES.values() else ledger.stem
+    return ledger.with_name(stem + "-no-text" * no_text + SUFFIXES[form])
+
+
+def stamp(db: Database, ledger: Path) -> list[object]:
+    """Changes with the ledger's rows or place, the code that shows them, or the report's file."""
+    code = sorted(file for pattern in _SHOWING for file in _PACKAGE.glob(pattern))
+    places = [str(ledger), str(configuration.ledger_path(None))]
+    return [db.state("revision"), places, _checksum(*code), _checksum(report_beside(ledger))]
+
+
+def terminal() -> list[object]:
+    return [shutil.get_terminal_size().columns, sys.stdout.isatty()]
+
+
+def unchanged_summary(
+    given: AnyPath | None, config_file: AnyPath | None, sources: extract.Sources
+) -> str | None:
+    """What `update` printed last, if running it again would only print that again."""
+    ledger, config = configuration.ledger_path(given), configuration.load_config(config_file)
+    if not opening.exists(ledger) or consent.may_ask(config, None):
+        return None
+    with opening.reading(ledger) as db:
+        saved = db.state("summary")
+        holds = (
+            saved
+            and saved["terminal"] == terminal()
+            and derive.is_current(db)
+            and derive.has_definitions_of(db, config)
+            and db.state("report") == stamp(db, ledger)
+            and extract.is_all_read(db, sources)
+        )
+    return str(saved["text"]) if holds else None
+
+
+def _checksum(*files: Path) -> int | None:
+    try:
+        return zlib.crc32(b"".join(file.read_bytes() for file in files))
+    except OSError:
+        return None
