@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALLED := .venv/installed
 
-.PHONY: demo run test lint
+.PHONY: demo run test bench lint
 
 demo: $(INSTALLED)
 	$(BIN)/gate-ledger demo --ledger data/demo.duckdb
@@ -12,6 +12,9 @@ run: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n auto
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks.speed $(LOGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -4,6 +4,7 @@ With no folder it copies the demo's logs, which are so small that start-up is al
 """
 
 import json
+import os
 import shutil
 import sys
 import tempfile
@@ -16,7 +17,7 @@ from gate_ledger.logs.demo import write_demo_logs
 from gate_ledger.logs.writer import Transcript
 
 COPIES = 10
-REPEATS = 3  # of each quick step, whose median is shown
+REPEATS = 3  # of B and of each quick step, whose median is shown
 
 
 def main() -> None:
@@ -47,7 +48,9 @@ def report(home: Path, logs: Path) -> None:
 
     files = list(logs.rglob("*.jsonl"))
     largest = max(files, key=lambda file: file.stat().st_size)
-    b = min(json_pass(logs) for _ in range(2))  # the first pass also fills the disk cache
+    if hasattr(os, "sync"):
+        os.sync()  # or writing the copies out would slow the first steps down
+    b = median_low(json_pass(logs) for _ in range(REPEATS))
     size = sum(file.stat().st_size for file in files)
     print(f"{len(files):,} files, {size / 1e9:.2f} GB. B = {b:.2f} s.\n")
     print("| Step | Time | In B | Peak memory | Target |\n|---|---|---|---|---|")

@@ -17,6 +17,8 @@ from msgspec import Struct
 # Stands in for a missing or malformed time, so that rows always sort. Public views show NULL.
 UNDATED = datetime(1970, 1, 1)
 
+_ARGUMENTS = msgspec.json.Decoder(dict[str, Any])
+
 
 class Fact(Struct, kw_only=True):
     session_id: str
@@ -41,12 +43,14 @@ class Call(Fact, kw_only=True, dict=True):
 
     @cached_property
     def arguments(self) -> dict[str, Any]:
-        return msgspec.json.decode(self.input, type=dict[str, Any])
+        return _ARGUMENTS.decode(self.input)
 
     def argument(self, *names: str) -> str:
         """The first of these arguments that is text, else ""."""
-        values = (self.arguments.get(name) for name in names)
-        return next((value for value in values if isinstance(value, str) and value), "")
+        for name in names:
+            if isinstance(value := self.arguments.get(name), str) and value:
+                return value
+        return ""
 
 
 class Result(Fact, kw_only=True):

@@ -6,6 +6,7 @@ A person outranks a model, a stated verdict outranks a model, and a model outran
 from collections.abc import Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from gate_ledger.classify.error_classes import class_of, deciding_finding
 from gate_ledger.classify.rules import apply_rules, settle_blocking
@@ -50,9 +51,11 @@ def _class_by_rule(check: Check) -> None:
     check.error_class = check.error_class_source = None
     if not (check.is_review and check.is_rejection):
         return
-    for finding in (finding for finding in check.findings if finding.blocking):
-        finding.error_class = class_of(finding, by_person=check.gate.judge is Judge.HUMAN)
     deciding = deciding_finding(check.findings)
+    for finding in (finding for finding in check.findings if finding.blocking):
+        # Reading every detail would be slow, so the others go by their titles.
+        read = finding if finding is deciding else replace(finding, detail="")
+        finding.error_class = class_of(read, by_person=check.gate.judge is Judge.HUMAN)
     _set_class(check, deciding.error_class if deciding else None, Source.RULE)
 
 

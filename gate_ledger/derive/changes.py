@@ -21,8 +21,9 @@ _SHELL_EDITS = [
     re.compile(r"--(?:fix|write)\b"),
     re.compile(r"\.write(?:_text)?\("),
 ]
-_FILE = re.compile(
-    r"(?<![\w.-])[\w-][\w.-]{0,80}\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|rb|exs?|heex|swift|[ch](?:pp)?"
+_STEM_BACKWARDS = re.compile(r"[\w.-]{0,80}[\w-]")
+_EXTENSION = re.compile(
+    r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|rb|exs?|heex|swift|[ch](?:pp)?"
     r"|cs|php|sh|sql|md|json|ya?ml|toml|html|s?css|vue|svelte|tf|proto|dart|scala|lua)\b"
 )
 _PLAN = re.compile(r"(?:plan|spec|design).{0,200}\.md\b", re.I)
@@ -70,7 +71,13 @@ def _first(edits: list[Edit], start: datetime, end: datetime) -> Edit | None:
 
 
 def file_names(text: str) -> set[str]:
-    return set(_FILE.findall(text))
+    """Endings are found first, since few places in a text are one."""
+    names = set()
+    for ending in _EXTENSION.finditer(text):
+        before = text[max(0, ending.start() - 81) : ending.start()]
+        if stem := _STEM_BACKWARDS.match(before[::-1]):
+            names.add(stem[0][::-1] + ending[0])
+    return names
 
 
 def shipments(session: Session) -> Iterator[tuple[Call, str]]:

@@ -22,15 +22,14 @@ _HANDS_ON = re.compile(
 _DISMISSES = re.compile(
     r"(?:\b(?:is|are|was|were|as|likely|probably|all|both)|'s|[—:(])\W{0,4}(?:a\W{1,4})?"
     r"false (?:positive|alarm)|\b(?:won't|will not|not going to|no need to|not worth|don't) "
-    r"(?:be )?(?:fix|chang|address|act)|\bI(?:'m| am) not (?:fix|chang|address)|\bI disagree"
+    r"(?:be )?(?:fix|chang|address|act)|\bi(?:'m| am) not (?:fix|chang|address)|\bi disagree"
     r"|\b(?:skip|ignor|dismiss|defer|leav)(?:e|ing|ping|ring)? "
     r"(?:it|this|that|these|those|them|the (?:finding|review|issue|rest|warning|failure))"
     r"|\b(?:is|are|it's|that's) (?:all |both )?(?:intentional|by design|out of scope|pre-?existing"
     r"|unrelated|not (?:a |an )?(?:real |actual )?(?:bug|issue|problem))"
     r"|\bno (?:changes?|fix(?:es)?|action) (?:is |are )?(?:needed|required)"
     r"|\bnot a regression|\bexisting behaviou?r|\b(?:does not|doesn't) apply|\bnon-issue"
-    r"|既有行[為为]|不成立|誤報|误报|不需要?修|跳過|跳过",
-    re.I,
+    r"|既有行[為为]|不成立|誤報|误报|不需要?修|跳過|跳过"
 )
 _WILL_FAIL = re.compile(
     r"\b(?:should|must|expect(?:ed|ing)?(?: \w{1,20}){0,3} to) (?:still |now )?fail"
@@ -79,7 +78,7 @@ class FollowUps:
         fixed_at = self._fixed_at(check, looks)
         # Of a run, only the follow-up is wanted, so its replies need reading only if nothing came.
         is_settled = (recheck or fixed_at) and not check.is_review
-        dismissed_at = None if is_settled else self._dismissed_at(check)
+        dismissed_at = None if is_settled else self._dismissed_at(check, fixed_at)
         if recheck:
             check.follow_up = _BY_RECHECK[recheck.label.decision]
             check.reviser = self._reviser(
@@ -104,8 +103,9 @@ class FollowUps:
         rewrites = [look.checked_at for look in looks if is_plan and look.request != check.request]
         return min([*([edit.at] if edit else []), *handed_on, *rewrites], default=None)
 
-    def _dismissed_at(self, check: Check) -> datetime | None:
-        read = [*self._replies(check), *_next(self._prompts, check.ended_at, 1)]
+    def _dismissed_at(self, check: Check, before: datetime | None) -> datetime | None:
+        said = [*self._replies(check), *_next(self._prompts, check.ended_at, 1)]
+        read = [m for m in said if m.logged_at < (before or datetime.max)]
         return min((m.logged_at for m in read if _dismisses(m.text, check)), default=None)
 
     def _replies(self, check: Check) -> list[Message]:
@@ -141,8 +141,8 @@ def _next(messages: list[Message], since: datetime, count: int) -> list[Message]
 
 def _dismisses(reply: str, check: Check) -> bool:
     """A long reply is a report, and words that the review has too are only being relayed."""
-    said = _DISMISSES.findall(reply) if len(reply) <= _LONGEST_DISMISSAL else []
-    return any(words.lower() not in check.answer.text.lower() for words in said)
+    said = _DISMISSES.findall(reply.lower()) if len(reply) <= _LONGEST_DISMISSAL else []
+    return any(words not in check.answer.text.lower() for words in said)
 
 
 def _named_files(check: Check) -> set[str]:
@@ -160,5 +160,6 @@ def _named_files(check: Check) -> set[str]:
 def _hands_on(call: Call) -> bool:
     if call.tool == "SendMessage":
         return bool(_HANDS_ON.search(call.argument("message", "content")[:300]))
-    request = f"{call.argument('description')} {call.argument('prompt')[:150]}"
-    return call.tool in SUBAGENT_TOOLS and bool(_HANDS_ON.search(request))
+    return call.tool in SUBAGENT_TOOLS and bool(
+        _HANDS_ON.search(f"{call.argument('description')} {call.argument('prompt')[:150]}")
+    )

@@ -14,7 +14,8 @@ _SAME_TEXT = 0.5
 
 
 def link_rechecks(session: Session, checks: Sequence[Check], works: Mapping[str, Work]) -> None:
-    asked_again = [m.logged_at for m in session.of_kind(Kind.PROMPT) if says_again(m.text)]
+    prompts = session.of_kind(Kind.PROMPT) if any(check.is_review for check in checks) else []
+    asked_again = [prompt.logged_at for prompt in prompts if says_again(prompt.text)]
     # For all reviews, and for each other gate: the decided checks, by time.
     decided: dict[str | None, list[Check]] = {}
     for check in checks:

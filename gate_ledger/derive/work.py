@@ -22,8 +22,7 @@ _AGAIN = re.compile(
     r"|^\W{0,5}(?:i(?:'ve| have)? )?(?:fixed|addressed|applied)\b|\bhas been (?:updated|revised)"
     r"|\b(?:updated|revised) (?:plan|design|spec)"
     r"|\b(?:previous|prior|earlier|your) (?:review|feedback)"
-    r"|\bafter (?:the )?fix|重新審|重新审|已修正|已修复",
-    re.I,
+    r"|\bafter (?:the )?fix|重新審|重新审|已修正|已修复"
 )
 _GENERIC = words_of(
     """review reviewing verify check audit run final full quick recent latest current new updated
@@ -75,4 +74,4 @@ class Work:
 
 
 def says_again(request: str) -> bool:
-    return bool(_AGAIN.search(request[:_OPENING]))
+    return bool(_AGAIN.search(request[:_OPENING].lower()))

@@ -18,7 +18,7 @@ from gate_ledger.logs.finding import LogFile, find_logs
 from gate_ledger.logs.place import RELAYED
 from gate_ledger.model import LedgerError, now
 from gate_ledger.pipeline import derive, extract
-from gate_ledger.store import consistency, loading, opening, sources, tombstones
+from gate_ledger.store import consistency, loading, opening, sources
 from gate_ledger.store.database import Database
 
 _SOON = timedelta(days=7)
@@ -89,8 +89,7 @@ def _examine(ledger: Path, files: list[LogFile]) -> _Examined:
 
 
 def _look_inside(db: Database, examined: _Examined) -> None:
-    wanted = tombstones.without_forgotten_logs(db, examined.unread)
-    examined.unread = [file for file, _ in extract.changed_files(db, wanted)]
+    examined.unread = [file for file, _ in extract.changed_files(db, examined.unread)]
     examined.cursors = list(loading.cursors(db).values())
     examined.undelivered = db.value(f"""
         select count(*) from _private.messages

@@ -24,6 +24,8 @@ Output = TypeVar("Output")
 
 # One process loads what the workers make, and cannot keep up with more.
 _MAX_WORKERS = 4
+# Or glibc hands each large buffer back to the system, and asks for it again a moment later.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 
 
 def run_jobs(work: Callable[[Job], Output], jobs: Iterable[Job], count: int) -> Iterator[Output]:
@@ -35,7 +37,10 @@ def run_jobs(work: Callable[[Job], Output], jobs: Iterable[Job], count: int) -> 
         return
     command = [sys.executable, "-P", "-m", __name__]
     pipe = subprocess.PIPE
-    workers = [subprocess.Popen(command, stdin=pipe, stdout=pipe) for _ in range(size)]
+    environment = _KEEP_MEMORY | dict(os.environ)
+    workers = [
+        subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment) for _ in range(size)
+    ]
     idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
