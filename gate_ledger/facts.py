@@ -67,7 +67,7 @@ class Result(Fact, kw_only=True):
 class Kind(StrEnum):
     """The kinds of message, and what their `name`, `ref`, `status` and `detail` hold."""
 
-    PROMPT = "prompt"  # from a person or their program; name: its slash command, if any
+    PROMPT = "prompt"  # from a person or program; name: any slash command; ref: parent record
     INSTRUCTION = "instruction"  # to a subagent from its parent
     ASSISTANT = "assistant"  # ref: the response's message id; status: "error" for an API error
     INTERRUPT = "interrupt"
@@ -110,6 +110,11 @@ class Response(Fact, kw_only=True):
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
     complete: bool = False  # without a stop reason, output_tokens is a lower bound
+
+    @property
+    def is_advice(self) -> bool:
+        """Whether it is an advisor's, given within another response."""
+        return ":advisor:" in self.message_id
 
     @property
     def tokens(self) -> int:

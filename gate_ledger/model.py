@@ -247,6 +247,26 @@ class Judgment(Struct, kw_only=True):
     made_at: datetime
 
 
+class RunOutcome(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    ERROR = "error"  # the run broke, which says nothing of the work
+
+
+class GivenOutcome(Struct, kw_only=True):
+    """How a run ended, by other evidence than its log. A session's latest one holds."""
+
+    outcome_id: str = ""  # set when it is stored
+    session_id: str
+    task: str | None
+    outcome: RunOutcome | None
+    source: Source
+    arm: str | None = None
+    trial: str | None = None
+    attributes: str = "{}"  # JSON: the further columns, as text
+    made_at: datetime
+
+
 def digest(*parts: str) -> str:
     """A short id that depends on the parts alone, and is the same on every machine."""
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]

@@ -97,11 +97,35 @@ class CandidateRow(Struct, kw_only=True):
     definition: str
 
 
+class RunRow(Struct, kw_only=True):
+    """A session that has a response. The `runs` view adds its times, task and given outcome."""
+
+    session_id: str
+    steps: int
+    tool_calls: int
+    retries: int
+    branches: int
+    rollbacks: int
+    tokens: int
+    model: str | None
+    version: str | None
+    effort: str | None
+    route: str | None
+    shape: str | None
+    actions: list[str]  # the main agent's tools, in order
+    stumbles: list[bool]  # for each: it gave an error, or its check rejected
+    prompt_start: str | None
+    prompt_digest: str | None
+    last_test: str | None
+    inferred_outcome: str | None
+
+
 DERIVED_TABLES: dict[str, type[Struct]] = {
     "checks": CheckRow,
     "findings": FindingRow,
     "cycles": Cycle,
     "arcs": Arc,
+    "runs": RunRow,
     "shipments": ShipmentRow,
     "agreements": AgreementRow,
     "candidates": CandidateRow,

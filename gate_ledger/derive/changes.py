@@ -1,4 +1,4 @@
-"""The calls that changed the work, and those that shipped it."""
+"""The calls that changed the work, and those that undid or shipped it."""
 
 import re
 from bisect import bisect_left
@@ -28,6 +28,7 @@ _EXTENSION = re.compile(
 )
 _PLAN = re.compile(r"(?:plan|spec|design).{0,200}\.md\b", re.I)
 ANY_PLAN = "any plan"
+_UNDOING = ("restore", "revert", "reset", "checkout", "stash")
 _SHIPPING = {("git", "commit"): "commit", ("git", "push"): "push", ("gh", "pr", "merge"): "merge"}
 
 
@@ -95,6 +96,33 @@ def shipments(session: Session) -> Iterator[tuple[Call, str]]:
             ]
             if done and call.tool_use_id in session.results and _ran(call, session):
                 yield call, done[-1]
+
+
+def rollbacks(session: Session) -> int:
+    """How many calls undid work with git."""
+    return sum(
+        any(_undoes(command.argv) for command in split_commands(call.argument("command")))
+        for call in session.calls
+        if call.tool in SHELL_TOOLS
+        and "git" in call.input
+        and any(verb in call.input for verb in _UNDOING)
+        and _ran(call, session)
+    )
+
+
+def _undoes(argv: list[str]) -> bool:
+    match argv:
+        case ["git", "restore", *rest]:
+            return bool({"--worktree", "-W"} & {*rest}) or not {"--staged", "-S"} & {*rest}
+        case ["git", "revert", *rest]:
+            return not {"--abort", "--continue", "--quit", "--skip"} & {*rest}
+        case ["git", "reset", *rest]:
+            return "--hard" in rest
+        case ["git", "checkout", *rest]:
+            return "--" in rest or rest == ["."]
+        case ["git", "stash", *rest]:
+            return not rest or rest[0] in ("push", "save") or rest[0].startswith("-")
+    return False
 
 
 def _edited(call: Call) -> str | None:

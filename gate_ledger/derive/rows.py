@@ -6,6 +6,7 @@ from msgspec import Struct, structs
 
 from gate_ledger.derive import sequels
 from gate_ledger.derive.costs import Costs
+from gate_ledger.derive.runs import run_of
 from gate_ledger.derive.session import derive_session
 from gate_ledger.derive.words import gist_of
 from gate_ledger.facts import Session
@@ -27,6 +28,8 @@ def rows_of(
         yield from _agreement_rows(check, session_id)
     yield from derived.cycles
     yield from derived.arcs.all()
+    if session.responses:
+        yield run_of(session, derived.checks)
     for check, call, action in sequels.shipped_while_open(session, derived.checks):
         yield ShipmentRow(check.check_id, session_id, call.tool_use_id, call.logged_at, action)
     for candidate in find_candidates(session, catalog, [*derived.checks, *derived.removed]):

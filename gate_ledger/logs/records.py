@@ -112,6 +112,7 @@ class Record(OpenCamel):
     type: str | None = None
     subtype: str | None = None
     uuid: str | None = None
+    parent_uuid: str | None = None
     session_id: str | None = None
     agent_id: str | None = None
     timestamp: str | None = None

@@ -81,7 +81,7 @@ def _prompt(text: str, record: Record, place: Place) -> Iterator[Message]:
     if text.startswith(("<command-name>", "<command-message>")):
         command = (between(text, "command-name") or "").removeprefix("/")[:200]
         text = f"/{command} {between(text, 'command-args') or ''}".strip()
-    yield place.message(Kind.PROMPT, text, name=command)
+    yield place.message(Kind.PROMPT, text, name=command, ref=record.parent_uuid)
 
 
 def _unwrapped(text: str) -> str:

@@ -24,6 +24,9 @@ _TEXT_FREE = {
     "findings": "finding_id check_id severity blocking error_class",
     "cycles": "cycle_id session_id gate_type rounds first_decision outcome",
     "arcs": "arc_id session_id arc_type agents active_minutes started_at",
+    "runs": """run_id session_id started_at outcome outcome_source steps tool_calls retries
+        branches rollbacks compactions tokens minutes length tangle model version effort route
+        shape""",
     "compactions": "compaction_id session_id agent_id compacted_at",
 }
 # Small groups keep memory low, for the writer and for a merge.

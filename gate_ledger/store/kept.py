@@ -11,7 +11,10 @@ class JudgmentTable(NamedTuple):
     check: str | None = None  # the column that can name a check
 
 
-JUDGMENT_TABLES = {"judgments": JudgmentTable("judgment_id", "session_id", "subject")}
+JUDGMENT_TABLES = {
+    "judgments": JudgmentTable("judgment_id", "session_id", "subject"),
+    "outcomes": JudgmentTable("outcome_id", "session_id"),
+}
 FACT_KEYS = {
     "calls": "tool_use_id",
     "results": "tool_use_id",

@@ -80,3 +80,48 @@ from _private.arcs;
 create or replace view findings as
 select finding_id, check_id, severity, blocking, title, error_class, file, line, detail
 from _private.findings;
+
+create or replace view _private.latest_outcomes as
+from _private.outcomes
+qualify row_number() over (partition by session_id order by made_at desc, outcome_id) = 1;
+
+create or replace view runs as
+with compacted as (
+    select session_id, count(*) as compactions from main.compactions group by session_id
+),
+joined as (
+    select
+        session_id, r.* exclude (session_id), o.task, o.arm, o.trial, o.outcome, o.source,
+        o.attributes, s.started_at, s.ended_at, c.compactions,
+        coalesce(o.attributes ->> 'project', s.project) as project
+    from _private.runs as r
+    full join _private.latest_outcomes as o using (session_id)
+    left join main.sessions as s using (session_id)
+    left join compacted as c using (session_id)
+)
+select
+    session_id as run_id, session_id, project, started_at,
+    coalesce(task, if(
+        count(*) over (partition by project, prompt_digest) > 1,
+        prompt_start || ' #' || left(md5(project || prompt_digest), 6),
+        null
+    )) as task,
+    arm, trial,
+    coalesce(outcome, inferred_outcome) as outcome,
+    case when outcome is not null then source when inferred_outcome is not null then 'rule' end
+        as outcome_source,
+    steps, tool_calls, retries, branches, rollbacks,
+    if(steps is null, null, coalesce(compactions, 0)) as compactions,
+    tokens,
+    if(steps is null, null, epoch(ended_at - started_at) / 60) as minutes,
+    case when steps >= 50 then 'long' when steps < 50 then 'short' end as length,
+    case
+        when retries + branches + rollbacks >= 3 then 'tangled'
+        when steps is not null then 'simple'
+    end as tangle,
+    coalesce(attributes ->> 'model', model) as model,
+    coalesce(attributes ->> 'version', version) as version,
+    coalesce(attributes ->> 'effort', effort) as effort,
+    coalesce(attributes ->> 'route', route) as route,
+    coalesce(attributes ->> 'shape', shape) as shape
+from joined;

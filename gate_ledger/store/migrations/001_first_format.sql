@@ -50,6 +50,12 @@ create table _private.judgments (
     made_at timestamp not null
 );
 
+create table _private.outcomes (
+    outcome_id varchar not null, session_id varchar not null, task varchar, outcome varchar,
+    source varchar not null, arm varchar, trial varchar, attributes varchar not null,
+    made_at timestamp not null
+);
+
 -- This ledger's own progress, which is never exported or merged.
 
 create table _private.cursors (

@@ -1,0 +1,91 @@
+"""A session as one sample of how a task went."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from gate_ledger.derive.changes import rollbacks
+from gate_ledger.facts import Kind, Response, Session
+from gate_ledger.model import Check, Decision, GateType, Judge, RunOutcome, digest
+from gate_ledger.tables import RunRow
+
+_PROMPT_START = 40
+
+
+def run_of(session: Session, checks: Sequence[Check]) -> RunRow:
+    steps = [r for r in session.responses if r.agent_id is None and not r.is_advice]
+    actions = [call for call in session.calls if call.agent_id is None]
+    errored = {call_id for call_id, result in session.results.items() if result.is_error}
+    stumbled = errored | {check.tool_use_id for check in checks if check.is_rejection}
+    tests = [c for c in checks if c.is_decided and c.gate.gate_type is GateType.TEST]
+    prompt = _first_prompt(session, steps)
+    return RunRow(
+        session_id=session.session_id,
+        steps=len(steps),
+        tool_calls=len(session.calls),
+        retries=len(_repeated_failures(session, errored) | _rechecks(checks)),
+        branches=_branches(session),
+        rollbacks=rollbacks(session),
+        tokens=sum(response.tokens for response in session.responses),
+        model=_commonest(step.model for step in steps),
+        effort=_commonest(step.effort for step in steps),
+        version=_first_setting(session, "version"),
+        route=_first_setting(session, "route"),
+        shape=_first_setting(session, "shape"),
+        actions=[call.tool for call in actions],
+        stumbles=[call.tool_use_id in stumbled for call in actions],
+        prompt_start=prompt[:_PROMPT_START].rstrip() if prompt else None,
+        prompt_digest=digest(prompt) if prompt else None,
+        last_test=tests[-1].label.decision if tests else None,
+        inferred_outcome=_inferred_outcome(checks),
+    )
+
+
+def _repeated_failures(session: Session, errored: set[str]) -> set[str]:
+    """The calls that are identical to one which failed the last time it was made."""
+    failing: set[tuple[str, str]] = set()
+    repeats = set()
+    for call in session.calls:
+        key = (call.tool, call.input)
+        if failing and key in failing:
+            repeats.add(call.tool_use_id)
+            failing.remove(key)
+        if call.tool_use_id in errored:
+            failing.add(key)
+    return repeats
+
+
+def _rechecks(checks: Sequence[Check]) -> set[str]:
+    return {c.tool_use_id or c.check_id for c in checks if c.previous and c.previous.is_rejection}
+
+
+def _branches(session: Session) -> int:
+    """A rewind leaves two prompts that follow the same record."""
+    parents = [p.ref for p in session.of_kind(Kind.PROMPT) if p.ref and p.agent_id is None]
+    return len(parents) - len(set(parents))
+
+
+def _first_prompt(session: Session, steps: Sequence[Response]) -> str:
+    """The one that the first response answers. A local command, such as /clear, gets none."""
+    if not steps:
+        return ""
+    prompts = session.of_kind(Kind.PROMPT, Kind.PLAN)
+    before = [p for p in prompts if p.agent_id is None and p.logged_at <= steps[0].logged_at]
+    return " ".join(before[-1].text.split()) if before else ""
+
+
+def _inferred_outcome(checks: Sequence[Check]) -> RunOutcome | None:
+    for check in reversed(checks):
+        gate = check.gate
+        if check.counts and gate.judge is not Judge.HOOK and gate.gate_type is not GateType.LINT:
+            return RunOutcome.PASS if check.label.decision is Decision.APPROVED else RunOutcome.FAIL
+    return None
+
+
+def _commonest(values: Iterable[str | None]) -> str | None:
+    """Of values that tie, the first."""
+    counts = Counter(filter(None, values))
+    return counts.most_common(1)[0][0] if counts else None
+
+
+def _first_setting(session: Session, name: str) -> str | None:
+    return next((setting.value for setting in session.settings if setting.name == name), None)
