@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from pathlib import Path
 
 from gate_ledger.analysis.runs import OVERRIDABLE, OWN_COLUMNS
@@ -20,7 +21,8 @@ _OUTCOMES = {
     **dict.fromkeys(("fail", "failed", "failure", "false", "no", "n", "0", "0.0"), RunOutcome.FAIL),
     "error": RunOutcome.ERROR,
 }
-_MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
+_SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
+_MISSING = {"", "-", "na", "n/a", "nan", "null", "none", *_SPREADSHEET_ERRORS}
 # By the decimal mark. The other mark, a space or an apostrophe may group the thousands.
 _NUMBERS = {
     mark: re.compile(
@@ -43,6 +45,7 @@ def read_outcomes(path: Path) -> list[GivenOutcome]:
         rows = _rows(lines, start, delimiter)
         for name in sorted(set(next(iter(rows.values()))) - {*_REQUIRED, *OVERRIDABLE}):
             _respell_numbers(rows, name, delimiter)
+        _check_tasks(rows)
         return _outcomes(rows)
     except _LineError as error:
         raise LedgerError(f"{path}, line {error.args[0]}: {error.args[1]}") from None
@@ -93,7 +96,7 @@ def _check_header(header: list[str], line: int) -> None:
 def _row(header: list[str], cells: list[str], line: int, delimiter: str) -> dict[str, str]:
     if "\n" in cells[-1] and cells[-1].count(delimiter) >= len(header) - 1:
         raise _LineError(line, "a quotation mark is never closed. Close it or remove it.")
-    cells = [" ".join(cell.split()) for cell in cells]
+    cells = [" ".join(unicodedata.normalize("NFKC", cell).split()) for cell in cells]
     needed = max(header.index(name) for name in _REQUIRED) + 1
     if len(cells) < needed or any(cells[len(header) :]):
         raise _LineError(
@@ -138,6 +141,16 @@ def _respell_numbers(rows: Rows, name: str, delimiter: str) -> None:
     mark = "." if "." in marks else ","
     for line, row in rows.items():
         row[name] = re.sub(rf"[^\deE+\-{mark}]", "", cells.get(line, "")).replace(",", ".")
+
+
+def _check_tasks(rows: Rows) -> None:
+    """A slip in typing would split one task's repeats in two."""
+    spellings: dict[str, str] = {}
+    for line, row in rows.items():
+        task = row["task"]
+        first = spellings.setdefault(task.casefold().rstrip("."), task)
+        if first != task:
+            raise _LineError(line, f"task {task!r} is {first!r} above. Spell it one way.")
 
 
 def _outcomes(rows: Rows) -> list[GivenOutcome]:

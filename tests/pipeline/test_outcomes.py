@@ -48,12 +48,24 @@ def test_a_file_reads_the_same_however_it_was_saved(given, text, encoding):
 
 
 @pytest.mark.parametrize(
-    "line", ["s2,cart,maybe,1", "s1,cart,fail,1", 's2,cart,pass,"1,234"', "s2,cart,pass,1,5"]
+    "line",
+    [
+        "s2,cart,maybe,1",
+        "s1,cart,fail,1",
+        's2,cart,pass,"1,234"',
+        "s2,cart,pass,1,5",
+        "s2,Cart,pass,1",
+    ],
 )
 def test_a_doubtful_line_is_named_and_nothing_is_stored(given, ledger, line):
     with pytest.raises(LedgerError, match="line 3"):
         given(f"{HEADER},score\ns1,cart,pass,1\n{line}\n")
     assert stored(ledger) == 0
+
+
+def test_a_measure_survives_error_cells_and_wide_digits(given):
+    runs = given(f"{HEADER},score\ns1,cart,pass,#DIV/0!\ns2,cart,pass,\uff17")
+    assert runs.frame["score"].to_list() == [None, 7.0]
 
 
 def test_the_latest_outcome_holds_and_a_repeat_adds_nothing(given, ledger, tmp_path):
