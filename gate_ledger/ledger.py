@@ -1,7 +1,7 @@
 """The Python front. Every method opens the ledger, does one command's work and closes it."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Unpack
@@ -13,6 +13,7 @@ from gate_ledger import config as configuration
 from gate_ledger.analysis import checks, discovery, errors, labels, stats
 from gate_ledger.analysis.scope import Moment, Narrowing, Scope, Tables
 from gate_ledger.config import AnyPath
+from gate_ledger.derive.constraints import THRESHOLD, WINDOW
 from gate_ledger.model import LedgerError, Topic
 from gate_ledger.pipeline import derive, extract, labelling
 from gate_ledger.pipeline.consent import Asking, ModelOptions, may_ask
@@ -174,7 +175,78 @@ class Ledger:
 
         `format` is html or markdown. `no_text` leaves out all text from logs, for sharing.
         """
-        return publishing.write(self.path, self._scope(narrowing), output, format, no_text=no_text)
+        return publishing.write(
+            self.path, self._config, self._scope(narrowing), output, format, no_text=no_text
+        )
+
+    def stability(
+        self,
+        *,
+        outcomes: AnyPath | None = None,
+        by: str | Sequence[str] | None = None,
+        task: str | None = None,
+        all: bool = False,
+        **narrowing: Unpack[Narrowing],
+    ) -> Result:
+        """How often repeats of a task end differently. `outcomes` is a CSV to store first."""
+        from gate_ledger.analysis import stability
+        from gate_ledger.analysis.runs import load_runs
+        from gate_ledger.pipeline.outcomes import import_outcomes
+        from gate_ledger.report import stability as stability_page
+
+        if outcomes:
+            import_outcomes(self.path, outcomes)
+        scope = self._scope(narrowing)
+        return self._answer(
+            lambda db: stability.stability(load_runs(db, scope, task), _listed(by)),
+            partial(stability_page.present, everything=all),
+        )
+
+    def compare(
+        self,
+        a: str | None = None,
+        b: str | None = None,
+        *,
+        by: str | None = None,
+        at: Moment = None,
+        metric: str = "pass-rate",
+        lower_is_better: bool = False,
+        strata: str | Sequence[str] | None = None,
+        min_difference: float | None = None,
+        task: str | None = None,
+        **narrowing: Unpack[Narrowing],
+    ) -> Result:
+        """Level `b` of a factor against `a`, all its levels, or after a date against before."""
+        from gate_ledger.analysis import compare
+        from gate_ledger.analysis.metrics import Metric
+        from gate_ledger.analysis.runs import load_runs
+        from gate_ledger.report import compare as compare_page
+
+        measured, scope = Metric(metric, lower_is_better), self._scope(narrowing)
+        question = compare.Question(a, b, by, at, measured, _listed(strata), min_difference)
+        return self._answer(
+            lambda db: compare.compare(db, scope, load_runs(db, scope, task), question),
+            compare_page.present,
+        )
+
+    def compaction(
+        self,
+        *,
+        terms: str | Sequence[str] | None = None,
+        window: int = WINDOW,
+        threshold: float = THRESHOLD,
+        all: bool = False,
+        **narrowing: Unpack[Narrowing],
+    ) -> Result:
+        """Whether the agent still uses the terms of its rules after each compaction."""
+        from gate_ledger.analysis.compaction import compaction
+        from gate_ledger.report import compaction as compaction_page
+
+        scope = self._scope(narrowing)
+        return self._answer(
+            lambda db: compaction(db, scope, self._config, _listed(terms), window, threshold),
+            partial(compaction_page.present, everything=all),
+        )
 
     def sql(self, query: str | None = None) -> pl.DataFrame:
         """Runs a read-only query. With none, lists the public views and their columns."""
@@ -208,7 +280,7 @@ class Ledger:
         present = partial(keeping.present_forgotten, done=yes)
         found = self._answer(lambda db: chosen(db, project, session, before), present)
         if yes and (ids := found.tables["sessions"]["session_id"].to_list()):
-            forget(self.path, ids, self._scope({}))
+            forget(self.path, self._config, ids, self._scope({}))
         return found
 
     def doctor(self, source_dir: Sources = None) -> Result:
@@ -218,10 +290,12 @@ class Ledger:
         return Result(doctor(self.path, self._config, source_dir), keeping.present_doctor)
 
     def _report_text(self, format: str, no_text: bool, **narrowing: Unpack[Narrowing]) -> str:
-        return publishing.render(self.path, self._scope(narrowing), format, no_text=no_text)
+        return publishing.render(
+            self.path, self._config, self._scope(narrowing), format, no_text=no_text
+        )
 
     def _refresh_report(self, summary: str | None = None) -> Path:
-        return publishing.refresh(self.path, self._scope({}), summary)
+        return publishing.refresh(self.path, self._config, self._scope({}), summary)
 
     def _apply_config(self) -> None:
         with opening.reading(self.path):  # there must be a ledger already
@@ -255,3 +329,7 @@ class Ledger:
         with derive.current(self.path) as db:
             tables = {"model_pass": rows, "self_disagreement": labels.self_disagreement(db)}
         return answer()._after(Result(tables, building.present_model_pass))
+
+
+def _listed(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())

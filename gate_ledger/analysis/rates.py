@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from math import sqrt
-from statistics import NormalDist
 
 import polars as pl
 
-Z = NormalDist().inv_cdf(0.975)
+from gate_ledger.analysis.distributions import Z, t_quantile
+
 RATE_COLUMNS = ["count", "total", "rate", "low", "high"]
 
 
@@ -68,17 +68,5 @@ def effective_size(counts: Sequence[int], totals: Sequence[int]) -> float:
     spread = sum((count - p * total) ** 2 for count, total in zip(counts, totals, strict=True))
     variance = spread / n**2 * sessions / (sessions - 1)
     estimate = min(n, p * (1 - p) / variance) if variance else n
-    # With few sessions the variance is itself uncertain (Korn and Graubard's correction).
-    return max(if_all_alike, estimate * (student_t(n - 1) / student_t(sessions - 1)) ** 2)
-
-
-def student_t(freedom: float) -> float:
-    """The 97.5% point of Student's t, by Fisher's series. SciPy is too large to need for this."""
-    if freedom < 3:
-        return 12.706 if freedom < 2 else 4.303
-    terms = (
-        (Z**3 + Z) / 4,
-        (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96,
-        (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384,
-    )
-    return Z + sum(term / freedom**power for power, term in enumerate(terms, start=1))
+    # With few sessions the variance is itself uncertain (after Korn and Graubard).
+    return max(if_all_alike, estimate * (Z / t_quantile(sessions - 1)) ** 2)

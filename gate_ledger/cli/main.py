@@ -10,13 +10,14 @@ from typing import Annotated
 import typer
 
 import gate_ledger
-from gate_ledger.cli import ask, build, keep, label
+from gate_ledger.cli import ask, build, compaction, keep, label, variance
 from gate_ledger.model import LedgerError
 
 GROUPS: dict[str, list[Callable[..., None]]] = {
     "Start": [build.update, build.demo],
     "Build": [build.discover, build.extract, build.classify, build.classify_errors, label.label],
     "Ask": [ask.stats, ask.error_analysis, ask.checks, ask.checklist, ask.report, ask.sql],
+    "Variance": [variance.stability, variance.compare, compaction.compaction],
     "Keep": [keep.export, keep.merge, keep.forget, keep.doctor],
 }
 

@@ -50,6 +50,7 @@ Project = Annotated[
     str | None, Option(metavar="NAME", help="Only this project, by its path or folder name.")
 ]
 Gate = Annotated[str | None, Option(metavar="NAME", help="Only this gate.")]
+Task = Annotated[str | None, Option(metavar="NAME", help="Only runs of this task.")]
 Since = Annotated[str | None, Option(metavar="DATE", help="From this day (UTC), as 2026-03-01.")]
 Until = Annotated[str | None, Option(metavar="DATE", help="Up to and including this day (UTC).")]
 Everything = Annotated[bool, Option("--all", help="Show everything, not only one screen.")]

@@ -2,10 +2,9 @@ import random
 
 import polars as pl
 import pytest
-from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-from gate_ledger.analysis.rates import interval, rate, shares, student_t
+from gate_ledger.analysis.rates import interval, rate, shares
 
 
 @pytest.mark.parametrize(("count", "total"), [(0, 5), (1, 1), (3, 10), (39, 60), (200, 200)])
@@ -17,11 +16,6 @@ def test_one_check_a_session_gives_wilsons_interval(count, total):
 def test_sessions_whose_checks_are_all_alike_count_once_each():
     found = interval([20] * 3 + [0] * 7, [20] * 10)
     assert found == pytest.approx(proportion_confint(3, 10, method="wilson"))
-
-
-@pytest.mark.parametrize("freedom", [1, 2, 3, 5, 30, 1000])
-def test_student_t_matches_scipy(freedom):
-    assert student_t(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=0.01)
 
 
 @pytest.mark.parametrize("sessions", [4, 12, 60])

@@ -1,0 +1,121 @@
+"""The commands that ask whether the agent is flaky, or has drifted."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from gate_ledger.cli.options import (
+    ConfigFile,
+    Everything,
+    Format,
+    Formatted,
+    Gate,
+    LedgerFile,
+    Project,
+    Since,
+    Task,
+    Until,
+    open_ledger,
+    print_result,
+)
+from gate_ledger.model import LedgerError
+
+_FACTORS = "model, version, effort, route, shape, project, arm or a column of the outcomes"
+
+
+class Verdict(StrEnum):
+    WORSE = "worse"
+    NOT_ENOUGH_EVIDENCE = "not_enough_evidence"
+    NOT_COMPARABLE = "not_comparable"
+
+
+def stability(
+    outcomes: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A CSV of session_id, task and outcome, to store first."),
+    ] = None,
+    by: Annotated[
+        list[str] | None, Option(metavar="FACTOR", help=f"Repeatable: {_FACTORS}.")
+    ] = None,
+    task: Task = None,
+    project: Project = None,
+    gate: Gate = None,
+    since: Since = None,
+    until: Until = None,
+    everything: Everything = False,
+    form: Formatted = Format.TABLE,
+    ledger: LedgerFile = None,
+    config: ConfigFile = None,
+) -> None:
+    """Show how often repeats of one task end differently."""
+    result = open_ledger(ledger, config).stability(
+        outcomes=outcomes,
+        by=by,
+        task=task,
+        all=everything,
+        project=project,
+        gate=gate,
+        since=since,
+        until=until,
+    )
+    print_result(result, form)
+
+
+def compare(
+    a: Annotated[str | None, Argument(help="The level to compare against.")] = None,
+    b: Annotated[str | None, Argument(help="The level to compare.")] = None,
+    by: Annotated[str | None, Option(metavar="FACTOR", help=f"One of {_FACTORS}.")] = None,
+    at: Annotated[str | None, Option(metavar="DATE", help="Compare after with before.")] = None,
+    metric: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="pass-rate, instability, first-pass, recovery, or a measure such as tokens.",
+        ),
+    ] = "pass-rate",
+    lower_is_better: Annotated[
+        bool, Option("--lower-is-better", help="For a measure of your own.")
+    ] = False,
+    strata: Annotated[
+        list[str] | None,
+        Option(metavar="FACTOR", help="Compare within these, in place of task and model."),
+    ] = None,
+    min_difference: Annotated[
+        float | None,
+        Option(metavar="X", help="The smallest that matters. Default: 0.1, or 10% of a measure."),
+    ] = None,
+    fail_on: Annotated[list[Verdict] | None, Option(help="Exit with 1 on this verdict.")] = None,
+    task: Task = None,
+    project: Project = None,
+    gate: Gate = None,
+    since: Since = None,
+    until: Until = None,
+    form: Formatted = Format.TABLE,
+    ledger: LedgerFile = None,
+    config: ConfigFile = None,
+) -> None:
+    """Say whether B is better or worse than A, beyond noise."""
+    if bool(by) == bool(at) or (a is None) != (b is None) or (at and a):
+        raise typer.BadParameter("give `A B --by FACTOR`, `--by FACTOR` alone, or `--at DATE`.")
+    result = open_ledger(ledger, config).compare(
+        a,
+        b,
+        by=by,
+        at=at,
+        metric=metric,
+        lower_is_better=lower_is_better,
+        strata=strata,
+        min_difference=min_difference,
+        task=task,
+        project=project,
+        gate=gate,
+        since=since,
+        until=until,
+    )
+    print_result(result, form)
+    for verdict in fail_on or ():
+        if verdict.value in result.tables["comparison"]["verdict"]:
+            raise LedgerError(f"A verdict is {verdict}, and --fail-on {verdict} was given.")
