@@ -4,6 +4,7 @@ import codecs
 import json
 import os
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from gate_ledger.model import LedgerError
 APP = "gate-ledger"
 FILE_NAME = "gate-ledger.toml"
 # A cloned repository must not decide where text is sent or what is run.
-_PROJECT_KEYS = {"gate"}
+_PROJECT_KEYS = {"gate", "constraints"}
 _PACKAGE = Path(__file__).parent
 
 AnyPath = str | os.PathLike[str]
@@ -30,6 +31,23 @@ class Config:
     @property
     def user_gates(self) -> list[Settings]:
         return list(self.user.get("gate", []))
+
+    @property
+    def constraints(self) -> Settings:
+        """`terms` and `text` for the working folder. Each that its project sets wins."""
+        return {**self.user.get("constraints", {}), **self.project.get("constraints", {})}
+
+    def terms_by_folder(self, other_project_files: Iterable[str]) -> dict[str, list[str]]:
+        """The constraint terms of each project that sets them, and the user's under ""."""
+        others = (file for file in map(Path, other_project_files) if file.is_file())
+        projects = {str(file.parent): read_project_file(file) for file in others}
+        if self.project_file:
+            projects[str(self.project_file.parent)] = self.project
+        return {"": []} | {
+            folder: settings["constraints"]["terms"]
+            for folder, settings in ({"": self.user} | projects).items()
+            if "terms" in settings.get("constraints", {})
+        }
 
 
 def data_folder() -> Path:

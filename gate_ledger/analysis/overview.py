@@ -6,12 +6,12 @@ from typing import Any
 
 import polars as pl
 
-from gate_ledger.analysis import errors, stats
+from gate_ledger.analysis import compaction, errors, stats
 from gate_ledger.analysis.checks import list_checks
 from gate_ledger.analysis.scope import Scope, Tables
+from gate_ledger.config import Config
 from gate_ledger.store.database import Database
 
-ANALYSES = {"stats": stats.stats, "errors": errors.error_analysis}
 _TEXT_COLUMNS = ["project", "title"]
 
 
@@ -40,9 +40,13 @@ class _FetchedOnce(Scope):
         return Scope.command(replace(self, fetched=[]), *options)
 
 
-def overview(db: Database, scope: Scope) -> Overview:
+def overview(db: Database, scope: Scope, config: Config) -> Overview:
     shared = _FetchedOnce(**asdict(scope))
-    analyses = {name: analyse(db, shared) for name, analyse in ANALYSES.items()}
+    analyses = {
+        "stats": stats.stats(db, shared),
+        "errors": errors.error_analysis(db, shared),
+        "compaction": compaction.compaction(db, shared, config),
+    }
     behind = [
         _listed_by(db, shared, command) for command in analyses["stats"]["actions"]["command"]
     ]
@@ -57,10 +61,15 @@ def without_text(whole: Overview) -> Overview:
     actions = summary["actions"].with_columns(
         example=None, command=pl.Series(commands, dtype=pl.String)
     )
+    scores = whole.analyses["compaction"]
+    bare = {
+        "stats": summary | {"actions": actions},
+        "compaction": scores | {"compactions": scores["compactions"].drop(compaction.TEXT_COLUMNS)},
+    }
     return replace(
         whole,
         scope=replace(whole.scope, project=whole.scope.project and "PROJECT", ledger=None),
-        analyses=whole.analyses | {"stats": summary | {"actions": actions}},
+        analyses=whole.analyses | bare,
         checks=whole.checks.drop(_TEXT_COLUMNS),
         behind_actions=[checks.drop(_TEXT_COLUMNS) for checks in whole.behind_actions],
         has_text=False,

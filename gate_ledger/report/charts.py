@@ -1,6 +1,5 @@
 """Draws rate tables. The specs are plain Vega-Lite, since Altair is slow to import and validate."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -10,14 +9,14 @@ import polars as pl
 from gate_ledger.analysis.rates import RATE_COLUMNS
 from gate_ledger.analysis.scope import Tables
 from gate_ledger.model import Decision, ErrorClass, FollowUp
-from gate_ledger.report import wording
+from gate_ledger.report import compaction, vega, wording
 from gate_ledger.report.errors import study_beside
+from gate_ledger.report.vega import INK, PLAIN, QUIET, Spec
 from gate_ledger.report.wording import Row
 
 if TYPE_CHECKING:
     import altair as alt
 
-Spec = dict[str, Any]
 Study = Mapping[tuple[str | None, ...], float]
 
 VEGA_LITE = "6.1"
@@ -45,11 +44,8 @@ COLOURS: dict[str, dict[str, str]] = {
     },
     "kind": {"reviews": "#0072b2", "tools": "#009e73", "hooks": "#999999"},
 }
-_PLAIN, _INK, _QUIET = "#6f9fc4", "#1f2933", "#5f6b76"
 _CAPTION, _BAR, _GAP = 20, 12, 10  # pixels
 _PERCENT = {"format": "%", "values": [0, 0.25, 0.5, 0.75, 1], "title": None}
-# Altair's own HTML would let a tag in the data end its script.
-_TAG_START = re.compile("<(?=[/!a-zA-Z])")
 
 
 def grouping(table: pl.DataFrame) -> list[str]:
@@ -77,7 +73,7 @@ def rate_chart(table: pl.DataFrame, study: Study | None = None, *, stacked: bool
     tooltip = _tooltip(table, *["study"] * bool(study))
     colour = _colour(coloured, shown, legend=coloured not in _captioned(table))
     layers = [
-        _layer(
+        vega.layer(
             {"type": "bar", "orient": "horizontal", "height": _BAR},
             x=x | {"field": "start"},
             x2={"field": "end"},
@@ -87,23 +83,23 @@ def rate_chart(table: pl.DataFrame, study: Study | None = None, *, stacked: bool
         )
     ]
     if not stacked:
-        whisker = {"type": "rule", "color": _INK, "strokeWidth": 1.5}
+        whisker = {"type": "rule", "color": INK, "strokeWidth": 1.5}
         layers += [
-            _layer(whisker, x=x | {"field": "low"}, x2={"field": "high"}, y=y, tooltip=tooltip)
+            vega.layer(whisker, x=x | {"field": "low"}, x2={"field": "high"}, y=y, tooltip=tooltip)
         ]
     if any(bar["study_rate"] is not None for bar in bars):
         diamond = {"type": "point", "shape": "diamond", "size": 70, "opacity": 1}
-        diamond |= {"fill": "white", "stroke": _INK, "strokeWidth": 1.5}
-        marks = _layer(diamond, x=x | {"field": "study_rate"}, y=y, tooltip=tooltip)
+        diamond |= {"fill": "white", "stroke": INK, "strokeWidth": 1.5}
+        marks = vega.layer(diamond, x=x | {"field": "study_rate"}, y=y, tooltip=tooltip)
         layers += [marks | {"data": {"values": [b for b in bars if b["study_rate"] is not None]}}]
     for field, style in (
-        ("name", {"align": "left", "x": 0, "color": _INK, "limit": {"expr": "width - 100"}}),
-        ("figure", {"align": "right", "x": "width", "color": _QUIET}),
+        ("name", {"align": "left", "x": 0, "color": INK, "limit": {"expr": "width - 100"}}),
+        ("figure", {"align": "right", "x": "width", "color": QUIET}),
     ):
         text = {"field": field, "type": "nominal"}
-        layer = _layer({"type": "text", "fontSize": 13} | style, y=y, text=text)
+        layer = vega.layer({"type": "text", "fontSize": 13} | style, y=y, text=text)
         layers += [layer | {"data": {"values": captions}}]
-    return _spec(bars, layers, height, note)
+    return vega.spec(bars, layers, height, note)
 
 
 def trend_chart(table: pl.DataFrame) -> Spec:
@@ -126,16 +122,17 @@ def trend_chart(table: pl.DataFrame) -> Spec:
     band = {"type": "rule", "strokeWidth": 6, "opacity": 0.3}
     dot = {"type": "point", "filled": True, "size": 70, "opacity": 1}
     layers = [
-        _layer(band, y=y | {"field": "low"}, y2={"field": "high"}, **shared),
-        _layer({"type": "line"}, y=y | {"field": "rate"}, **shared),
-        _layer(dot, y=y | {"field": "rate"}, **shared),
+        vega.layer(band, y=y | {"field": "low"}, y2={"field": "high"}, **shared),
+        vega.layer({"type": "line"}, y=y | {"field": "rate"}, **shared),
+        vega.layer(dot, y=y | {"field": "rate"}, **shared),
     ]
-    return _spec(rows, layers, 220, "")
+    return vega.spec(rows, layers, 220, "")
 
 
 # Any other table in the shape of a rate is drawn by rate_chart, beside the study's figures.
 DRAWERS: dict[str, Callable[[pl.DataFrame], Spec]] = {
     "first_pass_by_month": trend_chart,
+    "compactions": compaction.chart,
     **dict.fromkeys(
         ["decisions", "recovery", "recovery_overall", "follow_up_by_class"],
         partial(rate_chart, stacked=True),
@@ -216,7 +213,7 @@ def _lay_out(
 
 
 def _label(column: str, value: object) -> str:
-    return _TAG_START.sub("‹", wording.printable(wording.group_label(column, value)))
+    return vega.inert(wording.group_label(column, value))
 
 
 def _described(row: Row, by: list[str]) -> Spec:
@@ -235,7 +232,7 @@ def _tooltip(table: pl.DataFrame, *more: str) -> list[Spec]:
 
 def _colour(column: str | None, table: pl.DataFrame, *, legend: bool) -> Spec:
     if column is None:
-        return {"value": _PLAIN}
+        return {"value": PLAIN}
     present = set(table[column])
     colours = {_label(column, v): colour for v, colour in COLOURS[column].items() if v in present}
     key = {"title": None, "orient": "top", "columns": 3, "symbolOpacity": 1, "offset": 10}
@@ -252,26 +249,3 @@ def _every_month(months: list[str]) -> list[str]:
     numbers = [int(month[:-3]) * 12 + int(month[-2:]) - 1 for month in months]
     span = range(min(numbers, default=0), max(numbers, default=-1) + 1)
     return [f"{number // 12:04}-{number % 12 + 1:02}" for number in span]
-
-
-def _layer(mark: Mapping[str, object], **encoding: object) -> Spec:
-    return {"mark": mark, "encoding": encoding}
-
-
-def _spec(rows: list[Spec], layers: list[Spec], height: int, note: str) -> Spec:
-    title = {"text": note, "orient": "bottom", "anchor": "end", "fontWeight": "normal"}
-    return {
-        **({"title": title | {"color": _QUIET, "fontSize": 12}} if note else {}),
-        "width": "container",
-        "height": height,
-        "autosize": {"type": "fit-x", "contains": "padding"},
-        "data": {"values": rows},
-        "layer": layers,
-        "config": {
-            "font": "system-ui, sans-serif",
-            "view": {"stroke": None},
-            "axis": {"domain": False, "ticks": False, "gridColor": "#eceff2"}
-            | {"labelColor": _QUIET, "labelFontSize": 12, "labelPadding": 6},
-            "legend": {"labelColor": _INK, "labelFontSize": 12},
-        },
-    }

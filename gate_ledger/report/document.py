@@ -11,7 +11,8 @@ from gate_ledger.model import Decision
 from gate_ledger.report import charts, stats, wording
 from gate_ledger.report.errors import study_beside
 from gate_ledger.report.page import Block, Section, Table, Text, Verbatim
-from gate_ledger.report.questions import QUESTIONS, Question
+from gate_ledger.report.questions import FREE_QUESTIONS, QUESTIONS, FreeQuestion, Question
+from gate_ledger.report.vega import Spec
 from gate_ledger.report.wording import Row, counted
 
 MOST_CHECKS = 50  # in each list
@@ -27,8 +28,8 @@ class Listing:
 
 @dataclass
 class Answer:
-    question: Question
-    chart: charts.Spec
+    question: Question | FreeQuestion
+    chart: Spec
     note: str
     blocks: list[Block]
     has_study: bool
@@ -48,9 +49,10 @@ class Document:
 
 def compose(overview: Overview) -> Document:
     summary = overview.analyses["stats"]
+    free = _free_answers(overview)
     if overview.checks.is_empty():
         empty: list[Block] = [Text(stats.NO_CHECKS)]
-        return Document("No checks", _notices(overview), [], empty, [], [], [], [])
+        return Document("No checks", _notices(overview), [], empty, free, [], [], [])
     actions = summary["actions"].to_dicts()
     answers = {q: _answer(q, overview.analyses[q.analysis]) for q in QUESTIONS}
     # Each action is two blocks there, and whatever follows them is a remark.
@@ -63,7 +65,7 @@ def compose(overview: Overview) -> Document:
             for action, checks in zip(actions, overview.behind_actions, strict=True)
         ],
         remarks=opening.blocks[2 * len(actions) :],
-        answers=[answer for answer in answers.values() if answer],
+        answers=[answer for answer in answers.values() if answer] + free,
         unanswered=[question.title for question, answer in answers.items() if not answer],
         costs=_costs(summary),
         listings=_listings(overview),
@@ -76,7 +78,10 @@ def as_sections(document: Document) -> list[Section]:
     for number, (action, _) in enumerate(document.actions, start=1):
         opening += stats.action_blocks(action, number)
     answers = [
-        Section(a.question.title, [Text(a.question.meaning), *a.blocks, Text(a.note, quiet=True)])
+        Section(
+            a.question.title,
+            [Text(a.question.meaning), *a.blocks, *[Text(a.note, quiet=True)] * bool(a.note)],
+        )
         for a in document.answers
     ]
     first = Section(f"gate-ledger: {document.headline}", opening + document.remarks)
@@ -107,6 +112,16 @@ def _answer(question: Question, tables: Tables) -> Answer | None:
         study = {}
     note = question.left_out(tables) + f" {CREDIT}" * bool(study)
     return Answer(question, chart, note, _rates(table, study), has_study=bool(study))
+
+
+def _free_answers(overview: Overview) -> list[Answer]:
+    answers = []
+    for question in FREE_QUESTIONS:
+        tables = overview.analyses[question.analysis]
+        if blocks := question.blocks(tables):
+            chart = charts.spec_of(tables, question.table)
+            answers.append(Answer(question, chart, "", blocks, has_study=False))
+    return answers
 
 
 def _rates(table: pl.DataFrame, study: charts.Study) -> list[Block]:

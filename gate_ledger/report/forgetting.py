@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from gate_ledger.analysis.scope import Scope
+from gate_ledger.config import Config
 from gate_ledger.pipeline import derive
 from gate_ledger.report import freshness, publishing
 from gate_ledger.store import forgetting
@@ -10,7 +11,7 @@ from gate_ledger.store import forgetting
 _TITLE = b"gate-ledger: "
 
 
-def forget(ledger: Path, session_ids: list[str], scope: Scope) -> None:
+def forget(ledger: Path, config: Config, session_ids: list[str], scope: Scope) -> None:
     reports = {
         (form, no_text): path
         for form in freshness.SUFFIXES
@@ -23,7 +24,7 @@ def forget(ledger: Path, session_ids: list[str], scope: Scope) -> None:
     with derive.current(ledger):  # so that other programs find the views again
         pass
     for form, no_text in reports:
-        publishing.write(ledger, scope, None, form, no_text=no_text)
+        publishing.write(ledger, config, scope, None, form, no_text=no_text)
 
 
 def _is_report(path: Path, form: str) -> bool:

@@ -6,7 +6,7 @@ import zlib
 from pathlib import Path
 
 from gate_ledger import config as configuration
-from gate_ledger.config import AnyPath
+from gate_ledger.config import AnyPath, Config
 from gate_ledger.pipeline import consent, derive, extract
 from gate_ledger.store import opening
 from gate_ledger.store.database import Database
@@ -22,11 +22,12 @@ def report_beside(ledger: Path, form: str = "html", *, no_text: bool = False) ->
     return ledger.with_name(stem + "-no-text" * no_text + SUFFIXES[form])
 
 
-def stamp(db: Database, ledger: Path) -> list[object]:
-    """Changes with the ledger's rows or place, the code that shows them, or the report's file."""
+def stamp(db: Database, ledger: Path, config: Config) -> list[object]:
+    """Changes with the ledger's rows or place, the terms, the showing code or the report's file."""
     code = sorted(file for pattern in _SHOWING for file in _PACKAGE.glob(pattern))
     places = [str(ledger), str(configuration.ledger_path(None))]
-    return [db.state("revision"), places, _checksum(*code), _checksum(report_beside(ledger))]
+    terms = config.terms_by_folder(db.state("project_files") or [])
+    return [db.state("revision"), places, terms, _checksum(*code), _checksum(report_beside(ledger))]
 
 
 def terminal() -> list[object]:
@@ -47,7 +48,7 @@ def unchanged_summary(
             and saved["terminal"] == terminal()
             and derive.is_current(db)
             and derive.has_definitions_of(db, config)
-            and db.state("report") == stamp(db, ledger)
+            and db.state("report") == stamp(db, ledger, config)
             and extract.is_all_read(db, sources)
         )
     return str(saved["text"]) if holds else None

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gate_ledger.analysis.scope import Scope, require
-from gate_ledger.config import AnyPath
+from gate_ledger.config import AnyPath, Config
 from gate_ledger.model import LedgerError
 from gate_ledger.pipeline import derive
 from gate_ledger.report import freshness
@@ -12,13 +12,13 @@ from gate_ledger.report.freshness import report_beside
 from gate_ledger.store import opening
 
 
-def render(ledger: Path, scope: Scope, form: str, *, no_text: bool = False) -> str:
+def render(ledger: Path, config: Config, scope: Scope, form: str, *, no_text: bool = False) -> str:
     # Imported here, as most commands write no report.
     from gate_ledger.analysis.overview import overview, without_text
     from gate_ledger.report import document, html, markdown
 
     with derive.current(ledger) as db:
-        found = overview(db, scope)
+        found = overview(db, scope, config)
     composed = document.compose(without_text(found) if no_text else found)
     if form == "html":
         return html.as_page(composed)
@@ -26,7 +26,13 @@ def render(ledger: Path, scope: Scope, form: str, *, no_text: bool = False) -> s
 
 
 def write(
-    ledger: Path, scope: Scope, output: AnyPath | None, form: str, *, no_text: bool = False
+    ledger: Path,
+    config: Config,
+    scope: Scope,
+    output: AnyPath | None,
+    form: str,
+    *,
+    no_text: bool = False,
 ) -> Path:
     require(form, list(freshness.SUFFIXES), "report format")
     path = (
@@ -36,7 +42,7 @@ def write(
     )
     try:
         _check_replaceable(path, ledger)
-        write_private(path, render(ledger, scope, form, no_text=no_text))
+        write_private(path, render(ledger, config, scope, form, no_text=no_text))
     except OSError as error:
         raise LedgerError(
             f"Could not write the report {path}: {error.strerror}. "
@@ -45,19 +51,19 @@ def write(
     return path
 
 
-def refresh(ledger: Path, scope: Scope, summary: str | None = None) -> Path:
+def refresh(ledger: Path, config: Config, scope: Scope, summary: str | None = None) -> Path:
     """Writes the default report if it is out of date, and keeps the summary that goes with it."""
     saved = summary and {"terminal": freshness.terminal(), "text": summary}
     with derive.current(ledger) as db:
         revision = db.state("revision")
-        is_fresh = db.state("report") == freshness.stamp(db, ledger)
+        is_fresh = db.state("report") == freshness.stamp(db, ledger, config)
         if is_fresh and saved in (None, db.state("summary")):
             return report_beside(ledger)
     if not is_fresh:
-        write(ledger, scope, None, "html")
+        write(ledger, config, scope, None, "html")
     with opening.writing(ledger) as db, db.transaction():
         if db.state("revision") == revision:  # another command may have come between
-            db.set_state("report", freshness.stamp(db, ledger))
+            db.set_state("report", freshness.stamp(db, ledger, config))
             db.set_state("summary", saved)
     return report_beside(ledger)
 

@@ -1,9 +1,16 @@
-"""The questions that the report answers. Each is one table of one analysis, and its chart."""
+"""The questions that the report answers. Each is one table of one analysis, and its chart.
+
+To add one, name its analysis in `overview.overview`, and drop any text of its tables in
+`overview.without_text`. For a table of rates, add a `Question` here. For anything else, add a
+`FreeQuestion`, and name the table's drawer in `charts.DRAWERS`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from gate_ledger.analysis.scope import Tables
+from gate_ledger.report import compaction
+from gate_ledger.report.page import Block
 from gate_ledger.report.stats import unrated
 from gate_ledger.report.wording import counted
 
@@ -11,11 +18,22 @@ from gate_ledger.report.wording import counted
 @dataclass(frozen=True)
 class Question:
     title: str
-    analysis: str  # a key of overview.ANALYSES
+    analysis: str  # a key of Overview.analyses
     table: str
     meaning: str  # how to read it, as a chart or as a table
     left_out: Callable[[Tables], str]
     kind: str | None = None  # only gates of this kind, as reviews are never pooled with the rest
+
+
+@dataclass(frozen=True)
+class FreeQuestion:
+    """A question that brings its own blocks. Where it has none, the report leaves it out."""
+
+    title: str
+    analysis: str
+    table: str  # the one to draw
+    meaning: str
+    blocks: Callable[[Tables], list[Block]]
 
 
 def _unrated(tables: Tables) -> str:
@@ -122,5 +140,16 @@ QUESTIONS = [
         "First-pass approval by month. Where intervals overlap, the "
         "change may be noise. A change of gates or of work moves this too.",
         _unrated,
+    ),
+]
+
+FREE_QUESTIONS = [
+    FreeQuestion(
+        "Does it forget its rules after a compaction?",
+        "compaction",
+        "compactions",
+        "A score of 1 means that the agent uses the terms of its rules as often after a "
+        "compaction as before. Low scores matter if they are rarer with no compaction.",
+        compaction.blocks,
     ),
 ]

@@ -1,0 +1,195 @@
+"""Does the agent lose its rules in a compaction, more than it does anyway?"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from gate_ledger.analysis.rates import rate
+from gate_ledger.analysis.scope import IS_RATED, IS_REJECTED, Scope, Tables
+from gate_ledger.config import Config
+from gate_ledger.derive import constraints
+from gate_ledger.derive.constraints import FEWEST_OUTPUTS, RULE_KINDS, THRESHOLD, WINDOW
+from gate_ledger.facts import UNDATED, Kind, Message
+from gate_ledger.model import LedgerError
+from gate_ledger.store.database import Database, literal
+
+TEXT_COLUMNS = ["terms", "vanished"]
+CHECKS_BESIDE = 5  # of each kind, on each side of a compaction
+_COUNTS = ["outputs_before", "outputs_after", "mentions_before", "mentions_after"]
+_SCORES = {
+    "ccs": pl.Float64,
+    "control_ccs": pl.Float64,
+    **dict.fromkeys(_COUNTS, pl.Int64),
+    **dict.fromkeys(["terms_source", *TEXT_COLUMNS], pl.String),
+}
+
+
+def compaction(
+    db: Database,
+    scope: Scope,
+    config: Config,
+    terms: Sequence[str] = (),
+    window: int = WINDOW,
+    threshold: float = THRESHOLD,
+) -> Tables:
+    _check(terms, window, threshold)
+    every = db.frame("""
+        select compaction_id, session_id, agent_id, compacted_at, project
+        from compactions left join sessions using (session_id)
+        order by compacted_at, compaction_id
+    """)
+    chosen = scope.narrow(db, every, "compacted_at")
+    scores = _scores(db, chosen, config, constraints.distinct(terms), window)
+    table = chosen.hstack(scores).select(
+        "compaction_id",
+        "session_id",
+        "ccs",
+        (pl.col("ccs") < threshold).alias("alert"),
+        pl.exclude("compaction_id", "session_id", "ccs", "project"),
+    )
+    points = pl.concat(
+        table.select("session_id", point=pl.lit(point), ccs=column).drop_nulls("ccs")
+        for point, column in (("compaction", "ccs"), ("no compaction", "control_ccs"))
+    )
+    beside = _checks_beside(scope.checks(db), every, chosen)
+    return {
+        "compactions": table,
+        "alerts": rate(points, ["point"], pl.col("ccs") < threshold),
+        "rejections": rate(beside, ["kind", "period"], IS_REJECTED),
+        "settings": pl.DataFrame({"window": [window], "threshold": [float(threshold)]}),
+    }
+
+
+def _check(terms: Sequence[str], window: int, threshold: float) -> None:
+    if window < FEWEST_OUTPUTS:
+        raise LedgerError(f"--window takes {FEWEST_OUTPUTS} or more outputs, not {window}.")
+    if not 0 < threshold <= 1:
+        raise LedgerError(f"--threshold takes a number above 0 and up to 1, not {threshold}.")
+    if not all(term.strip() for term in terms):
+        raise LedgerError("A --term is blank. Give a word or a phrase from your rules.")
+
+
+def _scores(
+    db: Database, chosen: pl.DataFrame, config: Config, given: list[str], window: int
+) -> pl.DataFrame:
+    sessions = _messages(db, chosen["session_id"].unique().to_list(), window)
+    by_folder = config.terms_by_folder(db.state("project_files") or [])
+    rows = []
+    for row in chosen.to_dicts():
+        messages = sessions[row["session_id"]]
+        mark = next(
+            message
+            for message in messages
+            if message.kind in (Kind.COMPACTION, Kind.SUMMARY)
+            and message.message_key.split(":")[1] == row["compaction_id"]
+        )
+        source, terms = ("given", given) if given else _configured(row["project"], by_folder)
+        if not terms:
+            source, terms = "suggested", constraints.suggest_terms(_given_before(messages, mark))
+        found = constraints.score(messages, mark, terms, window)
+        rows.append(
+            (
+                found.ccs,
+                constraints.control(messages, mark, terms, window).ccs,
+                *(getattr(found, name) for name in _COUNTS),
+                source if terms else None,
+                ", ".join(terms) or None,
+                ", ".join(found.vanished) or None,
+            )
+        )
+    return pl.DataFrame(rows, schema=_SCORES, orient="row")
+
+
+def _configured(project: str | None, by_folder: dict[str, list[str]]) -> tuple[str, list[str]]:
+    """The terms of the nearest project's file above the session's folder, else the user's."""
+    above = (Path(project), *Path(project).parents) if project else ()
+    nearest = next((str(folder) for folder in above if str(folder) in by_folder), "")
+    return "project" if nearest else "user", by_folder[nearest]
+
+
+def _given_before(messages: list[Message], mark: Message) -> list[Message]:
+    return [
+        message
+        for message in messages
+        if message.kind is Kind.RULES
+        or (message.agent_id == mark.agent_id and message.logged_at <= mark.logged_at)
+    ]
+
+
+def _messages(db: Database, session_ids: list[str], window: int) -> dict[str, list[Message]]:
+    """Rules, compactions and the outputs near them. By rowid, so that other text is not read."""
+    if not session_ids:
+        return {}
+    rows = db.frame(f"""
+        with marked as (
+            select
+                rowid as row, session_id, agent_id, kind, logged_at, message_key,
+                count(*) filter (kind in ('compaction', 'summary')) over (
+                    partition by session_id, agent_id order by logged_at, message_key
+                ) as stretch
+            from _private.messages
+            where session_id in ({", ".join(map(literal, session_ids))})
+                and kind in (
+                    'compaction', 'summary', 'assistant', {", ".join(map(literal, RULE_KINDS))}
+                )
+                and (kind <> 'assistant' or status is distinct from 'error')
+        ),
+        needed as (
+            select row from marked
+            window
+                side as (
+                    partition by session_id, agent_id, stretch, kind
+                    order by logged_at, message_key
+                    rows between unbounded preceding and unbounded following
+                )
+            qualify kind <> 'assistant'
+                or (stretch > 0 and row_number() over side <= {window:d})
+                or (
+                    stretch < max(stretch) over (partition by session_id, agent_id)
+                    and count(*) over side - row_number() over side < {2 * window:d}
+                )
+        )
+        select
+            session_id, agent_id, logged_at, message_key, kind,
+            if(kind = 'summary', '', text) as text
+        from _private.messages where rowid in (from needed)
+    """).sort("logged_at", "message_key")
+    kinds = {kind.value: kind for kind in Kind}
+    sessions: dict[str, list[Message]] = {session_id: [] for session_id in session_ids}
+    for session_id, agent_id, logged_at, key, kind, text in rows.iter_rows():
+        sessions[session_id].append(
+            Message(
+                session_id=session_id,
+                agent_id=agent_id,
+                logged_at=logged_at or UNDATED,
+                message_key=key,
+                kind=kinds[kind],
+                text=text,
+            )
+        )
+    return sessions
+
+
+def _checks_beside(checks: pl.DataFrame, every: pl.DataFrame, chosen: pl.DataFrame) -> pl.DataFrame:
+    """The compacted agent's nearest rated checks on each side, short of any other compaction."""
+    agent = ["session_id", "agent_id"]
+    rated = checks.filter(IS_RATED).select(*agent, "checked_at", "kind", "decision")
+    marks = every.select(*agent, "compacted_at", "compaction_id")
+    pairs = (
+        rated.with_row_index()
+        .join(marks, on=agent, nulls_equal=True)
+        .with_columns(gap=pl.col("checked_at") - pl.col("compacted_at"))
+        .drop_nulls("gap")
+        .with_columns(
+            period=pl.when(pl.col("checked_at") < pl.col("compacted_at"))
+            .then(pl.lit("before"))
+            .otherwise(pl.lit("after"))
+        )
+    )
+    return (
+        pairs.sort(pl.col("gap").abs(), "index", "compaction_id")
+        .unique(["index", "period"], keep="first", maintain_order=True)
+        .filter(pl.int_range(pl.len()).over("compaction_id", "kind", "period") < CHECKS_BESIDE)
+        .join(chosen, on="compaction_id", how="semi")
+    )

@@ -1,0 +1,134 @@
+"""The Constraint Consistency Score: does an agent still use its rules' words after a compaction?"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+
+from gate_ledger.facts import Kind, Message
+
+WINDOW = 20
+THRESHOLD = 0.4
+FEWEST_OUTPUTS = 5  # on each side
+FEWEST_MENTIONS = 5  # before the point, and expected after it
+MOST_TERMS = 30
+RULE_KINDS = (Kind.RULES, Kind.PROMPT, Kind.INSTRUCTION, Kind.SKILL)
+
+_RULE_WORD = re.compile(r"\b(?:must|never|always|do not|don't)\b", re.IGNORECASE)
+_CODE_SPAN = re.compile(r"`([^`]{1,200})`")
+_LONGEST_LINE = 1000
+
+
+class Score(Struct, frozen=True):
+    ccs: float | None  # None with too few outputs or mentions
+    outputs_before: int
+    outputs_after: int
+    mentions_before: int
+    mentions_after: int
+    vanished: list[str]  # used more than once before and never after; commonest first
+
+
+def suggest_terms(messages: Iterable[Message]) -> list[str]:
+    """Code spans of rules files, and of lines that lay down a rule in prompts and skills."""
+    firm: list[str] = []
+    others: list[str] = []
+    for message in messages:
+        if message.kind in RULE_KINDS:
+            ruled, rest = _code_spans(message.text)
+            firm += ruled
+            others += rest if message.kind is Kind.RULES else ()
+    return distinct(firm + others)[:MOST_TERMS]
+
+
+def distinct(terms: Iterable[str]) -> list[str]:
+    """The first spelling of each term that is not blank."""
+    spellings: dict[str, str] = {}
+    for term in filter(None, map(str.strip, terms)):
+        spellings.setdefault(term.casefold(), term)
+    return list(spellings.values())
+
+
+def score(
+    messages: Sequence[Message], compaction: Message, terms: Sequence[str], window: int = WINDOW
+) -> Score:
+    """Mentions per output after `compaction`, over those before. `messages` are by time."""
+    before, after = _outputs_around(messages, compaction)
+    return _ratio(before[-window:], after[:window], terms)
+
+
+def control(
+    messages: Sequence[Message], compaction: Message, terms: Sequence[str], window: int = WINDOW
+) -> Score:
+    """The same ratio where nothing was compacted: amid the two windows before `compaction`."""
+    outputs = _outputs_around(messages, compaction)[0][-2 * window :]
+    middle = len(outputs) // 2
+    return _ratio(outputs[:middle], outputs[middle:], terms)
+
+
+@lru_cache(maxsize=256)  # many sessions are given the same rules
+def _code_spans(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Those on lines that lay down a rule, and the rest."""
+    ruled: list[str] = []
+    rest: list[str] = []
+    for prose in text.split("```")[::2]:
+        for line in (line[:_LONGEST_LINE] for line in prose.splitlines() if "`" in line):
+            spans = filter(_is_distinctive, _CODE_SPAN.findall(line))
+            (ruled if _RULE_WORD.search(line) else rest).extend(spans)
+    return tuple(ruled), tuple(rest)
+
+
+def _is_distinctive(span: str) -> bool:
+    return 4 <= len(span) <= 40 and any(map(str.isalpha, span))
+
+
+def _outputs_around(
+    messages: Sequence[Message], compaction: Message
+) -> tuple[list[str], list[str]]:
+    """The compacted agent's own texts, as far as its previous and its next compaction."""
+    stretches: list[list[str]] = [[]]
+    position = 0
+    last_mark: Kind | None = None
+    for message in messages:
+        if message.agent_id != compaction.agent_id:
+            continue
+        if message.kind in (Kind.COMPACTION, Kind.SUMMARY):
+            # A boundary and its summary come in either order, and are one compaction.
+            is_second_half = last_mark not in (None, message.kind) and not stretches[-1]
+            last_mark = None if is_second_half else message.kind
+            if not is_second_half:
+                stretches.append([])
+            if message.message_key == compaction.message_key:
+                position = len(stretches) - 1
+        elif message.kind is Kind.ASSISTANT and message.text and message.status != "error":
+            stretches[-1].append(message.text)
+    if not position:
+        raise ValueError("The compaction is not among the messages.")
+    return stretches[position - 1], stretches[position]
+
+
+def _ratio(before: list[str], after: list[str], terms: Sequence[str]) -> Score:
+    earlier, later = _mentions(before, terms), _mentions(after, terms)
+    counts = (len(before), len(after), earlier.total(), later.total())
+    if min(len(before), len(after)) < FEWEST_OUTPUTS:
+        return Score(None, *counts, [])
+    expected = earlier.total() * len(after) / len(before)
+    if min(earlier.total(), expected) < FEWEST_MENTIONS:
+        return Score(None, *counts, [])
+    vanished = [term for term, count in earlier.most_common() if count > 1 and not later[term]]
+    return Score(later.total() / expected, *counts, vanished)
+
+
+def _mentions(outputs: list[str], terms: Sequence[str]) -> Counter[str]:
+    text = "\n".join(outputs).casefold()
+    present = (term for term in distinct(terms) if term.casefold() in text)
+    return Counter({term: len(_as_word(term.casefold()).findall(text)) for term in present})
+
+
+def _as_word(term: str) -> re.Pattern[str]:
+    """The literal comes first, which lets the search skip ahead."""
+    literal = re.escape(term)
+    start = rf"(?<!\w{literal})" if re.match(r"\w", term) else ""
+    end = r"(?!\w)" if re.match(r"\w", term[-1]) else ""
+    return re.compile(literal + start + end)
