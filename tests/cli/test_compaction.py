@@ -4,7 +4,7 @@ import pytest
 
 from gate_ledger import Ledger
 from gate_ledger.logs.writer import Transcript
-from tests.steps import APPROVAL, FAULTS, review
+from tests.steps import APPROVAL, review
 
 TERMS = '[constraints]\nterms = ["{}"]\n'
 
@@ -18,7 +18,7 @@ def forgetful(name="s", project="/shop"):
     log.compact("Use Doubloon.")
     for step in range(30):
         log.say(f"Step {step} fills the cart.")
-    review(log, FAULTS)
+    review(log, "Verdict: NEEDS_REVISION\n\nThe total is wrong.")
     return log
 
 
