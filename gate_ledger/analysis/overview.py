@@ -6,8 +6,10 @@ from typing import Any
 
 import polars as pl
 
-from gate_ledger.analysis import compaction, errors, stats
+from gate_ledger.analysis import compaction, compare, errors, stability, stats
 from gate_ledger.analysis.checks import list_checks
+from gate_ledger.analysis.metrics import Metric
+from gate_ledger.analysis.runs import load_runs
 from gate_ledger.analysis.scope import Scope, Tables
 from gate_ledger.config import Config
 from gate_ledger.store.database import Database
@@ -42,9 +44,12 @@ class _FetchedOnce(Scope):
 
 def overview(db: Database, scope: Scope, config: Config) -> Overview:
     shared = _FetchedOnce(**asdict(scope))
+    runs, by_model = load_runs(db, scope), compare.Question(by="model", metric=Metric("first-pass"))
     analyses = {
         "stats": stats.stats(db, shared),
         "errors": errors.error_analysis(db, shared),
+        "stability": stability.brief(runs),
+        "compare": compare.compare(db, shared, runs, by_model),
         "compaction": compaction.compaction(db, shared, config),
     }
     behind = [
@@ -62,7 +67,13 @@ def without_text(whole: Overview) -> Overview:
         example=None, command=pl.Series(commands, dtype=pl.String)
     )
     scores = whole.analyses["compaction"]
+    repeats = whole.analyses["stability"]
+    own_names = (name for name in ("task", "arm") if name in repeats["groups"])
+    numbered = (
+        pl.format(f"{name} {{}}", pl.col(name).rank("dense")).alias(name) for name in own_names
+    )
     bare = {
+        "stability": repeats | {"groups": repeats["groups"].with_columns(numbered)},
         "stats": summary | {"actions": actions},
         "compaction": scores | {"compactions": scores["compactions"].drop(compaction.TEXT_COLUMNS)},
     }

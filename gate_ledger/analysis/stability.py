@@ -52,6 +52,18 @@ def stability(runs: Runs, by: Sequence[str] | None = None) -> Tables:
     }
 
 
+def brief(runs: Runs) -> Tables:
+    """The quick part, for the report."""
+    repeats, keys = repeats_of(runs, None)
+    groups = group_table(repeats, keys)
+    return {
+        "groups": groups,
+        "overall": _pooled(groups, []),
+        "escapes": _escapes(runs.frame),
+        "coverage": coverage(runs.frame, repeats),
+    }
+
+
 def repeats_of(runs: Runs, by: Sequence[str] | None) -> tuple[pl.DataFrame, list[str]]:
     """The runs that have an outcome and a repeat, and the columns that group them."""
     for name in by or ():

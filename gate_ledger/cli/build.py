@@ -1,6 +1,7 @@
 """The commands that start and build a ledger."""
 
 import logging
+import shlex
 import sys
 from typing import TYPE_CHECKING
 
@@ -63,8 +64,9 @@ def demo(
     built = Ledger.demo(ledger, config=config)
     print_result(built.stats(), form)
     _write_report(built, form)
-    log.warning("\nThese logs are synthetic. To explore them, add to any command:")
-    log.warning("  --ledger %s", built.path)
+    log.warning("\nThese logs are synthetic. To see more of them, try:")
+    for command in ("error-analysis", "stability", "compare --by model", "compaction"):
+        log.warning("   gate-ledger %s --ledger %s", command, shlex.quote(str(built.path)))
 
 
 def _write_report(ledger: "Ledger", form: Format, summary: str | None = None) -> None:

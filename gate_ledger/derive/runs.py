@@ -14,8 +14,11 @@ _PROMPT_START = 40
 def run_of(session: Session, checks: Sequence[Check]) -> RunRow:
     steps = [r for r in session.responses if r.agent_id is None and not r.is_advice]
     actions = [call for call in session.calls if call.agent_id is None]
-    errored = {call_id for call_id, result in session.results.items() if result.is_error}
-    stumbled = errored | {check.tool_use_id for check in checks if check.is_rejection}
+    meant = {check.tool_use_id for check in checks if check.is_decided and not check.counts}
+    errored = {
+        id_ for id_, result in session.results.items() if result.is_error and id_ not in meant
+    }
+    stumbled = errored | {check.tool_use_id for check in checks if _is_setback(check)}
     tests = [c for c in checks if c.is_decided and c.gate.gate_type is GateType.TEST]
     prompt = _first_prompt(session, steps)
     return RunRow(
@@ -55,7 +58,12 @@ def _repeated_failures(session: Session, errored: set[str]) -> set[str]:
 
 
 def _rechecks(checks: Sequence[Check]) -> set[str]:
-    return {c.tool_use_id or c.check_id for c in checks if c.previous and c.previous.is_rejection}
+    return {c.tool_use_id or c.check_id for c in checks if c.previous and _is_setback(c.previous)}
+
+
+def _is_setback(check: Check) -> bool:
+    """A test that was meant to fail is none."""
+    return check.is_rejection and check.counts
 
 
 def _branches(session: Session) -> int:

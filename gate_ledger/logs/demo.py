@@ -14,8 +14,9 @@ from gate_ledger.logs.writer import Transcript
 
 FIRST_DAY = datetime(2026, 3, 2, 9)
 DAYS = 118
-# The model and client version before and after an update halfway through.
-SET_UPS = (("claude-sonnet-4-5", "2.1.150"), ("claude-sonnet-4-6", "2.1.200"))
+# The client is updated early, and the model changes halfway through.
+MODELS = ("claude-sonnet-4-5", "claude-sonnet-4-6")
+VERSIONS = ("2.1.150", "2.1.200")
 EVERYDAY_SESSIONS = 48
 RUNS_PER_MODEL = 5
 LONG_SESSIONS = 4
@@ -34,7 +35,7 @@ def write_demo_logs(folder: Path, seed: int = 0) -> None:
 
 
 def _open_session(random: Random, project: Project, day: int) -> Transcript:
-    model, version = SET_UPS[day >= DAYS // 2]
+    model, version = MODELS[day >= DAYS // 2], VERSIONS[day >= DAYS // 6]
     return Transcript(
         str(UUID(int=random.getrandbits(128), version=4)),
         cwd=project.cwd,

@@ -9,9 +9,9 @@ import polars as pl
 from gate_ledger.analysis.rates import RATE_COLUMNS
 from gate_ledger.analysis.scope import Tables
 from gate_ledger.model import Decision, ErrorClass, FollowUp
-from gate_ledger.report import compaction, vega, wording
+from gate_ledger.report import compaction, intervals, vega, wording
 from gate_ledger.report.errors import study_beside
-from gate_ledger.report.vega import INK, PLAIN, QUIET, Spec
+from gate_ledger.report.vega import INK, PLAIN, Spec
 from gate_ledger.report.wording import Row
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ Study = Mapping[tuple[str | None, ...], float]
 
 VEGA_LITE = "6.1"
 MOST_GROUPS = 8
+_SHARED_LINE = 22  # letters for each name, where several share a caption
 # From Okabe and Ito's palette and Paul Tol's, which stay apart in each kind of colour blindness.
 COLOURS: dict[str, dict[str, str]] = {
     "decision": {
@@ -92,13 +93,7 @@ def rate_chart(table: pl.DataFrame, study: Study | None = None, *, stacked: bool
         diamond |= {"fill": "white", "stroke": INK, "strokeWidth": 1.5}
         marks = vega.layer(diamond, x=x | {"field": "study_rate"}, y=y, tooltip=tooltip)
         layers += [marks | {"data": {"values": [b for b in bars if b["study_rate"] is not None]}}]
-    for field, style in (
-        ("name", {"align": "left", "x": 0, "color": INK, "limit": {"expr": "width - 100"}}),
-        ("figure", {"align": "right", "x": "width", "color": QUIET}),
-    ):
-        text = {"field": field, "type": "nominal"}
-        layer = vega.layer({"type": "text", "fontSize": 13} | style, y=y, text=text)
-        layers += [layer | {"data": {"values": captions}}]
+    layers += [layer | {"data": {"values": captions}} for layer in vega.captions(y)]
     return vega.spec(bars, layers, height, note)
 
 
@@ -133,6 +128,8 @@ def trend_chart(table: pl.DataFrame) -> Spec:
 DRAWERS: dict[str, Callable[[pl.DataFrame], Spec]] = {
     "first_pass_by_month": trend_chart,
     "compactions": compaction.chart,
+    "comparison": intervals.comparison_chart,
+    **dict.fromkeys(["risk", "risk_by_length"], intervals.risk_chart),
     **dict.fromkeys(
         ["decisions", "recovery", "recovery_overall", "follow_up_by_class"],
         partial(rate_chart, stacked=True),
@@ -143,6 +140,8 @@ DRAWERS: dict[str, Callable[[pl.DataFrame], Spec]] = {
 def spec_of(tables: Tables, name: str) -> Spec:
     if name in DRAWERS:
         return DRAWERS[name](tables[name])
+    if "mean" in tables[name]:
+        return intervals.means_chart(tables[name])
     return rate_chart(tables[name], study_beside(tables, name))
 
 
@@ -154,7 +153,7 @@ class Charts(Mapping[str, "alt.TopLevelMixin"]):
         self._names = [
             name
             for name, table in tables.items()
-            if name in DRAWERS or set(RATE_COLUMNS) <= set(table.columns)
+            if name in DRAWERS or "mean" in table or set(RATE_COLUMNS) <= set(table.columns)
         ]
 
     def __getitem__(self, name: str) -> "alt.TopLevelMixin":
@@ -197,7 +196,9 @@ def _lay_out(
         figure = f"of {first['total']:,}"
         if named == by:
             figure = f"{wording.percent(first['rate'])} · {first['count']:,} {figure}"
-        name = " · ".join(map(_label, named, key)) or "all"
+        room = _SHARED_LINE if len(named) > 1 else 200
+        parts = (wording.one_line(part, room) for part in map(_label, named, key))
+        name = " · ".join(parts) or "all"
         captions.append({"name": name, "figure": figure, "y": top + _CAPTION / 2})
         top, start = top + _CAPTION, 0.0
         if stacked:

@@ -59,7 +59,7 @@ def chart(table: pl.DataFrame) -> vega.Spec:
         if row[column] is not None
     ]
     for row in rows:
-        row["id"] = vega.inert(row["id"])
+        row["id"] = vega.inert(str(row["id"]))
     dots = vega.layer(
         {"type": "point", "filled": True, "size": 110, "opacity": 0.6},
         x={"field": "CCS", "type": "quantitative", "scale": {"type": "sqrt", "zero": True}},

@@ -23,6 +23,13 @@ def present(tables: Tables) -> list[Section]:
     return [*sections, Section("", [Text(left_out(tables), quiet=True)])]
 
 
+def blocks(tables: Tables) -> list[Block]:
+    """For the report."""
+    said = [Text(f"{headline(row)}. {explanation(row)}") for row in tables["comparison"].to_dicts()]
+    closing: list[Block] = [levels(tables["levels"]), Text(left_out(tables), quiet=True)]
+    return [*said, *closing] if said else []
+
+
 def headline(row: Row) -> str:
     a, b = row["a"], row["b"]
     return {

@@ -120,7 +120,10 @@ def _free_answers(overview: Overview) -> list[Answer]:
         tables = overview.analyses[question.analysis]
         if blocks := question.blocks(tables):
             chart = charts.spec_of(tables, question.table)
-            answers.append(Answer(question, chart, "", blocks, has_study=False))
+            # The opening sentence is the answer, so it is not folded away with the rest.
+            lead = blocks.pop(0) if isinstance(blocks[0], Text) else None
+            note = lead.text if isinstance(lead, Text) else ""
+            answers.append(Answer(question, chart, note, blocks, has_study=False))
     return answers
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from gate_ledger.analysis.scope import Tables
-from gate_ledger.report import compaction
+from gate_ledger.report import compaction, compare, stability
 from gate_ledger.report.page import Block
 from gate_ledger.report.stats import unrated
 from gate_ledger.report.wording import counted
@@ -144,6 +144,22 @@ QUESTIONS = [
 ]
 
 FREE_QUESTIONS = [
+    FreeQuestion(
+        "Is it flaky?",
+        "stability",
+        "groups",
+        "The pass rate of each task's repeats under one set-up. A bar at either end is stable, "
+        "for better or worse. One in the middle is a coin toss.",
+        stability.blocks,
+    ),
+    FreeQuestion(
+        "Did a change of model make it worse?",
+        "compare",
+        "comparison",
+        "The difference in reviews' first-pass approval, between like work. "
+        "An interval that crosses the dashed line may be noise.",
+        compare.blocks,
+    ),
     FreeQuestion(
         "Does it forget its rules after a compaction?",
         "compaction",

@@ -20,8 +20,7 @@ def present(tables: Tables, everything: bool = False) -> list[Section]:
     groups, closing = tables["groups"], Section("", [Text(left_out(tables), quiet=True)])
     if groups.is_empty():
         return [Section("", [Text(_NO_REPEATS), *_escapes(tables)]), closing]
-    ranked = groups.sort("instability", "total", descending=True, maintain_order=True)
-    shown = ranked if everything else ranked.head(_GROUPS_SHOWN)
+    shown = _least_stable(groups, groups.height if everything else _GROUPS_SHOWN)
     title = "Groups of repeats"
     if shown.height < groups.height:
         title = f"The {shown.height} least stable of {groups.height} groups; --all shows all"
@@ -35,6 +34,24 @@ def present(tables: Tables, everything: bool = False) -> list[Section]:
     if warnings := _regimes(tables["regimes"], None if everything else _WARNINGS_SHOWN):
         sections.append(Section("Means that describe no run", warnings))
     return [*sections, closing]
+
+
+def blocks(tables: Tables) -> list[Block]:
+    """For the report."""
+    return [
+        block
+        for overall in tables["overall"].to_dicts()
+        for block in (
+            *_overall(overall),
+            *_escapes(tables),
+            group_rows(_least_stable(tables["groups"], _GROUPS_SHOWN)),
+            Text(left_out(tables), quiet=True),
+        )
+    ]
+
+
+def _least_stable(groups: pl.DataFrame, count: int) -> pl.DataFrame:
+    return groups.sort("instability", "total", descending=True, maintain_order=True).head(count)
 
 
 def left_out(tables: Tables) -> str:

@@ -21,6 +21,20 @@ def layer(mark: Mapping[str, object], **encoding: object) -> Spec:
     return {"mark": mark, "encoding": encoding}
 
 
+def captions(y: Spec) -> list[Spec]:
+    """Each row's `name` on the left, and its `figure` on the right."""
+    styles: dict[str, Spec] = {
+        "name": {"align": "left", "x": 0, "color": INK, "limit": {"expr": "width - 130"}},
+        "figure": {"align": "right", "x": "width", "color": QUIET},
+    }
+    return [
+        layer(
+            {"type": "text", "fontSize": 13} | style, y=y, text={"field": field, "type": "nominal"}
+        )
+        for field, style in styles.items()
+    ]
+
+
 def spec(rows: list[Spec], layers: list[Spec], height: int, note: str) -> Spec:
     title = {"text": note, "orient": "bottom", "anchor": "end", "fontWeight": "normal"}
     return {

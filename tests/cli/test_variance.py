@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from gate_ledger import Ledger
 from gate_ledger.logs.writer import Transcript
 from tests.steps import APPROVAL, REJECTION, review, run_tests
 
@@ -141,3 +142,19 @@ def test_a_mistake_says_what_to_do(arguments, code, message, outcomes, run):
 def test_one_run_is_not_enough_evidence(command, ledger_of, run):
     ledger_of(repeat("s1", True))
     assert "not enough evidence" in run(*command.split()).words.lower()
+
+
+def test_the_demo_shows_all_three_in_charts_and_in_the_report(tmp_path):
+    demo = Ledger.demo(tmp_path / "demo.duckdb")
+    results = [
+        demo.stability(),
+        demo.compare(by="model"),
+        demo.compare(by="model", metric="tokens"),
+    ]
+    drawn = {name for result in results for name, chart in result.charts.items() if chart.to_dict()}
+    assert {"groups", "risk", "comparison", "levels"} <= drawn
+    task = demo.stability().tables["groups"]["task"][0][:20]
+    page, shared = (demo.report(no_text=no_text).read_text() for no_text in (False, True))
+    for question in ("Is it flaky?", "change of model", "after a compaction?"):
+        assert question in page and question in shared
+    assert task in page and task not in shared
