@@ -3,34 +3,36 @@
 import codecs
 import json
 import os
-import tomllib
+import sys
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from gate_ledger.model import LedgerError
+from gate_ledger.errors import LedgerError
 
 APP = "gate-ledger"
 FILE_NAME = "gate-ledger.toml"
 # A cloned repository must not decide where text is sent or what is run.
-_PROJECT_KEYS = {"gate", "constraints"}
+_PROJECT_KEYS = {"gate", "constraints", "irreversible"}
 _PACKAGE = Path(__file__).parent
 
 AnyPath = str | os.PathLike[str]
 Settings = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(NamedTuple):
     user_file: Path
-    user: Settings = field(default_factory=dict)
-    project_file: Path | None = None
-    project: Settings = field(default_factory=dict)
+    user: Settings
+    project_file: Path | None
+    project: Settings
 
     @property
     def user_gates(self) -> list[Settings]:
         return list(self.user.get("gate", []))
+
+    @property
+    def gates(self) -> list[Settings]:
+        return [*self.user_gates, *self.project.get("gate", [])]
 
     @property
     def constraints(self) -> Settings:
@@ -57,9 +59,13 @@ def data_folder() -> Path:
 
 
 def user_config_file() -> Path:
-    from platformdirs import user_config_path
-
-    return user_config_path(APP, appauthor=False) / FILE_NAME
+    """The usual place, found without platformdirs, which the guard's quick path cannot afford."""
+    usual = {
+        "win32": os.environ.get("LOCALAPPDATA") or "~/AppData/Local",
+        "darwin": "~/Library/Application Support",
+    }
+    folder = os.environ.get("XDG_CONFIG_HOME") or usual.get(sys.platform, "~/.config")
+    return Path(folder).expanduser() / APP / FILE_NAME
 
 
 def ledger_path(given: AnyPath | None) -> Path:
@@ -78,21 +84,29 @@ def default_sources() -> list[Path]:
     return places
 
 
-def load_config(given: AnyPath | None = None, folder: Path | None = None) -> Config:
-    """`given` takes the place of the user's file. The project's is the nearest above `folder`."""
+def load_config(
+    given: AnyPath | None = None, folder: Path | None = None, *, by_schema: bool = True
+) -> Config:
+    """`given` takes the place of the user's file. The project's is the nearest above `folder`.
+
+    The guard cannot wait for jsonschema, so it goes without, and `guard status` checks the files.
+    """
     user_file = Path(given).expanduser() if given else user_config_file()
-    user = _read(user_file) if given or user_file.exists() else {}
+    user = _read(user_file, by_schema) if given or user_file.exists() else {}
     folder = (folder or Path.cwd()).resolve()
     nearby = (parent / FILE_NAME for parent in (folder, *folder.parents))
     project_file = next((file for file in nearby if file.is_file()), None)
     if project_file is None or project_file == user_file.resolve():
-        return Config(user_file, user)
-    return Config(user_file, user, project_file, read_project_file(project_file))
+        return Config(user_file, user, None, {})
+    return Config(
+        user_file, user, project_file, read_project_file(project_file, by_schema=by_schema)
+    )
 
 
-def read_project_file(path: Path) -> Settings:
-    settings = _read(path)
-    if forbidden := sorted(set(settings) - _PROJECT_KEYS):
+def read_project_file(path: Path, *, by_schema: bool = True) -> Settings:
+    settings = _read(path, by_schema)
+    exempts = ["irreversible.except"] * ("except" in settings.get("irreversible", ()))
+    if forbidden := sorted(set(settings) - _PROJECT_KEYS) + exempts:
         raise LedgerError(
             f"{path}: a project's file may not set {', '.join(forbidden)}. "
             f"Move that to your own file, {user_config_file()}."
@@ -117,6 +131,8 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> Settings:
+    import tomllib
+
     try:
         return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
@@ -146,10 +162,11 @@ def config_schema() -> Settings:
     return schema
 
 
-def _read(path: Path) -> Settings:
+def _read(path: Path, by_schema: bool) -> Settings:
     schema = config_schema()
     settings: Settings = _with_choices_in_lower_case(read_toml(path), schema)
-    validate(settings, schema, path)
+    if by_schema:
+        validate(settings, schema, path)
     return settings
 
 

@@ -6,9 +6,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-
-class LedgerError(Exception):
-    """A failure that the user can act on. The message names the cause and the fix."""
+from gate_ledger.errors import LedgerError as LedgerError
 
 
 class GateType(StrEnum):
@@ -135,6 +133,10 @@ class Finding(Struct):
     file: str | None = None
     line: int | None = None
     error_class: ErrorClass | None = None
+
+    @property
+    def place(self) -> str:
+        return ":".join(str(part) for part in (self.file, self.line) if part)
 
 
 class Opinion(Struct):

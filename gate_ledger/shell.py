@@ -5,6 +5,8 @@ so it uses the standard library alone.
 """
 
 import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import dropwhile, pairwise
 from typing import NamedTuple
@@ -105,6 +107,25 @@ def without_options(words: list[str], taking_values: str = "") -> list[str]:
     while start < len(words) and words[start].startswith("-"):
         start += 2 if words[start] in valued else 1
     return words[start:]
+
+
+def has_argument(arguments: Sequence[str], patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(word, pattern) for pattern in patterns for word in arguments)
+
+
+def starts_with(arguments: Sequence[str], patterns: Sequence[str]) -> bool:
+    """Options, and the patterns after `...`, may come anywhere."""
+    operands: Iterator[str] = (word for word in arguments if not word.startswith(("-", "+")))
+    anywhere = False
+    for pattern in patterns:
+        if pattern == "...":
+            anywhere = True
+        elif anywhere or pattern.startswith("-"):
+            if not has_argument(arguments, [pattern]):
+                return False
+        elif not fnmatchcase(next(operands, ""), pattern):
+            return False
+    return True
 
 
 class _Scope:

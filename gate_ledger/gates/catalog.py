@@ -2,8 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -12,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from gate_ledger.model import Gate, GateType, Judge, LedgerError
-from gate_ledger.shell import split_commands
+from gate_ledger.shell import has_argument, split_commands, starts_with
 
 CATALOG_FILE = Path(__file__).with_name("catalog.toml")
 SCHEMA_FILE = Path(__file__).with_name("gate.schema.json")
@@ -62,7 +61,7 @@ class Catalog:
             matches = (
                 definition
                 for definition in self.definitions.values()
-                if any(_has(spellings, pattern) for pattern in getattr(definition, carrier))
+                if has_argument(spellings, getattr(definition, carrier))
             )
             self._carried[carrier, name] = next(matches, None)
         return self._carried[carrier, name]
@@ -79,7 +78,7 @@ class Catalog:
 
     def for_command(self, argv: Sequence[str]) -> Definition | None:
         for words, definition in self.programs.get(argv[0], ()):
-            if _starts_with(argv[1:], words):
+            if starts_with(argv[1:], words):
                 return definition
         return None
 
@@ -112,10 +111,6 @@ def last_segment(name: str) -> str:
     return name.rpartition("__")[2].rpartition(":")[2]
 
 
-def has_argument(arguments: Sequence[str], patterns: Sequence[str]) -> bool:
-    return any(_has(arguments, pattern) for pattern in patterns)
-
-
 @cache
 def _known_tables() -> dict[str, dict[str, Any]]:
     tables = tomllib.loads(CATALOG_FILE.read_text(encoding="utf-8"))["gate"]
@@ -141,21 +136,3 @@ def _checked(table: Mapping[str, Any]) -> Definition:
 
 def _finds(pattern: str, text: str) -> bool:
     return re.search(pattern, text[:_SEARCHED], re.IGNORECASE) is not None
-
-
-def _has(words: Sequence[str], pattern: str) -> bool:
-    return any(fnmatchcase(word, pattern) for word in words)
-
-
-def _starts_with(arguments: Sequence[str], patterns: Sequence[str]) -> bool:
-    operands: Iterator[str] = (word for word in arguments if not word.startswith(("-", "+")))
-    anywhere = False
-    for pattern in patterns:
-        if pattern == "...":
-            anywhere = True
-        elif anywhere or pattern.startswith("-"):
-            if not _has(arguments, pattern):
-                return False
-        elif not fnmatchcase(next(operands, ""), pattern):
-            return False
-    return True

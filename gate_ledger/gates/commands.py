@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from gate_ledger.facts import Call
-from gate_ledger.gates.catalog import Catalog, has_argument
+from gate_ledger.gates.catalog import Catalog
 from gate_ledger.gates.wording import asks_for_review, review_type, title_of
 from gate_ledger.logs.answers import Answers
 from gate_ledger.model import Check, Gate, GateType, Judge, digest
-from gate_ledger.shell import decisive_commands, split_commands, without_options
+from gate_ledger.shell import decisive_commands, has_argument, split_commands, without_options
 
 # Each check reads the whole line and its output, so without a limit the time would be quadratic.
 _MOST_CHECKS = 20

@@ -11,11 +11,12 @@ from gate_ledger.gates.wording import title_of
 from gate_ledger.logs.answers import Answers
 from gate_ledger.model import Answer, AnswerState, Check, GateType, Judge, digest
 
+GUARD_MARK = "gate-ledger guard:"  # opens all that our own hook says
 _STOP_EVENTS = ("Stop", "SubagentStop")
 # Hooks on other events, such as SessionStart, have no work to judge.
 _JUDGING_EVENTS = (
     *_STOP_EVENTS,
-    *("PreToolUse", "PostToolUse", "PermissionRequest", "UserPromptSubmit"),
+    *("PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest", "UserPromptSubmit"),
     *("TaskCompleted", "TeammateIdle"),
 )
 # A run is as bad as its worst hook. Worst first.
@@ -30,6 +31,8 @@ def hook_checks(session: Session, catalog: Catalog, answers: Answers) -> list[Ch
     runs: dict[tuple[str, str], list[Message]] = defaultdict(list)
     for record in (*_blocked_calls(session, answers), *session.of_kind(Kind.HOOK)):
         event = (record.name or "").partition(":")[0]  # as in "PostToolUse:Edit"
+        if GUARD_MARK in record.text[:300]:  # asking, warning and advising are all interventions
+            record = replace(record, status=HookStatus.BLOCKED)
         if event in _JUDGING_EVENTS and record.status in _STATES:
             runs[event, record.ref or record.message_key].append(record)
     call_ids = {call.tool_use_id for call in session.calls}

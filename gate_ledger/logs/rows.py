@@ -4,7 +4,7 @@ import zlib
 from datetime import datetime
 from typing import TypeVar
 
-from gate_ledger.facts import Call, Fact, Message, Response, Result, Setting
+from gate_ledger.facts import Call, Fact, Message, Response, Result, Session, Setting, assemble
 
 F = TypeVar("F", bound=Fact)
 
@@ -52,6 +52,9 @@ class Rows:
                 setting.first_at = at
             if setting.last_at is None or at > setting.last_at:
                 setting.last_at = at
+
+    def sessions(self) -> list[Session]:
+        return assemble(*(facts.values() for facts in vars(self).values()))
 
     def wants_result(self, tool_use_id: str) -> bool:
         """Only a short cut: text that passes here is dropped when its call reaches the ledger."""

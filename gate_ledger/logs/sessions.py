@@ -1,9 +1,9 @@
-"""Reads logs straight into sessions, with no ledger: for the live transcript."""
+"""Reads logs straight into sessions, with no ledger."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
-from gate_ledger.facts import Session, assemble
+from gate_ledger.facts import Session
 from gate_ledger.logs.files import read_file
 from gate_ledger.logs.finding import find_logs
 from gate_ledger.logs.rows import Rows
@@ -13,10 +13,4 @@ def read_sessions(paths: Iterable[Path]) -> list[Session]:
     rows = Rows()
     for file in find_logs(paths).files:
         read_file(file, rows)
-    return assemble(
-        rows.calls.values(),
-        rows.results.values(),
-        rows.messages.values(),
-        rows.responses.values(),
-        rows.settings.values(),
-    )
+    return rows.sessions()

@@ -1,0 +1,3 @@
+from gate_ledger.cli.main import main
+
+main()

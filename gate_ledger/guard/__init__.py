@@ -1,0 +1,1 @@
+"""The live hooks. What an ordinary command reaches imports the standard library alone."""

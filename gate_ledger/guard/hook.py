@@ -1,0 +1,119 @@
+"""The `gate-ledger-hook` program. It runs before every command, so it first asks, as cheaply as
+it can, whether there is anything to do. No failure of its own may stop the agent."""
+
+import gc
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from gate_ledger.config import Config, load_config
+from gate_ledger.guard.irreversible import irreversible_in
+from gate_ledger.shell import split_commands
+
+Event = dict[str, Any]
+
+# The key of [guard] that switches each event's work off.
+SWITCHES = {
+    "PreToolUse": "before_command",
+    "PostToolUse": "after_rejection",
+    "PostToolUseFailure": "after_rejection",
+    "UserPromptSubmit": "after_rejection",
+    "Stop": "on_stop",
+    "SessionStart": "after_compaction",
+    "SessionEnd": "on_session_end",
+}
+# The programs of the catalog that a model judges, which is too slow to load for every command.
+REVIEW_PROGRAMS = {
+    "claude",
+    "codex",
+    "codex-companion.mjs",
+    "coderabbit",
+    "cr",
+    "gemini",
+    "roborev",
+}
+_LATE_ANSWERS = ("<task-notification>", "<teammate-message", "<agent-message")
+
+
+def main() -> None:
+    gc.disable()  # a transcript makes many objects, and the process is about to end
+    event: Event = {}
+    try:
+        event = _read_event()
+        options = dict(zip(sys.argv[1::2], sys.argv[2::2], strict=False))
+        if reply := respond(event, options):
+            print(json.dumps(reply), flush=True)
+    except Exception as error:
+        _note_failure(event, error)
+
+
+def respond(event: Event, options: dict[str, str]) -> Event | None:
+    """`options` may hold --config and --ledger."""
+    name = event["hook_event_name"]
+    config = load_config(options.get("--config"), Path(event.get("cwd") or "."), by_schema=False)
+    is_on = name in SWITCHES and config.user.get("guard", {}).get(SWITCHES[name], True)
+    if not (is_on and _may_matter(event, config)):
+        return None
+    if name == "SessionEnd":
+        from gate_ledger.guard.updating import start_update
+
+        start_update(event, options)
+        return None
+    from gate_ledger.guard.responses import RESPONSES
+
+    return RESPONSES[name](event, config)
+
+
+def guarded_command(event: Event, config: Config) -> str | None:
+    own, project = (settings.get("irreversible", {}) for settings in (config.user, config.project))
+    added = [*own.get("commands", []), *project.get("commands", [])]
+    return irreversible_in(command_of(event), added, own.get("except", []))
+
+
+def command_of(event: Event) -> str:
+    is_shell = event.get("tool_name") in ("Bash", "PowerShell")
+    return str(event["tool_input"]["command"]) if is_shell else ""
+
+
+def _may_matter(event: Event, config: Config) -> bool:
+    match event["hook_event_name"]:
+        case "PreToolUse":
+            return bool(guarded_command(event, config))
+        case "PostToolUse" | "PostToolUseFailure" if line := command_of(event):
+            own = (
+                phrase
+                for gate in config.gates
+                if gate.get("judge") == "model"
+                for phrase in gate.get("command", [])
+            )
+            reviewers = REVIEW_PROGRAMS.union(*map(_programs, own))
+            return not reviewers.isdisjoint(_programs(line))
+        case "UserPromptSubmit":
+            return str(event.get("prompt")).lstrip().startswith(_LATE_ANSWERS)
+        case "Stop":
+            return not event.get("stop_hook_active")
+        case "SessionStart":
+            return event.get("source") == "compact"
+    return True
+
+
+def _programs(line: str) -> set[str]:
+    return {command.argv[0] for command in split_commands(line)}
+
+
+def _read_event() -> Event:
+    event = json.loads(sys.stdin.buffer.read())
+    if not isinstance(event, dict) or not isinstance(event.get("hook_event_name"), str):
+        raise ValueError("the input is not a hook event")
+    return event
+
+
+def _note_failure(event: Event, error: Exception) -> None:
+    try:
+        from gate_ledger.guard import journal
+
+        name, session_id = event.get("hook_event_name", "unknown"), event.get("session_id")
+        journal.note(name, session_id, "failed", f"{type(error).__name__}: {error}"[:400])
+    except Exception:  # even a broken installation must let the action through
+        pass

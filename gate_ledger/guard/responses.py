@@ -1,0 +1,181 @@
+"""What the guard says at each event. It never grants a permission."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+
+from gate_ledger.config import Config
+from gate_ledger.derive.session import Derived, derive_session
+from gate_ledger.facts import Session
+from gate_ledger.gates.catalog import load_catalog
+from gate_ledger.gates.hooks import GUARD_MARK
+from gate_ledger.guard import journal
+from gate_ledger.guard.concerns import concerns, open_rejections
+from gate_ledger.guard.hook import Event, guarded_command
+from gate_ledger.logs.live import LiveTranscript
+from gate_ledger.logs.masking import mask
+from gate_ledger.model import Check, Judge, LedgerError
+
+ROUNDS_BEFORE_FRESH_AGENT = 3
+_LONGEST_REPLY = 9_500  # Claude Code cuts each string at 10,000 characters
+_MOST_CONCERNS = 5
+_MOST_FINDINGS = 12
+
+
+def before_command(event: Event, config: Config) -> Event | None:
+    mode = config.user.get("guard", {}).get("mode", "ask").lower()
+    live = LiveTranscript(event)
+    live.wait_for_earlier_results()
+    live.add_call()
+    session, terms = live.session(), config.constraints.get("terms", [])
+    found = concerns(session, _derived(session, config), event.get("tool_use_id"), terms)
+    if not found:
+        return None
+    lines = [f"- {concern.evidence}" for concern in found[:_MOST_CONCERNS]]
+    lines += [f"- and {len(found) - len(lines)} more"] if len(found) > len(lines) else []
+    reason = _said(f"before `{mask(guarded_command(event, config) or '')}`:", *lines)
+    action = {"ask": "asked", "deny": "denied", "warn": "warned"}[mode]
+    kinds = ", ".join(dict.fromkeys(concern.kind for concern in found))
+    _note(event, action, kinds, [concern.check for concern in found if concern.check])
+    if mode == "warn":
+        return {"systemMessage": reason} | _context(event, reason)
+    decision = {"permissionDecision": mode, "permissionDecisionReason": reason}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
+
+
+def after_answer(event: Event, config: Config) -> Event | None:
+    tool = event.get("tool_name", "")
+    if tool.startswith("mcp__") and not load_catalog(config.gates).for_name("tool", tool):
+        return None
+    live = LiveTranscript(event)
+    (live.add_result if tool else live.add_prompt)()
+    # The event names the call, the task or the teammate whose answer it brings.
+    about = json.dumps(
+        [event.get("tool_use_id"), event.get("tool_input"), event.get("prompt", "")[:500]]
+    )
+    rejections = [
+        check
+        for check in _open_reviews(live.session(), config)
+        if any(name and name in about for name in (check.tool_use_id, check.answer.agent_id))
+    ]
+    if not rejections:
+        return None
+    _note(event, "listed findings", _gates(rejections), rejections)
+    ask = "Answer each finding by its number: fix it, or say why not. Then have it checked again."
+    worn = [check for check in rejections if (check.round or 0) >= ROUNDS_BEFORE_FRESH_AGENT]
+    advice = [_fresh_agent(worn[0])] if worn else []
+    return _context(
+        event, _said(f"a review rejected the work. {ask}", *advice, *_findings(rejections))
+    )
+
+
+def on_stop(event: Event, config: Config) -> Event | None:
+    live = LiveTranscript(event)
+    live.add_last_words()
+    entries = (entry for entry in journal.entries() if entry["action"] == "reminded")
+    reminded = {check_id for entry in entries for check_id in entry.get("checks", ())}
+    rejections = [c for c in _open_reviews(live.session(), config) if c.check_id not in reminded]
+    if not rejections:
+        return None
+    _note(event, "reminded", _gates(rejections), rejections)
+    ask = "If the work is yours to fix, fix it; otherwise tell the person that it is open, and why."
+    reason = _said(f"a rejection is still open. {ask}", *_findings(rejections))
+    return {"decision": "block", "reason": reason}
+
+
+def after_compaction(event: Event, config: Config) -> Event | None:
+    rules = config.constraints.get("text", "").strip()
+    try:
+        rejections = _open_reviews(LiveTranscript(event).session(), config)
+    except LedgerError as error:  # the rules do not depend on the transcript
+        journal.note("SessionStart", event.get("session_id"), "failed", str(error))
+        rejections = []
+    parts = {
+        "constraints": [f"These constraints still hold:\n{rules}"] if rules else [],
+        "open findings": ["These findings are still open.", *_findings(rejections)]
+        if rejections
+        else [],
+    }
+    if not any(parts.values()):
+        return None
+    _note(event, "re-injected", " and ".join(name for name in parts if parts[name]), rejections)
+    lines = (line for part in parts.values() for line in part)
+    return _context(event, _said("the conversation was compacted.", *lines))
+
+
+RESPONSES: dict[str, Callable[[Event, Config], Event | None]] = {
+    "PreToolUse": before_command,
+    "PostToolUse": after_answer,
+    "PostToolUseFailure": after_answer,
+    "UserPromptSubmit": after_answer,
+    "Stop": on_stop,
+    "SessionStart": after_compaction,
+}
+
+
+def _derived(session: Session, config: Config) -> Derived:
+    return derive_session(session, load_catalog(config.gates), {})
+
+
+def _open_reviews(session: Session, config: Config) -> list[Check]:
+    """A person who turned a plan down is there to speak for themselves."""
+    rejections = open_rejections(_derived(session, config).checks)
+    return [check for check in rejections if check.gate.judge is Judge.MODEL]
+
+
+def _findings(rejections: Sequence[Check]) -> Iterator[str]:
+    number = 0
+    for check in rejections:
+        yield f"From {check.gate.name} (“{check.title[:60]}”):"
+        for line in _blocking(check):
+            yield f"{(number := number + 1)}. {line}"
+
+
+def _blocking(check: Check) -> list[str]:
+    lines = [
+        finding.title + (f" ({finding.place})" if finding.file else "")
+        for finding in check.findings
+        if finding.blocking
+    ]
+    rest = (
+        [f"The other {len(lines) - _MOST_FINDINGS} in the review"]
+        if len(lines) > _MOST_FINDINGS
+        else []
+    )
+    return [*lines[:_MOST_FINDINGS], *rest] or [" ".join(check.answer.text.split())[:500]]
+
+
+def _fresh_agent(check: Check) -> str:
+    first, earlier = check, list[str]()
+    while first.previous and first.previous.cycle_id == check.cycle_id:
+        first = first.previous
+        earlier += _blocking(first)
+    return (
+        f"This work has now failed {check.round} rounds. Hand it to a fresh agent, with this "
+        "brief:\n"
+        "<brief>\nThe work, as it was put to the reviewer: "
+        f"{' '.join(first.request.split())[:600]}\n"
+        f"Fix these: {'; '.join(_blocking(check))}\n"
+        "Earlier rounds found these, which must stay fixed: "
+        f"{'; '.join(dict.fromkeys(earlier))[:1500]}\n"
+        "Read the code afresh, and look for the cause that the earlier fixes missed.\n</brief>"
+    )
+
+
+def _said(opening: str, *lines: str) -> str:
+    """The mark is how the ledger knows the guard's words in a transcript."""
+    return "\n".join([f"{GUARD_MARK} {opening}", *lines])[:_LONGEST_REPLY]
+
+
+def _context(event: Event, text: str) -> Event:
+    return {
+        "hookSpecificOutput": {"hookEventName": event["hook_event_name"], "additionalContext": text}
+    }
+
+
+def _gates(checks: Sequence[Check]) -> str:
+    return ", ".join(dict.fromkeys(check.gate.name for check in checks))
+
+
+def _note(event: Event, action: str, detail: str, checks: Sequence[Check]) -> None:
+    ids = [check.check_id for check in checks]
+    journal.note(event["hook_event_name"], event.get("session_id"), action, detail, checks=ids)
