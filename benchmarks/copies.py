@@ -24,3 +24,7 @@ def _marked(data: bytes) -> bytes:
     for pattern in (_UUID, _CALL, _AGENT):
         data = pattern.sub(rb"\1" + _MARK, data)
     return data
+
+
+def fresh_copy(data: bytes, copy: int) -> bytes:
+    return _marked(data).replace(_MARK, b"%02d" % copy)

@@ -5,9 +5,11 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import datetime
 from operator import attrgetter
+from typing import TypeVar
 
 from gate_ledger.derive.changes import ANY_PLAN, Edit, Edits, file_names
-from gate_ledger.facts import Call, Kind, Message, Session
+from gate_ledger.derive.words import overlap, words_of
+from gate_ledger.facts import Call, Fact, Kind, Message, Session
 from gate_ledger.logs.tools import SUBAGENT_TOOLS
 from gate_ledger.model import Check, Decision, FollowUp, GateType, Judge
 
@@ -45,6 +47,9 @@ _DID_FAIL = re.compile(
 )
 _REQUEST_READ = 2000  # its opening names the work under review
 _LONGEST_DISMISSAL = 2000
+F = TypeVar("F", bound=Fact)
+
+_BRIEFS_READ = 5
 _TIME = attrgetter("logged_at")
 _MESSAGES_SEARCHED = 200
 _REPLIES_READ = 4  # past these, the conversation has moved on
@@ -61,8 +66,10 @@ class FollowUps:
             if check.previous:
                 self._rechecks.setdefault(check.previous.check_id, []).append(check)
         asked = {check.tool_use_id for check in checks}
-        self._hand_ons = [
-            c.logged_at for c in session.calls if c.tool_use_id not in asked and _hands_on(c)
+        self._briefs = [
+            call
+            for call in session.calls
+            if call.tool in (*SUBAGENT_TOOLS, "SendMessage") and call.tool_use_id not in asked
         ]
         self._born: dict[str | None, datetime] = {None: datetime.min}
         for call in session.calls:
@@ -98,7 +105,9 @@ class FollowUps:
             edit = self._edits.first_of(named | {ANY_PLAN} if is_plan else named, since)
         else:
             edit = self._edits.first(since)
-        handed_on = self._hand_ons[bisect_left(self._hand_ons, since) :][:1]
+        briefs = _next(self._briefs, since, _BRIEFS_READ)
+        earlier = (call for call in briefs if not edit or call.logged_at < edit.at)
+        handed_on = [call.logged_at for call in earlier if _hands_on(call, check)]
         # A plan that is put forward again in other words has been revised, whatever came of it.
         rewrites = [look.checked_at for look in looks if is_plan and look.request != check.request]
         return min([*([edit.at] if edit else []), *handed_on, *rewrites], default=None)
@@ -134,9 +143,9 @@ class FollowUps:
         return "fresh" if self._born[edit.agent_id] > check.ended_at else "same"
 
 
-def _next(messages: list[Message], since: datetime, count: int) -> list[Message]:
-    start = bisect_left(messages, since, key=_TIME)
-    return messages[start : start + count]
+def _next(facts: list[F], since: datetime, count: int) -> list[F]:
+    start = bisect_left(facts, since, key=_TIME)
+    return facts[start : start + count]
 
 
 def _dismisses(reply: str, check: Check) -> bool:
@@ -157,9 +166,13 @@ def _named_files(check: Check) -> set[str]:
     return named and named | file_names(check.request[:_REQUEST_READ])
 
 
-def _hands_on(call: Call) -> bool:
-    if call.tool == "SendMessage":
-        return bool(_HANDS_ON.search(call.argument("message", "content")[:300]))
-    return call.tool in SUBAGENT_TOOLS and bool(
-        _HANDS_ON.search(f"{call.argument('description')} {call.argument('prompt')[:150]}")
+def _hands_on(call: Call, check: Check) -> bool:
+    """Another agent is asked for a fix, or is briefed with a blocking finding."""
+    brief = call.argument("prompt", "message", "content")
+    if _HANDS_ON.search(f"{call.argument('description')} {brief[:200]}"):
+        return True
+    titles = [words_of(finding.title) for finding in check.findings if finding.blocking]
+    lines = [words_of(line) for line in brief.splitlines()[:200]] if titles else []
+    return any(
+        len(title & line) > 2 and overlap(title, line) >= 0.7 for title in titles for line in lines
     )

@@ -66,11 +66,15 @@ def _rank(new: Work, old: Work, asked_again: list[datetime]) -> tuple[float, ...
             else None
         )
     if new.says_again and (same_gate or (unsettled and a.gate.gate_type is b.gate.gate_type)):
-        return (2, *strength) if unsettled or same_number or same_role else None
+        return (
+            (2, same_number, unsettled, *strength)
+            if unsettled or same_number or same_role
+            else None
+        )
     if not (same_gate and a.gate.gate_type is b.gate.gate_type and same_role):
         return None
     if same_number:
-        return (2, *strength)
+        return (2, same_number, unsettled, *strength)
     # With nothing else to go by: the same reviewer's next look, within one request's work.
     in_reach = (
         a.arc_id == b.arc_id

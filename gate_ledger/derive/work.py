@@ -39,15 +39,17 @@ class Work:
 
     @cached_property
     def numbers(self) -> dict[str, str]:
-        """Such as {"task": "3"}. The title's outrank the request's, which may mention others."""
+        """Such as {"task": "3"}. The request, which may mention others, is the last resort."""
         numbers = {
             named[1].lower(): str(value)
             for name, value in self._arguments.items()
             if (named := _ID_ARGUMENT.fullmatch(name)) and value and " " not in str(value)
         }
-        for text in (self.check.title, self.check.request[:_OPENING]):
-            for kind, number in _NUMBERED.findall(text):
-                numbers.setdefault(kind.lower().replace("pull request", "pr"), number.lower())
+        found = _NUMBERED.findall(self.check.title) or _NUMBERED.findall(
+            self.check.request[:_OPENING]
+        )
+        for kind, number in found:
+            numbers.setdefault(kind.lower().replace("pull request", "pr"), number.lower())
         return numbers
 
     @cached_property

@@ -47,7 +47,7 @@ def open_rejections(checks: Sequence[Check]) -> list[Check]:
 
 def rejection(check: Check) -> str:
     blocking = [finding.title for finding in check.findings if finding.blocking]
-    first = blocking[0] if blocking else check.label.evidence
+    first = blocking[0] if blocking else (check.label.evidence or "").strip("#* ")
     more = f" (and {len(blocking) - 1} more)" if len(blocking) > 1 else ""
     return f"{_named(check)} rejected the work, and that is still open: {first}{more}"
 
@@ -110,5 +110,5 @@ def _decay(session: Session, terms: Sequence[str]) -> Iterator[Concern]:
         score = constraints.score(session.messages, compaction, terms)
         if score.ccs is not None and score.ccs < constraints.THRESHOLD:
             gone = f"; gone are: {', '.join(score.vanished[:5])}" if score.vanished else ""
-            evidence = f"since the compaction, the agent uses the terms of its rules {score.ccs:.0%} as often{gone}"
-            yield Concern("constraints decayed", evidence)
+            use = f"uses the terms of its rules {score.ccs:.0%} as often"
+            yield Concern("constraints decayed", f"since the compaction, the agent {use}{gone}")

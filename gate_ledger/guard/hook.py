@@ -3,6 +3,7 @@ it can, whether there is anything to do. No failure of its own may stop the agen
 
 import gc
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -37,7 +38,13 @@ _LATE_ANSWERS = ("<task-notification>", "<teammate-message", "<agent-message")
 
 
 def main() -> None:
-    gc.disable()  # a transcript makes many objects, and the process is about to end
+    # A transcript makes many objects, and collecting or freeing them would only delay the agent.
+    gc.disable()
+    answer_stdin()
+    os._exit(0)
+
+
+def answer_stdin() -> None:
     event: Event = {}
     try:
         event = _read_event()

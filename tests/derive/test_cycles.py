@@ -51,6 +51,13 @@ def test_a_task_number_links_across_other_work(log, derive):
     assert links(derive()) == [None, None, 0]
 
 
+def test_a_second_round_rechecks_the_rejection_among_a_first_rounds_reviews(log, derive):
+    review(log, APPROVAL, "Insider review PR #7", prompt="Phase 1 review")
+    review(log, REJECTION, "Synthesis for PR #7", prompt="Phase 2 review")
+    review(log, APPROVAL, "Round 2 of PR #7", prompt="Phase 1 review")
+    assert links(derive()) == [None, None, 1]
+
+
 def test_a_thread_links_whatever_the_request_says(log, derive):
     def codex(tool, prompt, content, **request):
         answer = json.dumps({"threadId": "t1", "content": content})

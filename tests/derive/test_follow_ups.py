@@ -14,6 +14,11 @@ FIX = "Fix the tax in the cart"
         (lambda log: log.edit("src/cart.py"), "edited"),
         (lambda log: log.bash("sed -i 's/a/b/' src/cart.py"), "edited"),
         (lambda log: log.agent(FIX, "Done"), "edited"),
+        (
+            lambda log: log.agent("Build it", "Done", prompt="Note: the total ignores tax."),
+            "edited",
+        ),
+        (lambda log: log.agent("Write the changelog", "Done"), "unanswered"),
         (lambda log: log.say("That is a false positive: tax is added later."), "dismissed"),
         (lambda log: log.prompt("Ignore that, we have no tax here."), "dismissed"),
         (lambda log: log.edit("shopping_cart.py"), "unanswered"),

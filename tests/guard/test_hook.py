@@ -1,0 +1,264 @@
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from gate_ledger import Ledger
+from gate_ledger.config import user_config_file
+from gate_ledger.guard import hook, journal
+from gate_ledger.logs import live
+from gate_ledger.logs.writer import Transcript
+from tests.steps import APPROVAL, REJECTION, review, run_tests
+
+
+@pytest.fixture
+def log():
+    log = Transcript()
+    log.prompt("Add discounts to the cart")
+    return log
+
+
+@pytest.fixture
+def event(log, logs):
+    def event(name, **fields):
+        known = {
+            "session_id": "s1",
+            "transcript_path": str(log.write(logs)),
+            "cwd": str(Path.cwd()),
+        }
+        return {"hook_event_name": name, **known, **fields}
+
+    return event
+
+
+@pytest.fixture
+def send(monkeypatch, capsys):
+    """Runs the hook program in this process, and returns its reply."""
+
+    def send(event):
+        data = event if isinstance(event, bytes) else json.dumps(event).encode()
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        monkeypatch.setattr(sys, "argv", ["gate-ledger-hook"])
+        hook.answer_stdin()
+        return json.loads(capsys.readouterr().out or "null")
+
+    return send
+
+
+@pytest.fixture
+def before(log, event):
+    def before(command="git push"):
+        call = log.call("Bash", {"command": command}, None)
+        return event(
+            "PreToolUse", tool_name="Bash", tool_input={"command": command}, tool_use_id=call
+        )
+
+    return before
+
+
+def configure(text):
+    user_config_file().parent.mkdir(parents=True, exist_ok=True)
+    user_config_file().write_text(text)
+
+
+def said(reply):
+    output = reply["hookSpecificOutput"]
+    return output.get("permissionDecisionReason") or output["additionalContext"]
+
+
+def forget_the_rules(log):
+    configure('[constraints]\nterms = ["dry-run"]')
+    for text in ["Trying a dry-run first."] * 8 + [None] + ["Applying it."] * 8:
+        log.say(text) if text else log.compact("So far")
+
+
+@pytest.mark.parametrize(
+    ("steps", "evidence"),
+    [
+        (lambda log: review(log, REJECTION), "still open: The total ignores tax"),
+        (lambda log: log.plan("# Cart", "Use a table"), "plan-approval"),
+        (lambda log: review(log, None, background=True), "has not answered yet"),
+        (lambda log: [run_tests(log, False), log.edit("cart.py")], "last test run"),
+        (lambda log: run_tests(log.subagent(log.agent("Build", "Done")), False), "last test run"),
+        (
+            lambda log: [run_tests(log, False), log.bash("ls"), run_tests(log, True)],
+            "nothing changed",
+        ),
+        (lambda log: [review(log, REJECTION), review(log, APPROVAL)], "nothing changed"),
+        (forget_the_rules, "gone are: dry-run"),
+    ],
+)
+def test_a_push_is_questioned_with_its_evidence(steps, evidence, log, before, send):
+    steps(log)
+    reply = send(before())
+    assert reply["hookSpecificOutput"]["permissionDecision"] == "ask"
+    assert evidence in said(reply)
+
+
+@pytest.mark.parametrize(
+    ("steps", "command"),
+    [
+        (lambda log: None, "git push"),
+        (lambda log: review(log, REJECTION), "git status"),
+        (lambda log: [review(log, REJECTION), log.edit("cart.py")], "git push"),
+        (lambda log: [review(log, REJECTION), log.say("That is a false positive.")], "git push"),
+        (
+            lambda log: [run_tests(log, False), log.edit("cart.py"), run_tests(log, True)],
+            "git push",
+        ),
+        (
+            lambda log: [run_tests(log, False), log.bash("pip install x"), run_tests(log, True)],
+            "git push",
+        ),
+        (lambda log: run_tests(log, False), "pytest && git push"),
+    ],
+)
+def test_otherwise_it_is_silent(steps, command, log, before, send):
+    steps(log)
+    assert send(before(command)) is None
+    assert journal.entries() == []
+
+
+def test_modes_and_switches(log, before, send):
+    review(log, REJECTION)
+    push = before()
+    configure('[guard]\nmode = "deny"')
+    assert send(push)["hookSpecificOutput"]["permissionDecision"] == "deny"
+    configure('[guard]\nmode = "warn"')
+    warning = send(push)
+    assert "ignores tax" in warning["systemMessage"] and "permissionDecision" not in str(warning)
+    configure("[guard]\nbefore_command = false")
+    assert send(push) is None
+
+
+def test_a_project_adds_irreversible_commands(log, before, send):
+    review(log, REJECTION)
+    Path("gate-ledger.toml").write_text('[irreversible]\ncommands = ["./ship"]')
+    assert "ship" in said(send(before("./ship")))
+
+
+def test_it_waits_for_a_result_that_is_still_due(log, logs, before, send, monkeypatch):
+    tests = log.call("Bash", {"command": "pytest"}, None)
+    push = before()
+    log.records[-1]["message"]["id"] = log.records[-2]["message"]["id"]
+    log.write(logs)
+    log.result(tests, "Exit code 1\n1 failed in 0.1s", is_error=True)
+    monkeypatch.setattr(live.time, "sleep", lambda _: log.write(logs))
+    assert "last test run" in said(send(push))
+
+
+def answered(log, event, report):
+    """The event for a review whose result is not in the transcript yet."""
+    call = review(log, None)
+    response = {
+        "status": "completed",
+        "agentId": "a1",
+        "content": [{"type": "text", "text": report}],
+    }
+    request = log.records[-1]["message"]["content"][0]["input"]
+    return event(
+        "PostToolUse",
+        tool_name="Agent",
+        tool_input=request,
+        tool_use_id=call,
+        tool_response=response,
+    )
+
+
+def test_a_rejections_findings_are_handed_over_as_a_list(log, event, send):
+    report = REJECTION + "\n2. The refund is paid twice.\n\n### Minor\n1. A typo."
+    context = said(send(answered(log, event, report)))
+    assert "1. The total ignores tax" in context and "2. The refund is paid twice" in context
+    assert "typo" not in context and "fresh agent" not in context
+    assert send(answered(log, event, APPROVAL)) is None
+
+
+def test_a_background_rejection_is_handed_over_when_it_arrives(log, event, send):
+    log.notify(review(log, None, background=True), REJECTION)
+    notification = log.records.pop()["message"]["content"]
+    assert "1. The total ignores tax" in said(send(event("UserPromptSubmit", prompt=notification)))
+    assert send(event("UserPromptSubmit", prompt="Go on")) is None
+
+
+def test_the_third_failed_round_gets_a_brief_for_a_fresh_agent(log, event, send):
+    for _ in range(2):
+        review(log, "Verdict: FAIL\n\n1. [HIGH] The refund is paid twice")
+        log.edit("cart.py")
+    brief = said(send(answered(log, event, REJECTION))).partition("<brief>")[2]
+    assert "Review the cart" in brief and "ignores tax" in brief and "paid twice" in brief
+
+
+def test_stopping_with_a_rejection_open_gets_one_reminder(log, event, send):
+    review(log, REJECTION)
+    assert send(event("Stop", last_assistant_message="That is a false positive.")) is None
+    assert send(event("Stop", stop_hook_active=True)) is None
+    reminder = send(event("Stop"))
+    assert reminder["decision"] == "block" and "ignores tax" in reminder["reason"]
+    assert send(event("Stop")) is None
+
+
+def test_constraints_and_open_findings_come_back_after_a_compaction(log, event, send):
+    review(log, REJECTION)
+    configure('[constraints]\ntext = "Never touch prod."')
+    context = said(send(event("SessionStart", source="compact")))
+    assert "Never touch prod." in context and "ignores tax" in context
+    assert "Never touch" in said(
+        send(event("SessionStart", source="compact", transcript_path="gone"))
+    )
+    assert send(event("SessionStart", source="startup")) is None
+
+
+def test_the_end_of_a_session_updates_the_ledger(log, event, send):
+    run_tests(log, True)
+    running = set(psutil.Process().children())
+    assert send(event("SessionEnd")) is None
+    [update] = set(psutil.Process().children()) - running
+    update.wait(120)
+    assert Ledger().sql("select gate from gate_checks").item() == "pytest"
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda push: b"not json",
+        lambda push: b"[]",
+        lambda push: push | {"tool_input": None},
+        lambda push: push | {"transcript_path": "gone.jsonl"},
+        lambda push: configure("[guard") or push,
+        lambda push: configure('[guard]\nmode = "allow"') or push,
+        lambda push: Path("gate-ledger.toml").write_text('[guard]\nmode = "warn"') and push,
+    ],
+)
+def test_a_failure_of_its_own_lets_the_action_through_and_is_noted(spoil, log, before, send):
+    review(log, REJECTION)
+    assert send(spoil(before())) is None
+    assert [entry["action"] for entry in journal.entries()] == ["failed"]
+
+
+def imported_for(event):
+    program = (
+        "import sys; old = set(sys.modules); from gate_ledger.guard.hook import *; answer_stdin()"
+    )
+    program += "; print(*set(sys.modules) - old, file=sys.stderr)"
+    done = subprocess.run(
+        [sys.executable, "-c", program],
+        input=json.dumps(event),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return {name.partition(".")[0] for name in done.stderr.split()} - sys.stdlib_module_names
+
+
+def test_it_imports_no_more_than_it_must(log, before):
+    review(log, REJECTION)
+    configure('[guard]\nmode = "deny"')
+    ordinary = before("ls")
+    assert imported_for(ordinary) == {"gate_ledger"}
+    assert imported_for(ordinary | {"hook_event_name": "PostToolUse"}) == {"gate_ledger"}
+    guarded = imported_for(before())
+    assert "msgspec" in guarded and not guarded & {"duckdb", "polars", "typer", "jsonschema"}
