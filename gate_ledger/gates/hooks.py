@@ -12,6 +12,7 @@ from gate_ledger.logs.answers import Answers
 from gate_ledger.model import Answer, AnswerState, Check, GateType, Judge, digest
 
 GUARD_MARK = "gate-ledger guard:"  # opens all that our own hook says
+GUARD_PROGRAM = "gate-ledger-hook"
 _STOP_EVENTS = ("Stop", "SubagentStop")
 # Hooks on other events, such as SessionStart, have no work to judge.
 _JUDGING_EVENTS = (
@@ -81,6 +82,10 @@ def _check(
     worst = [record for record in records if record.status == status]
     feedback = max((record.text for record in worst), key=len)
     commands = _commands(worst)
+    if status == HookStatus.PASSED and GUARD_PROGRAM in commands:  # its silence approves nothing
+        commands = "\n".join(line for line in commands.split("\n") if GUARD_PROGRAM not in line)
+        if not commands:
+            return None
     # A pass is every hook's. A failure among several hooks is known only by its feedback.
     is_attributed = status == HookStatus.PASSED or "\n" not in commands
     known = catalog.for_hook(f"{commands}\n{feedback}" if is_attributed else feedback)
