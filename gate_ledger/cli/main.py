@@ -8,23 +8,42 @@ from collections.abc import Callable
 from typing import Annotated
 
 import typer
+from typer.core import TyperGroup
 
 import gate_ledger
-from gate_ledger.cli import ask, build, compaction, keep, label, variance
+from gate_ledger.cli import ask, build, compaction, guard, keep, label, variance
 from gate_ledger.model import LedgerError
 
-GROUPS: dict[str, list[Callable[..., None]]] = {
+GROUPS: dict[str, list[Callable[..., None] | typer.Typer]] = {
     "Start": [build.update, build.demo],
     "Build": [build.discover, build.extract, build.classify, build.classify_errors, label.label],
     "Ask": [ask.stats, ask.error_analysis, ask.checks, ask.checklist, ask.report, ask.sql],
     "Variance": [variance.stability, variance.compare, compaction.compaction],
+    "Act": [guard.app],
     "Keep": [keep.export, keep.merge, keep.forget, keep.doctor],
 }
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+class _InGroupOrder(TyperGroup):
+    """Typer would list commands that have subcommands last."""
+
+    def list_commands(self, ctx: object) -> list[str]:
+        panels = list(GROUPS)
+        return sorted(
+            self.commands,
+            key=lambda name: panels.index(vars(self.commands[name])["rich_help_panel"]),
+        )
+
+
+app = typer.Typer(
+    cls=_InGroupOrder, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
 for group, commands in GROUPS.items():
     for command in commands:
-        app.command(rich_help_panel=group)(command)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, rich_help_panel=group)
+        else:
+            app.command(rich_help_panel=group)(command)
 
 
 def _print_version(asked: bool) -> None:

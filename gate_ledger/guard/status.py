@@ -1,0 +1,194 @@
+"""Whether the hooks work, and what they have done lately."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from gate_ledger.analysis.scope import Tables
+from gate_ledger.config import Settings, load_config
+from gate_ledger.gates.catalog import load_catalog
+from gate_ledger.gates.hooks import GUARD_MARK, GUARD_PROGRAM
+from gate_ledger.guard import installing, journal
+from gate_ledger.guard.hook import SWITCHES
+from gate_ledger.guard.installing import HookCommand
+from gate_ledger.guard.updating import ERRORS_FILE
+from gate_ledger.logs.writer import Transcript
+from gate_ledger.model import LedgerError
+from gate_ledger.report.page import Block, Section, Table, Text
+from gate_ledger.report.result import Result
+from gate_ledger.report.wording import one_line
+
+_INSTALL = "Run `gate-ledger guard install`."
+_LATEST = 10
+_JOURNAL_COLUMNS = ("at", "event", "session_id", "action", "detail")
+
+
+class Probe(NamedTuple):
+    subject: str
+    ok: bool
+    detail: str
+
+
+def status(config: Path | None) -> Result:
+    probes = pl.DataFrame(list(dict.fromkeys(_probes(config))), list(Probe._fields), orient="row")
+    entries = pl.DataFrame(
+        [[entry.get(name) for name in _JOURNAL_COLUMNS] for entry in reversed(journal.entries())],
+        dict.fromkeys(_JOURNAL_COLUMNS, pl.String),
+        orient="row",
+    )
+    actions = entries.group_by("action", maintain_order=True).agg(
+        count=pl.len(), last_at=pl.first("at"), last_detail=pl.first("detail")
+    )
+    tables = {"health": probes, "actions": actions, "latest": entries.head(_LATEST)}
+    return Result(tables | {"update_messages": _update_messages()}, _present)
+
+
+def _probes(config: Path | None) -> Iterator[Probe]:
+    user, project = installing.settings_file("user"), installing.settings_file("project")
+    files: dict[Path, Settings] = {}  # each outranks those before it
+    for file in dict.fromkeys([user, project, project.with_name("settings.local.json")]):
+        try:
+            files[file] = installing.read_settings(file)
+        except LedgerError as error:
+            yield Probe("settings", False, str(error))
+    commands: list[HookCommand] = []
+    for file, settings in files.items():
+        if groups := installing.own_groups(settings):
+            yield _installed(file, groups)
+            for command in _commands(groups):
+                yield _program(command, is_trusted=file == user)
+                commands.append(command)
+    if not commands:
+        yield Probe("installed", False, f"No. {_INSTALL}")
+    if len({command.line for command in commands}) > 1:
+        fix = "Keep one, with `gate-ledger guard uninstall`."
+        yield Probe("installed", False, f"More than once, so all is said twice. {fix}")
+    deciding = [file for file, settings in files.items() if "disableAllHooks" in settings]
+    if deciding and files[deciding[-1]]["disableAllHooks"]:
+        yield Probe("settings", False, f"No hook runs: remove disableAllHooks from {deciding[-1]}.")
+    used = [command.options.get("--config") for command in commands]
+    for each in [config] if config or not used else used:
+        yield from _configuration(each)
+
+
+def _installed(file: Path, groups: dict[str, list[Settings]]) -> Probe:
+    if missing := ", ".join(event for event in SWITCHES if event not in groups):
+        return Probe("installed", False, f"{file} lacks {missing}. {_INSTALL}")
+    return Probe("installed", True, str(file))
+
+
+def _commands(groups: dict[str, list[Settings]]) -> list[HookCommand]:
+    hooks = (hook for each in groups.values() for group in each for hook in group["hooks"])
+    return list({c.line: c for c in map(installing.own_command, hooks) if c}.values())
+
+
+def _program(command: HookCommand, *, is_trusted: bool) -> Probe:
+    # A cloned repository must not decide what is run.
+    if not is_trusted and command.program != GUARD_PROGRAM:
+        fix = "Run `gate-ledger guard install --scope project`."
+        return Probe("program", False, f"{command.program} is a project's, so was not run. {fix}")
+    found = shutil.which(command.program)
+    if not found:
+        fix = "Put it on your PATH." if command.program == GUARD_PROGRAM else _INSTALL
+        return Probe("program", False, f"{command.program} was not found. {fix}")
+    if fault := _fault_in_trial(found):
+        fix = "Install gate-ledger again."
+        return Probe("program", False, f"{found} did not stop a trial push: {fault}. {fix}")
+    return Probe("program", True, f"{found} stopped a trial push.")
+
+
+def _fault_in_trial(program: str) -> str | None:
+    """Shows it a push after a failed test. Its journal goes to a scratch folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        log, push = Transcript(), {"command": "git push"}
+        log.prompt("Test it and push it")
+        log.call("Bash", {"command": "pytest"}, "Exit code 1\n1 failed in 0.10s", is_error=True)
+        event = {
+            "hook_event_name": "PreToolUse",
+            "tool_name": "Bash",
+            "tool_input": push,
+            "tool_use_id": log.call("Bash", push, None),
+            "transcript_path": str(log.write(Path(folder))),
+            "cwd": folder,
+        }
+        (defaults := Path(folder, "defaults.toml")).touch()
+        try:
+            ran = subprocess.run(
+                [program, "--config", str(defaults)],
+                input=json.dumps(event).encode(),
+                capture_output=True,
+                timeout=installing.TIMEOUT_SECONDS,
+                env=os.environ | {"XDG_DATA_HOME": folder, "WIN_PD_OVERRIDE_LOCAL_APPDATA": folder},
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            return str(error)
+    if ran.returncode == 0 and GUARD_MARK.encode() in ran.stdout:
+        return None
+    last_words = ran.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    return one_line(last_words) or f"it exited with {ran.returncode} and no objection"
+
+
+def _configuration(given: Path | str | None) -> Iterator[Probe]:
+    try:
+        config = load_config(given)
+        load_catalog(config.gates)
+    except LedgerError as error:
+        yield Probe("configuration", False, str(error))
+        return
+    files = [str(f) for f in (config.user_file, config.project_file) if f and f.exists()]
+    yield Probe("configuration", True, ", ".join(files) or "The defaults.")
+    guard = config.user.get("guard", {})
+    yield Probe("mode", True, guard.get("mode", "ask"))
+    off = [switch for switch in dict.fromkeys(SWITCHES.values()) if not guard.get(switch, True)]
+    yield Probe("switched off", True, ", ".join(off) or "Nothing.")
+
+
+def _update_messages() -> pl.DataFrame:
+    """The warnings and errors of the last background update."""
+    text = ""
+    with suppress(OSError):
+        text = (journal.folder() / ERRORS_FILE).read_text("utf-8", errors="replace")
+    lines = [line for line in text.splitlines() if line.strip()]
+    return pl.DataFrame({"message": lines[-_LATEST:]}, {"message": pl.String})
+
+
+def _present(tables: Tables) -> list[Section]:
+    health = tables["health"]
+    rows = [[subject, "ok" if ok else "FAULT", detail] for subject, ok, detail in health.rows()]
+    title = "The hooks work" if health["ok"].all() else "The hooks need attention"
+    sections = [
+        Section(title, [Table(["subject", "state", "detail"], rows, "llw")]),
+        Section("What they have done lately", _lately(tables)),
+    ]
+    if messages := tables["update_messages"]["message"].to_list():
+        sections.append(Section("The last background update said", [*map(Text, messages)]))
+    return sections
+
+
+def _lately(tables: Tables) -> list[Block]:
+    if tables["latest"].is_empty():
+        return [Text("Nothing yet.")]
+    actions = [
+        [action, str(count), _minute(at), one_line(detail, 400)]
+        for action, count, at, detail in tables["actions"].rows()
+    ]
+    latest = [
+        [_minute(at), (session_id or "")[:8], action, one_line(detail)]
+        for at, _, session_id, action, detail in tables["latest"].rows()
+    ]
+    return [
+        Table(["action", "times", "last (UTC)", "last detail"], actions, "lrlw"),
+        Table(["when (UTC)", "session", "action", "detail"], latest, "lllc"),
+    ]
+
+
+def _minute(at: str | None) -> str:
+    return (at or "")[:16].replace("T", " ")
