@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALLED := .venv/installed
+CLAUDE_VERSION := 2.1.358
+CLIENT := data/claude-code-$(CLAUDE_VERSION)
+CLAUDE := $(CLIENT)/node_modules/.bin/claude
 
-.PHONY: demo run test bench lint
+.PHONY: demo run test e2e bench lint
 
 demo: $(INSTALLED)
 	$(BIN)/gate-ledger demo --ledger data/demo.duckdb
@@ -11,10 +14,14 @@ run: $(INSTALLED)
 	$(BIN)/gate-ledger update
 
 test: $(INSTALLED)
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --ignore tests/end_to_end
+
+e2e: $(INSTALLED) $(CLAUDE)
+	E2E_CLAUDE="$(CURDIR)/$(CLAUDE)" $(BIN)/pytest -q tests/end_to_end
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed $(LOGS)
+	$(BIN)/python -m benchmarks.guard $(LOGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -25,3 +32,7 @@ $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@
+
+$(CLAUDE):
+	npm install --prefix $(CLIENT) --no-save --no-package-lock --no-audit --no-fund \
+		@anthropic-ai/claude-code@$(CLAUDE_VERSION)

@@ -1,4 +1,4 @@
-"""The claude backend against the real client, whose full path is in $E2E_CLAUDE."""
+"""The claude backend against the real client."""
 
 import contextlib
 import json
@@ -12,14 +12,11 @@ from tests.fakes.anthropic import ScriptedApi, text, tool_use
 from tests.fakes.server import Raw
 from tests.llm.questions import GOOD, SCHEMA, error_from, in_turn, reply_from
 
-CLIENT = os.environ.get("E2E_CLAUDE")
-pytestmark = pytest.mark.skipif(not CLIENT, reason="E2E_CLAUDE does not name a Claude Code.")
-
 
 @pytest.fixture
-def serve(home, tmp_path, monkeypatch):
+def serve(client, home, tmp_path, monkeypatch):
     """Leaves the client nothing in its environment but a scripted API."""
-    (tmp_path / "claude").symlink_to(CLIENT)
+    (tmp_path / "claude").symlink_to(client)
     with contextlib.ExitStack() as stack:
 
         def serve(respond):
