@@ -16,6 +16,8 @@ from msgspec import Struct
 
 # Stands in for a missing or malformed time, so that rows always sort. Public views show NULL.
 UNDATED = datetime(1970, 1, 1)
+# Opens the name of the folder that trials run in, by which any ledger knows their sessions.
+TRIAL_FOLDER_PREFIX = "gate-ledger-trial-"
 
 _ARGUMENTS = msgspec.json.Decoder(dict[str, Any])
 

@@ -269,6 +269,36 @@ class GivenOutcome(Struct, kw_only=True):
     made_at: datetime
 
 
+class TrialRun(Struct, kw_only=True):
+    """One finished run of a trial. Its outcome is a GivenOutcome."""
+
+    session_id: str
+    slot: str  # which of the trial's runs it is, so that a resumed trial does not repeat it
+    trial: str
+    task: str  # for a fork: "task@parent:step"
+    arm: str
+    is_control: bool
+    repeat: int
+    base_commit: str
+    parent_id: str | None = None  # the run that it is a fork of
+    fork_step: int | None = None
+    recipe_digest: str
+    cost: float | None = None  # in US dollars, with all continuations that were not chosen
+    error: str | None = None
+    made_at: datetime
+
+
+class TrialState(Struct, frozen=True):
+    """A run's files at one step, by hash. "" means no change from the base commit."""
+
+    state_id: str
+    session_id: str
+    step: int  # 0 is the start, N follows the Nth tool call, and the last is the end
+    tool_use_id: str | None  # None at the start and the end
+    source: str  # the tracked diff
+    untracked: str
+
+
 def digest(*parts: str) -> str:
     """A short id that depends on the parts alone, and is the same on every machine."""
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]

@@ -11,7 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 import gate_ledger
-from gate_ledger.cli import ask, build, compaction, guard, keep, label, variance
+from gate_ledger.cli import ask, build, compaction, guard, keep, label, trial, variance
 from gate_ledger.model import LedgerError
 
 GROUPS: dict[str, list[Callable[..., None] | typer.Typer]] = {
@@ -19,7 +19,7 @@ GROUPS: dict[str, list[Callable[..., None] | typer.Typer]] = {
     "Build": [build.discover, build.extract, build.classify, build.classify_errors, label.label],
     "Ask": [ask.stats, ask.error_analysis, ask.checks, ask.checklist, ask.report, ask.sql],
     "Variance": [variance.stability, variance.compare, compaction.compaction],
-    "Act": [guard.app],
+    "Act": [guard.app, trial.app],
     "Keep": [keep.export, keep.merge, keep.forget, keep.doctor],
 }
 

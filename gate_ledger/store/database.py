@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct, inspect
 
 from gate_ledger import spool
+from gate_ledger.spool import Row
 
 if TYPE_CHECKING:
     import polars as pl
@@ -42,6 +43,11 @@ class Database:
 
     def value(self, query: str, *parameters: object) -> Any:
         return next(iter(self.column(query, *parameters)), None)
+
+    def structs(self, row: type[Row], query: str, *parameters: object) -> list[Row]:
+        names = list(columns_of(row))
+        rows = self.rows(f"select {', '.join(names)} from ({query})", *parameters)
+        return [msgspec.convert(dict(zip(names, values, strict=True)), row) for values in rows]
 
     def frame(self, query: str, *parameters: object) -> "pl.DataFrame":
         import polars as pl

@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-import msgspec
-
 from gate_ledger.model import Judgment, Topic
-from gate_ledger.store.database import Database, columns_of
+from gate_ledger.store.database import Database
 
 
 def add(db: Database, judgments: Sequence[Judgment]) -> None:
@@ -27,11 +25,5 @@ def add(db: Database, judgments: Sequence[Judgment]) -> None:
 
 def on_topic(db: Database, topic: Topic) -> list[Judgment]:
     """Oldest first."""
-    columns = ", ".join(columns_of(Judgment))
-    query = (
-        f"select {columns} from _private.judgments where topic = ? order by made_at, judgment_id"
-    )
-    rows = db.rows(query, topic.value)
-    return msgspec.convert(
-        [dict(zip(columns_of(Judgment), row, strict=True)) for row in rows], list[Judgment]
-    )
+    query = "from _private.judgments where topic = ? order by made_at, judgment_id"
+    return db.structs(Judgment, query, topic.value)

@@ -14,6 +14,8 @@ class JudgmentTable(NamedTuple):
 JUDGMENT_TABLES = {
     "judgments": JudgmentTable("judgment_id", "session_id", "subject"),
     "outcomes": JudgmentTable("outcome_id", "session_id"),
+    "trial_runs": JudgmentTable("session_id", "session_id"),
+    "trial_states": JudgmentTable("state_id", "session_id"),
 }
 FACT_KEYS = {
     "calls": "tool_use_id",

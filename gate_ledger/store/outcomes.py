@@ -12,25 +12,29 @@ from gate_ledger.store.database import Database
 def add(db: Database, rows: Sequence[GivenOutcome]) -> None:
     """Takes one row a session, and adds those that differ from that session's latest."""
     with db.transaction():
-        latest = {
-            session_id: (made_at, tuple(said))
-            for session_id, made_at, *said in db.rows("""
-                select session_id, made_at, task, outcome, source, arm, trial, attributes
-                from _private.latest_outcomes
-            """)
-        }
-        new = []
-        for row in rows:
-            said = (row.task, row.outcome, row.source, row.arm, row.trial, row.attributes)
-            made_at = row.made_at
-            if row.session_id in latest:
-                last_at, last_said = latest[row.session_id]
-                if said == last_said:
-                    continue
-                # A merged row may come from a machine whose clock runs ahead.
-                made_at = max(made_at, last_at + timedelta(microseconds=1))
-            outcome_id = digest(row.session_id, made_at.isoformat(), *map(str, said))
-            new.append(structs.replace(row, outcome_id=outcome_id, made_at=made_at))
-        if new:
-            db.insert("outcomes", new)
-            db.set_state("revision", (db.state("revision") or 0) + 1)
+        add_within_transaction(db, rows)
+
+
+def add_within_transaction(db: Database, rows: Sequence[GivenOutcome]) -> None:
+    latest = {
+        session_id: (made_at, tuple(said))
+        for session_id, made_at, *said in db.rows("""
+            select session_id, made_at, task, outcome, source, arm, trial, attributes
+            from _private.latest_outcomes
+        """)
+    }
+    new = []
+    for row in rows:
+        said = (row.task, row.outcome, row.source, row.arm, row.trial, row.attributes)
+        made_at = row.made_at
+        if row.session_id in latest:
+            last_at, last_said = latest[row.session_id]
+            if said == last_said:
+                continue
+            # A merged row may come from a machine whose clock runs ahead.
+            made_at = max(made_at, last_at + timedelta(microseconds=1))
+        outcome_id = digest(row.session_id, made_at.isoformat(), *map(str, said))
+        new.append(structs.replace(row, outcome_id=outcome_id, made_at=made_at))
+    if new:
+        db.insert("outcomes", new)
+        db.set_state("revision", (db.state("revision") or 0) + 1)

@@ -85,6 +85,12 @@ create or replace view _private.latest_outcomes as
 from _private.outcomes
 qualify row_number() over (partition by session_id order by made_at desc, outcome_id) = 1;
 
+-- A run that was cut off, or not chosen, has no outcome; it is known by the folder it ran in.
+create or replace view _private.trial_sessions as
+select session_id from _private.trial_runs
+union select session_id from _private.settings
+where name = 'project' and regexp_matches(value, '[/\\]gate-ledger-trial-\w+[/\\]');
+
 create or replace view runs as
 with compacted as (
     select session_id, count(*) as compactions from main.compactions group by session_id
@@ -98,6 +104,7 @@ joined as (
     full join _private.latest_outcomes as o using (session_id)
     left join main.sessions as s using (session_id)
     left join compacted as c using (session_id)
+    where o.trial is not null or session_id not in (from _private.trial_sessions)
 )
 select
     session_id as run_id, session_id, project, started_at,

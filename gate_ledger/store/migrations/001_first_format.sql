@@ -56,6 +56,18 @@ create table _private.outcomes (
     made_at timestamp not null
 );
 
+create table _private.trial_runs (
+    session_id varchar not null, slot varchar not null, trial varchar not null,
+    task varchar not null, arm varchar not null, is_control boolean not null,
+    repeat bigint not null, base_commit varchar not null, parent_id varchar, fork_step bigint,
+    recipe_digest varchar not null, cost double, error varchar, made_at timestamp not null
+);
+
+create table _private.trial_states (
+    state_id varchar not null, session_id varchar not null, step bigint not null,
+    tool_use_id varchar, source varchar not null, untracked varchar not null
+);
+
 -- This ledger's own progress, which is never exported or merged.
 
 create table _private.cursors (

@@ -1,0 +1,159 @@
+"""The commands that run controlled repeats."""
+
+import logging
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from gate_ledger.cli.options import (
+    ConfigFile,
+    Everything,
+    Format,
+    Formatted,
+    LedgerFile,
+    Task,
+    print_result,
+)
+from gate_ledger.config import ledger_path, load_config
+from gate_ledger.model import LedgerError
+
+if TYPE_CHECKING:
+    from gate_ledger.trials.running import Slot
+
+app = typer.Typer(
+    name="trial", no_args_is_help=True, help="Repeat a task, fork it, and measure what helps."
+)
+log = logging.getLogger(__name__)
+
+Yes = Annotated[bool, Option("--yes", help="Do not ask before spending.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show the runs, and start none.")]
+Jobs = Annotated[int, Option(min=1, metavar="N", help="Runs at a time.")]
+MaxCost = Annotated[
+    float | None, Option(min=0.001, metavar="USD", help="Start no more runs once this is spent.")
+]
+RetryErrors = Annotated[bool, Option("--retry-errors", help="Repeat runs that ended in an error.")]
+
+
+@app.command()
+def run(
+    spec: Annotated[Path, Argument(metavar="SPEC.toml", help="The trial's spec.")],
+    yes: Yes = False,
+    dry_run: DryRun = False,
+    jobs: Jobs = 1,
+    max_cost: MaxCost = None,
+    retry_errors: RetryErrors = False,
+    ledger: LedgerFile = None,
+    config: ConfigFile = None,
+) -> None:
+    """Run every task under every arm, or resume doing so."""
+    from gate_ledger.trials import planning
+    from gate_ledger.trials.spec import read_spec
+
+    load_config(config)
+    path = ledger_path(ledger)
+    slots = planning.slots_of_spec(read_spec(spec), planning.runs_so_far(path))
+    _carry_out(path, slots, yes, dry_run, jobs, max_cost, retry_errors)
+
+
+@app.command()
+def fork(
+    run_id: Annotated[str, Argument(metavar="RUN", help="A trial run's id, or its start.")],
+    step: Annotated[int, Option(metavar="N", help="Go on from just after this tool call.")],
+    repeats: Annotated[int, Option(min=1, metavar="N", help="Runs of each arm.")] = 10,
+    nudge: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="An arm that is sent this message.")
+    ] = None,
+    brief: Annotated[
+        list[str] | None,
+        Option(metavar="TEXT", help="An arm with a fresh context. {prompt} is the first prompt."),
+    ] = None,
+    rollback: Annotated[
+        list[int] | None, Option(metavar="N", help="An arm that goes on from this earlier step.")
+    ] = None,
+    select: Annotated[
+        int | None,
+        Option(min=2, metavar="N", help="An arm that keeps the best of N continuations."),
+    ] = None,
+    selector: Annotated[
+        str | None, Option(metavar="COMMAND", help="Prints a continuation's score for --select.")
+    ] = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+    jobs: Jobs = 1,
+    max_cost: MaxCost = None,
+    retry_errors: RetryErrors = False,
+    ledger: LedgerFile = None,
+    config: ConfigFile = None,
+) -> None:
+    """Continue a run from one step, under a control and interventions."""
+    from gate_ledger.trials import planning
+
+    if bool(select) != bool(selector):
+        raise typer.BadParameter("give --select and --selector together.")
+    load_config(config)
+    path = ledger_path(ledger)
+    chosen = planning.Interventions(nudge or (), brief or (), rollback or (), select, selector)
+    slots = planning.slots_of_fork(path, run_id, step, repeats, chosen)
+    _carry_out(path, slots, yes, dry_run, jobs, max_cost, retry_errors)
+
+
+@app.command()
+def report(
+    name: Annotated[str | None, Argument(help="The trial. Default: the latest.")] = None,
+    task: Task = None,
+    output: Annotated[Path | None, Option(metavar="FILE", help="Also write it as HTML.")] = None,
+    everything: Everything = False,
+    form: Formatted = Format.TABLE,
+    ledger: LedgerFile = None,
+    config: ConfigFile = None,
+) -> None:
+    """Show each arm against the control, and how the runs diverged."""
+    from gate_ledger.trials.reporting import trial_report
+
+    load_config(config)
+    print_result(trial_report(ledger_path(ledger), name, task, output, everything), form)
+
+
+def _carry_out(
+    ledger: Path,
+    slots: "list[Slot]",
+    yes: bool,
+    dry_run: bool,
+    jobs: int,
+    max_cost: float | None,
+    retry_errors: bool,
+) -> None:
+    from gate_ledger.trials import planning, running
+    from gate_ledger.trials.reporting import trial_report
+
+    wanted = running.still_wanted(slots, planning.runs_so_far(ledger), retry_errors=retry_errors)
+    _show_plan(slots, wanted)
+    if dry_run:
+        return
+    if wanted and not yes:
+        if not sys.stdin.isatty():
+            raise LedgerError("Each run spends money or allowance. Give --yes to start them.")
+        typer.confirm("Each run spends money or allowance. Start them?", abort=True, err=True)
+    if wanted:
+        running.carry_out(ledger, wanted, jobs, max_cost)
+    print()
+    print_result(trial_report(ledger, slots[0].recipe.trial), Format.TABLE)
+
+
+def _show_plan(slots: "list[Slot]", wanted: "list[Slot]") -> None:
+    from gate_ledger.report import terminal
+    from gate_ledger.report.page import Section, Table
+    from gate_ledger.report.wording import counted
+
+    left = Counter[tuple[str, str]]({(slot.task, slot.arm): 0 for slot in slots})
+    for slot in wanted:
+        left[slot.task, slot.arm] += slot.candidates
+    title = f"{slots[0].recipe.trial}: {counted(left.total(), 'run')} to go"
+    title += f", {len(slots) - len(wanted)} done" * (len(wanted) < len(slots))
+    rows = [[*names, str(count)] for names, count in left.items()]
+    terminal.show([Section(title, [Table(["task", "arm", "runs"], rows, "wwr")])])
+    sys.stdout.flush()

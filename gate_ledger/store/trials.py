@@ -1,0 +1,29 @@
+"""Keeps the runs and states of trials."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from gate_ledger.model import GivenOutcome, TrialRun, TrialState
+from gate_ledger.store import outcomes
+from gate_ledger.store.database import Database
+
+
+def archives_of(ledger: Path) -> Path:
+    """Holds a folder for each run: its patches, transcript and recipe, none of them masked."""
+    return ledger.with_name(ledger.name + ".trials")
+
+
+def add(db: Database, run: TrialRun, states: Sequence[TrialState], outcome: GivenOutcome) -> None:
+    with db.transaction():
+        db.insert("trial_runs", [run])
+        db.insert("trial_states", states)
+        outcomes.add_within_transaction(db, [outcome])
+
+
+def runs(db: Database) -> list[TrialRun]:
+    return db.structs(TrialRun, "from _private.trial_runs order by made_at, session_id")
+
+
+def states(db: Database, session_id: str) -> list[TrialState]:
+    query = "from _private.trial_states where session_id = ? order by step"
+    return db.structs(TrialState, query, session_id)

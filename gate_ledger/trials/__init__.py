@@ -1,0 +1,1 @@
+"""Runs an agent repeatedly, and archives and forks its states."""

@@ -1,0 +1,116 @@
+"""Runs a trial's commands so that none outlives it, even if the trial is killed."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import psutil
+
+from gate_ledger.facts import TRIAL_FOLDER_PREFIX
+
+# Every process inherits this, so even one that has left its parent and session can be found.
+_MARK = "GATE_LEDGER_TRIAL_PROCESS"
+
+
+class Ended(NamedTuple):
+    code: int | None  # None after a time-out
+    stdout: str
+    stderr: str
+
+
+class StoppedError(Exception):
+    """The trial is being stopped, so this run has no result."""
+
+
+class Site:
+    """One trial's scratch folder and processes."""
+
+    def __init__(self, folder: Path, started: float) -> None:
+        self.folder = folder
+        self.stopping = threading.Event()
+        self._started = started
+
+    def run(
+        self,
+        command: str | list[str],
+        cwd: Path,
+        environment: dict[str, str],
+        minutes: float,
+        stdin: str = "",
+    ) -> Ended:
+        """Text is run by the shell. Whatever the command leaves running is ended with it."""
+        mark, deadline = f"{self.folder.name}/{uuid.uuid4()}", time.monotonic() + minutes * 60
+        # Files, since a background process would hold a pipe open.
+        with (
+            tempfile.TemporaryFile() as given,
+            tempfile.TemporaryFile() as out,
+            tempfile.TemporaryFile() as err,
+        ):
+            given.write(stdin.encode())
+            given.seek(0)
+            process = subprocess.Popen(
+                command,
+                shell=isinstance(command, str),
+                cwd=cwd,
+                env=environment | {_MARK: mark},
+                stdin=given,
+                stdout=out,
+                stderr=err,
+                start_new_session=True,  # so that Ctrl-C is not taken for the run's own failure
+            )
+            while (code := process.poll()) is None and time.monotonic() < deadline:
+                if self.stopping.wait(0.05):
+                    break
+            end_marked(mark, self._started)
+            process.kill()
+            process.wait()
+            if self.stopping.is_set():
+                raise StoppedError
+            return Ended(code, _text_of(out), _text_of(err))
+
+
+def _text_of(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read().decode(errors="replace")
+
+
+@contextmanager
+def site() -> Iterator[Site]:
+    """A watchdog clears it up when its input closes, which a kill does too."""
+    folder, started = Path(tempfile.mkdtemp(prefix=TRIAL_FOLDER_PREFIX)).resolve(), time.time()
+    command = [sys.executable, "-P", "-m", __name__, str(folder), str(started)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True):
+        yield Site(folder, started)
+
+
+def end_marked(mark: str, since: float) -> None:
+    """Again and again, in case one starts another while it is being ended."""
+    while marked := [p for p in psutil.process_iter() if _is_marked(p, mark, since)]:
+        for process in marked:
+            with suppress(psutil.Error):
+                process.kill()
+        time.sleep(0.02)
+
+
+def _is_marked(process: psutil.Process, mark: str, since: float) -> bool:
+    try:
+        # The clock of process start times is coarse.
+        return process.create_time() > since - 5 and process.environ().get(_MARK, "").startswith(
+            mark
+        )
+    except (psutil.Error, OSError):
+        return False
+
+
+if __name__ == "__main__":
+    sys.stdin.read()
+    end_marked(Path(sys.argv[1]).name, float(sys.argv[2]))
+    shutil.rmtree(sys.argv[1], ignore_errors=True)
