@@ -198,7 +198,7 @@ class Ledger:
             import_outcomes(self.path, outcomes)
         scope = self._scope(narrowing)
         return self._answer(
-            lambda db: stability.stability(load_runs(db, scope, task), _listed(by)),
+            lambda db: stability.stability(load_runs(db, scope, task, _listed(by)), _listed(by)),
             partial(stability_page.present, everything=all),
         )
 
@@ -225,7 +225,7 @@ class Ledger:
         measured, scope = Metric(metric, lower_is_better), self._scope(narrowing)
         question = compare.Question(a, b, by, at, measured, _listed(strata), min_difference)
         return self._answer(
-            lambda db: compare.compare(db, scope, load_runs(db, scope, task), question),
+            lambda db: compare.compare(db, scope, load_runs(db, scope, task, [by]), question),
             compare_page.present,
         )
 

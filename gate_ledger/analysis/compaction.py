@@ -37,6 +37,7 @@ def compaction(
     every = db.frame("""
         select compaction_id, session_id, agent_id, compacted_at, project
         from compactions left join sessions using (session_id)
+        where session_id not in (from _private.trial_sessions)
         order by compacted_at, compaction_id
     """)
     chosen = scope.narrow(db, every, "compacted_at")

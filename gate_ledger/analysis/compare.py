@@ -137,7 +137,11 @@ def _designed(
         work = pl.coalesce("task", "project")
     # A trial assigns its arms by chance, so whatever differs between them is part of the arm.
     is_trial = factor == "arm" and rows["trial"].null_count() == 0
-    usual = ["_task", *["model"] * (not is_trial), *["gate"] * (question.metric.name in OF_CHECKS)]
+    usual = [
+        "_task",
+        "trial" if is_trial else "model",
+        *["gate"] * (question.metric.name in OF_CHECKS),
+    ]
     strata = [name for name in question.strata or usual if name.removeprefix("_") != factor]
     # The prompt's hash follows from the rest of the set-up, and a date brings new versions.
     follows = ["shape", factor, *["version"] * (factor in (PERIOD, "shape"))]

@@ -12,6 +12,7 @@ _GATES = """
     with kinds as (
         select gate, gate_type, judge, gate_reason as reason, count(*) as checks
         from _private.checks
+        where session_id not in (from _private.trial_sessions)
         group by all
     )
     select

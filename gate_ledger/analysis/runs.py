@@ -1,6 +1,7 @@
 """The runs that a question is about, with all that is known of each."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -25,7 +26,10 @@ class Runs:
     numeric: list[str]  # those of them that are measures
 
 
-def load_runs(db: Database, scope: Scope, task: str | None = None) -> Runs:
+def load_runs(
+    db: Database, scope: Scope, task: str | None = None, factors: Iterable[str | None] = ()
+) -> Runs:
+    """Trials' runs are left out, unless the question is about a task or about arms."""
     frame = db.frame("""
         select v.*, r.actions, r.stumbles, r.last_test,
             o.task is not null as task_is_given, o.attributes as _attributes
@@ -34,6 +38,8 @@ def load_runs(db: Database, scope: Scope, task: str | None = None) -> Runs:
         left join _private.latest_outcomes as o using (session_id)
         order by v.started_at nulls last, v.session_id
     """)
+    if task is None and "arm" not in factors:
+        frame = frame.filter(pl.col("trial").is_null())
     # Typed before narrowing, so that a column is of one kind in every scope.
     further = _further_columns(frame["_attributes"])
     frame = frame.drop("_attributes").with_columns(further)

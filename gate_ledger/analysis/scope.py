@@ -49,7 +49,7 @@ class Scope:
         return shlex.join(["gate-ledger", "checks", *options, *flags])
 
     def checks(self, db: Database) -> pl.DataFrame:
-        """The checks in scope, by time, without their long texts."""
+        """The checks in scope, by time, without their long texts. Those of trials never are."""
         checks = db.frame("""
             select
                 c.* exclude (request, feedback, evidence), a.arc_type, a.agents,
@@ -59,6 +59,7 @@ class Scope:
             from _private.full_checks as c
             left join _private.arcs as a using (arc_id)
             left join _private.cycles as y using (cycle_id)
+            where c.session_id not in (from _private.trial_sessions)
             order by checked_at, check_id
         """)
         if self.gate:

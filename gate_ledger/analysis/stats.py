@@ -21,6 +21,9 @@ from gate_ledger.model import DECIDED, Decision
 from gate_ledger.store.database import Database
 
 SPLITS = ["project", "model", "month"]
+_IN_TRIALS = (
+    "select count(*) from _private.checks semi join _private.trial_sessions using (session_id)"
+)
 
 
 def stats(db: Database, scope: Scope, by: str | None = None) -> Tables:
@@ -41,7 +44,7 @@ def stats(db: Database, scope: Scope, by: str | None = None) -> Tables:
             first_round.drop_nulls("month"), ["kind", "month"], IS_APPROVED
         ),
         "agreement": agreement(db),
-        "coverage": _coverage(checks),
+        "coverage": _coverage(checks).with_columns(in_trials=db.value(_IN_TRIALS)),
     }
 
 

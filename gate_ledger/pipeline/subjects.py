@@ -15,7 +15,8 @@ _CANDIDATES = """
 _CHECKS = """
     select check_id, session_id, gate, gate_type, title, request, feedback
     from _private.checks
-    where feedback is not null and {condition}
+    where feedback is not null and session_id not in (from _private.trial_sessions)
+        and {condition}
     order by judge = 'tool', checked_at desc, check_id  -- so that --limit goes to recent reviews
 """
 _CONDITIONS = {

@@ -1,12 +1,13 @@
-"""Forgets sessions in the ledger, and in the reports beside it."""
+"""Forgets sessions in the ledger, and in the reports and trial archives beside it."""
 
+import shutil
 from pathlib import Path
 
 from gate_ledger.analysis.scope import Scope
 from gate_ledger.config import Config
 from gate_ledger.pipeline import derive
 from gate_ledger.report import freshness, publishing
-from gate_ledger.store import forgetting
+from gate_ledger.store import forgetting, trials
 
 _TITLE = b"gate-ledger: "
 
@@ -19,6 +20,9 @@ def forget(ledger: Path, config: Config, session_ids: list[str], scope: Scope) -
         if _is_report(path := freshness.report_beside(ledger, form, no_text=no_text), form)
     }
     forgetting.erase(ledger, session_ids)
+    for archive in trials.archives_of(ledger).glob("*"):
+        if archive.name in session_ids:
+            shutil.rmtree(archive)
     for path in reports.values():
         path.unlink()  # first, so that no failure leaves the text behind
     with derive.current(ledger):  # so that other programs find the views again

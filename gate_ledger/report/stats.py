@@ -50,6 +50,7 @@ def unrated(coverage: Row) -> str:
         "unknown": "unknown",
         "expected": "meant to fail",
         "passes_unrecorded": "of gates whose passes leave no record",
+        "in_trials": "made in trials",
     }
     parts = [f"{coverage[name]:,} {why}" for name, why in reasons.items() if coverage[name]]
     return ", ".join(parts) or "nothing"

@@ -39,7 +39,12 @@ def has_uncommitted_changes(task: Task) -> bool:
 
 
 def _clone(repo: Path, revision: str, clone: Path) -> None:
-    commit = git(repo, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    try:
+        commit = git(repo, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    except LedgerError as error:
+        raise LedgerError(
+            f"{repo} has no commit {revision}. Correct the task's `commit`. {error}"
+        ) from None
     options = ("--quiet", "--no-checkout", "--no-hardlinks", "--origin=origin")
     git(clone.parent, "clone", *options, "--", str(repo), clone.name)
     git(clone, "checkout", "--quiet", "-B", "trial", commit.decode().strip())
