@@ -1,10 +1,12 @@
 """Puts a trial's report together."""
 
+from functools import partial
 from pathlib import Path
 
+from gate_ledger.analysis.trial import trial
 from gate_ledger.pipeline import derive
-from gate_ledger.report.data import present_rows
 from gate_ledger.report.result import Result
+from gate_ledger.report.trial import present
 
 
 def trial_report(
@@ -15,5 +17,5 @@ def trial_report(
     everything: bool = False,
 ) -> Result:
     with derive.current(ledger) as db:
-        rows = db.frame("select task, arm, outcome, count(*) from runs group by all order by all")
-    return Result({"rows": rows}, present_rows)
+        tables = trial(db, name, task)
+    return Result(tables, partial(present, everything=everything))
