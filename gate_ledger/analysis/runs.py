@@ -46,6 +46,8 @@ def load_runs(
     if task is not None:
         require(task, frame["task"].drop_nulls().to_list(), "task")
         frame = frame.filter(pl.col("task") == task)
+    if scope.gate:  # the runs that used it
+        frame = frame.filter(pl.col("session_id").is_in(scope.checks(db)["session_id"].to_list()))
     return Runs(
         _narrow(db, scope, frame),
         extra=[column.name for column in further],

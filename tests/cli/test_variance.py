@@ -158,3 +158,10 @@ def test_the_demo_shows_all_three_in_charts_and_in_the_report(tmp_path):
     for question in ("Is it flaky?", "change of model", "after a compaction?"):
         assert question in page and question in shared
     assert task in page and task not in shared
+
+
+def test_a_gate_narrows_runs_to_those_that_used_it(ledger_of):
+    logs = [repeat(f"s{number}", True) for number in range(3)]
+    for log in logs[:2]:
+        review(log, APPROVAL)
+    assert ledger_of(*logs).stability(gate="code-reviewer").tables["groups"]["total"].item() == 2
