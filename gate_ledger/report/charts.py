@@ -8,6 +8,7 @@ import polars as pl
 
 from gate_ledger.analysis.rates import RATE_COLUMNS
 from gate_ledger.analysis.scope import Tables
+from gate_ledger.analysis.trial import RECOVERABILITY, RISK, WHOLE
 from gate_ledger.model import Decision, ErrorClass, FollowUp
 from gate_ledger.report import compaction, intervals, vega, wording
 from gate_ledger.report.errors import study_beside
@@ -44,6 +45,7 @@ COLOURS: dict[str, dict[str, str]] = {
         ErrorClass.INCOHERENT: "#aa4499",
     },
     "kind": {"reviews": "#0072b2", "tools": "#009e73", "hooks": "#999999"},
+    "chance": {RISK: "#d55e00", RECOVERABILITY: "#0072b2"},
 }
 _CAPTION, _BAR, _GAP = 20, 12, 10  # pixels
 _PERCENT = {"format": "%", "values": [0, 0.25, 0.5, 0.75, 1], "title": None}
@@ -124,11 +126,20 @@ def trend_chart(table: pl.DataFrame) -> Spec:
     return vega.spec(rows, layers, 220, "")
 
 
+def comparison_chart(table: pl.DataFrame) -> Spec:
+    """A trial's table has several metrics, which cannot share an axis: its pass rate is drawn."""
+    if "runs" in table:
+        runs = pl.when(pl.col("runs") != WHOLE).then("runs")
+        name = pl.concat_str(runs, "b", separator=" · ", ignore_nulls=True)
+        table = table.filter(metric="pass-rate").with_columns(b=name)
+    return intervals.comparison_chart(table)
+
+
 # Any other table in the shape of a rate is drawn by rate_chart, beside the study's figures.
 DRAWERS: dict[str, Callable[[pl.DataFrame], Spec]] = {
     "first_pass_by_month": trend_chart,
     "compactions": compaction.chart,
-    "comparison": intervals.comparison_chart,
+    **dict.fromkeys(["comparison", "history"], comparison_chart),
     **dict.fromkeys(["risk", "risk_by_length"], intervals.risk_chart),
     **dict.fromkeys(
         ["decisions", "recovery", "recovery_overall", "follow_up_by_class"],
@@ -193,7 +204,7 @@ def _lay_out(
     captions, bars, top = [], [], 0
     for key, rows in groups.items():
         first = rows[0]
-        figure = f"of {first['total']:,}"
+        figure = "of " + " and ".join(dict.fromkeys(f"{row['total']:,}" for row in rows))
         if named == by:
             figure = f"{wording.percent(first['rate'])} · {first['count']:,} {figure}"
         room = _SHARED_LINE if len(named) > 1 else 200

@@ -38,12 +38,17 @@ def as_fragment(sections: Sequence[Section]) -> str:
 
 
 def as_page(document: "Document") -> str:
+    return framed("report.html", document.headline, bool(document.answers), document=document)
+
+
+def framed(name: str, title: str, has_charts: bool, **content: object) -> str:
+    """A whole page, from a template that extends frame.html."""
     draw = (_TEMPLATES / "draw.js").read_text(encoding="utf-8")
-    scripts = [_vega(), draw] if document.answers else []
+    scripts = [_vega(), draw] if has_charts else []
     # The page's policy lets these run, and nothing else.
     allowed = " ".join(f"'sha256-{_hash(script)}'" for script in scripts) or "'none'"
-    template = _ENVIRONMENT.get_template("report.html")
-    return template.render(document=document, scripts=scripts, allowed=allowed)
+    template = _ENVIRONMENT.get_template(name)
+    return template.render(content, title=title, scripts=scripts, allowed=allowed)
 
 
 def _hash(script: str) -> str:

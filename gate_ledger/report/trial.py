@@ -17,6 +17,9 @@ from gate_ledger.report.wording import (
     percent,
 )
 
+DIVERGENCE = "How runs of one task and arm diverged"
+HISTORY = "Does carried history matter?"
+FAILED = "Failed runs"
 _SHOWN = 3  # shared states, or failed runs
 _MEANINGS = {
     "identical": "the same states in order",
@@ -28,17 +31,43 @@ _MEANINGS = {
 
 def present(tables: Tables, everything: bool = False) -> list[Section]:
     sections = [
-        Section(headline(tables), [arms(tables["arms"])]),
-        *(Section(title, verdicts(own)) for title, own in comparisons(tables)),
-        Section("How runs of one task and arm diverged", divergence(tables, everything)),
-        Section("Does carried history matter?", history(tables["history"])),
+        *_arms_and_verdicts(tables, everything),
+        Section(DIVERGENCE, divergence(tables, everything)),
+        Section(HISTORY, history(tables["history"])),
         *(Section(title, steering(own)) for title, own in forked_runs(tables)),
         Section("Runs", [run_rows(tables["runs"])])
         if everything
-        else Section("Failed runs", fork_hint(tables["runs"])),
+        else Section(FAILED, fork_hint(tables["runs"])),
         Section("", [Text(method(tables), quiet=True)]),
     ]
     return [section for section in sections if section.blocks]
+
+
+def _arms_and_verdicts(tables: Tables, everything: bool) -> list[Section]:
+    """Forks at several points would fill screens, so each of their arms then gets one line."""
+    figures, compared, brief = tables["arms"], tables["comparison"], []
+    points = compared.filter(pl.col("runs") != WHOLE)["runs"].unique().to_list()
+    if len(points) > 1 and not everything:
+        brief = [Section("Forks against their controls", _fork_lines(compared))]
+        # Errors are shown however little room there is.
+        figures = figures.filter(~pl.col("task").is_in(points) | (pl.col("errors") > 0))
+        compared = compared.filter(runs=WHOLE)
+    return [
+        Section(headline(tables), [arms(figures)] if figures.height else [Text("Forks only.")]),
+        *(Section(title, verdicts(own)) for title, own in comparisons(compared)),
+        *brief,
+    ]
+
+
+def _fork_lines(compared: pl.DataFrame) -> list[Block]:
+    forks, rows = compared.filter(pl.col("runs") != WHOLE, metric="pass-rate"), []
+    for (point,), own in forks.group_by("runs", maintain_order=True):
+        rows.append([str(point), "", ""])
+        rows += [[f"  {row['b']}", compare.change(row), _verdict(row)] for row in own.to_dicts()]
+    return [
+        Table(["fork point and arm", "pass rate", "verdict"], rows, "wrl"),
+        Text("--task POINT, or --all, adds their rates, instability and cost.", quiet=True),
+    ]
 
 
 def headline(tables: Tables) -> str:
@@ -52,7 +81,7 @@ def headline(tables: Tables) -> str:
 def _dollars(value: float | None, sign: str = "") -> str:
     if value is None:
         return NOTHING
-    digits = 3 if 0.0005 <= abs(value) < 0.1 else 2
+    digits = 3 if 0.0005 <= abs(value) < 0.01 else 2
     return f"{'-' if round(value, digits) < 0 else sign}${abs(value):,.{digits}f}"
 
 
@@ -73,11 +102,11 @@ def arms(table: pl.DataFrame) -> Table:
     return Table(headers, rows, "w".ljust(len(headers), "r"))
 
 
-def comparisons(tables: Tables) -> list[tuple[str, pl.DataFrame]]:
+def comparisons(table: pl.DataFrame) -> list[tuple[str, pl.DataFrame]]:
     """The spec's runs, then each fork point, with a title."""
     return [
         (f"Against {own['a'][0]}" + f", forked at {runs}" * (runs != WHOLE), own)
-        for (runs,), own in tables["comparison"].group_by("runs", maintain_order=True)
+        for (runs,), own in table.group_by("runs", maintain_order=True)
     ]
 
 
@@ -105,8 +134,7 @@ def _more_runs(table: pl.DataFrame) -> list[Block]:
     return [
         Text(
             f"Finding a {compare.amount(row['smallest_difference'], 'pass-rate', '')}-point change "
-            f"in the pass rate takes up to about {counted(row['more_runs'], 'more run')} for a "
-            "comparison.",
+            f"in the pass rate may take {counted(row['more_runs'], 'more run')}.",
             quiet=True,
         )
         for row in unsettled.sort("more_runs").tail(1).to_dicts()
@@ -161,7 +189,7 @@ def steering(table: pl.DataFrame) -> list[Block]:
     window = [str(step) for step in table.filter("in_window")["step"].unique(maintain_order=True)]
     where = f"step{'s' * (len(window) > 1)} {', '.join(window)}" if window else "no forked step"
     return [
-        Table(["step", RISK, RECOVERABILITY, "by"], rows, "rrrw"),
+        Table(["step", RISK, RECOVERABILITY, "by"], rows, "rrrc"),
         Text(f"Steering window, where both are at least a half: {where}."),
         Text(
             "Risk is the control's failure rate. Recoverability is the best intervention's pass "

@@ -1,5 +1,6 @@
 """Puts a trial's report together."""
 
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from gate_ledger.analysis.trial import trial
 from gate_ledger.pipeline import derive
 from gate_ledger.report.result import Result
 from gate_ledger.report.trial import present
+from gate_ledger.report.wording import printable
 
 
 def trial_report(
@@ -18,4 +20,8 @@ def trial_report(
 ) -> Result:
     with derive.current(ledger) as db:
         tables = trial(db, name, task)
+    if output:
+        from gate_ledger.report import trial_page  # slow to import, and seldom needed
+
+        print(printable(f"Report: {trial_page.write(tables, output, ledger)}"), file=sys.stderr)
     return Result(tables, partial(present, everything=everything))
