@@ -11,7 +11,7 @@ import pytest
 from tests.fakes.anthropic import ScriptedApi, text
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def client():
     return os.environ.get("E2E_CLAUDE") or pytest.skip("E2E_CLAUDE does not name a Claude Code.")
 
