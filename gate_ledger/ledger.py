@@ -15,10 +15,10 @@ from gate_ledger.analysis.scope import Moment, Narrowing, Scope, Tables
 from gate_ledger.config import AnyPath
 from gate_ledger.derive.constraints import THRESHOLD, WINDOW
 from gate_ledger.model import LedgerError, Topic
-from gate_ledger.pipeline import derive, extract, labelling
+from gate_ledger.pipeline import derive, extract, labelling, publishing
 from gate_ledger.pipeline.consent import Asking, ModelOptions, may_ask
 from gate_ledger.pipeline.extract import Sources
-from gate_ledger.report import building, keeping, publishing
+from gate_ledger.report import building, keeping
 from gate_ledger.report import checks as checks_page
 from gate_ledger.report import discovery as discovery_page
 from gate_ledger.report import errors as errors_page
@@ -275,7 +275,7 @@ class Ledger:
     ) -> Result:
         """Removes for good the sessions that match all that is given. Without `yes`, lists them."""
         from gate_ledger.analysis.forgetting import chosen
-        from gate_ledger.report.forgetting import forget
+        from gate_ledger.pipeline.forgetting import forget
 
         present = partial(keeping.present_forgotten, done=yes)
         found = self._answer(lambda db: chosen(db, project, session, before), present)

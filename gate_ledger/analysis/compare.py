@@ -20,7 +20,7 @@ SET_UP = ["model", "version", "effort", "route", "shape"]
 FACTORS = [*SET_UP, "project", "arm", "task"]
 PERIOD = "period"
 _ALL_PAIRS_UP_TO = 4  # levels; beyond that, each is compared with the one before
-_COLUMN_TYPES = {
+COMPARISON_COLUMNS = {
     name: next(t for t in getattr(kind, "__args__", [kind])) if name != "differing" else kind
     for name, kind in get_type_hints(Comparison).items()
 }
@@ -68,7 +68,7 @@ def compare(db: Database, scope: Scope, runs: Runs, question: Question) -> Table
         comparisons[-1].differing = differing(own, others)
     strata = [name.removeprefix("_") for name in design.strata]
     return {
-        "comparison": pl.DataFrame(map(asdict, comparisons), schema=_COLUMN_TYPES),
+        "comparison": pl.DataFrame(map(asdict, comparisons), schema=COMPARISON_COLUMNS),
         "levels": _levels(rows, factor, question.metric),
         "levels_by_length": _levels(rows.drop_nulls("length"), factor, question.metric, "length"),
         "method": pl.DataFrame(

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import polars as pl
 
-from gate_ledger.analysis.compare import _COLUMN_TYPES
+from gate_ledger.analysis.compare import COMPARISON_COLUMNS
 from gate_ledger.analysis.metrics import HAS_OUTCOME, OF_RUNS, PASSED, Metric
 from gate_ledger.analysis.rates import RATE_COLUMNS, rate
 from gate_ledger.analysis.scope import Tables, require
@@ -115,7 +115,9 @@ def _comparison(runs: pl.DataFrame) -> pl.DataFrame:
     point = pl.when(pl.col("parent_id").is_null()).then(pl.lit(WHOLE)).otherwise("task")
     groups = runs.with_columns(_side="arm").group_by(point.alias("runs"), maintain_order=True)
     rows = [{"runs": name} | row for (name,), own in groups for row in _against_control(own)]
-    return pl.DataFrame(rows, schema={"runs": pl.String, **_COLUMN_TYPES, "extra_cost": pl.Float64})
+    return pl.DataFrame(
+        rows, schema={"runs": pl.String, **COMPARISON_COLUMNS, "extra_cost": pl.Float64}
+    )
 
 
 def _against_control(runs: pl.DataFrame) -> Iterator[dict[str, object]]:
@@ -155,7 +157,9 @@ def _history(judged: pl.DataFrame) -> pl.DataFrame:
         )
         if parent_a != parent_b
     ]
-    return pl.DataFrame(rows, schema={"source": pl.String, "untracked": pl.String, **_COLUMN_TYPES})
+    return pl.DataFrame(
+        rows, schema={"source": pl.String, "untracked": pl.String, **COMPARISON_COLUMNS}
+    )
 
 
 def _steering(judged: pl.DataFrame) -> pl.DataFrame:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import ceil
+from math import ceil, inf
 from statistics import fmean
 
 import polars as pl
@@ -101,7 +101,9 @@ def _record(found: Comparison, estimated: Difference, cells: list[Cell], design:
     found.value_a, found.value_b, found.count_a, found.count_b = fmean(a), fmean(b), len(a), len(b)
     found.strata, found.paired = len(cells), estimated.exact_p is not None
     found.difference, found.p_value = estimated.estimate, estimated.p_value
-    found.low, found.high = estimated.interval(design.level) or (None, None)
+    if interval := estimated.interval(design.level):
+        most = 1.0 if design.metric.is_rate else inf
+        found.low, found.high = max(interval[0], -most), min(interval[1], most)
     found.noise_floor = estimated.noise_floor
     if (higher := estimated.probability_higher) is not None:
         found.probability_better = higher if design.metric.direction > 0 else 1 - higher

@@ -39,7 +39,7 @@ def update(
     config: ConfigFile = None,
 ) -> None:
     """Read new logs, label their checks, show the summary and write the report."""
-    from gate_ledger.report import freshness
+    from gate_ledger.pipeline import freshness
 
     is_plain = form is Format.TABLE and not dry_run and llm in (None, "none")
     if is_plain and (summary := freshness.unchanged_summary(ledger, config, source_dir)):

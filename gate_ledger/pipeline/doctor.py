@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
-import duckdb
 import msgspec
 import polars as pl
 
@@ -83,7 +82,7 @@ def _examine(ledger: Path, files: list[LogFile]) -> _Examined:
             if examined.format is None or examined.format >= len(opening.MIGRATIONS):
                 with opening.reading(ledger) as db:
                     _look_inside(db, examined)
-    except (LedgerError, OSError, duckdb.Error) as error:
+    except (LedgerError, OSError) as error:
         examined.faults[str(error)] = None
     return examined
 

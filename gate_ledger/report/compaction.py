@@ -49,6 +49,11 @@ def blocks(tables: Tables, everything: bool = False) -> list[Block]:
     ]
 
 
+def scored_blocks(tables: Tables) -> list[Block]:
+    """For the report, which has nothing to draw where there is no score."""
+    return blocks(tables) if tables["compactions"]["ccs"].count() else []
+
+
 def chart(table: pl.DataFrame) -> vega.Spec:
     """A dot for each score, above the dots of the control."""
     rows = [

@@ -166,6 +166,6 @@ FREE_QUESTIONS = [
         "compactions",
         "A score of 1 means that the agent uses the terms of its rules as often after a "
         "compaction as before. Low scores matter if they are rarer with no compaction.",
-        compaction.blocks,
+        compaction.scored_blocks,
     ),
 ]

@@ -6,27 +6,17 @@ from pathlib import Path
 import polars as pl
 
 from gate_ledger.analysis.scope import Tables
-from gate_ledger.model import LedgerError
 from gate_ledger.report import html, trial
 from gate_ledger.report.charts import comparison_chart, rate_chart
-from gate_ledger.report.files import write_private
+from gate_ledger.report.files import write_report
 from gate_ledger.report.page import Section, Text
-from gate_ledger.report.publishing import _check_replaceable
 from gate_ledger.report.vega import Spec
 
 _DRAWN = Text("The chart shows the change in the pass rate, with its 95% interval.", quiet=True)
 
 
 def write(tables: Tables, output: Path, ledger: Path) -> Path:
-    path = output.expanduser().resolve()
-    try:
-        _check_replaceable(path, ledger)
-        write_private(path, _page(tables))
-    except OSError as error:
-        raise LedgerError(
-            f"Could not write the report {path}: {error.strerror}. Give --output another file."
-        ) from None
-    return path
+    return write_report(output.expanduser().resolve(), ledger, lambda: _page(tables))
 
 
 def _page(tables: Tables) -> str:

@@ -215,10 +215,16 @@ def explained(path: Path) -> Iterator[None]:
         yield
     except BrokenPipeError:
         raise
+    except duckdb.InterruptException:
+        raise KeyboardInterrupt from None
     except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
         raise LedgerError(
             f"Could not use the ledger {path}: {error}. Check its folder's free space and "
             "permissions, then run the command again. What was stored before is kept."
+        ) from error
+    except duckdb.Error as error:
+        raise LedgerError(
+            f"The ledger {path} may be damaged: {error}. Keep a copy, and run `gate-ledger doctor`."
         ) from error
 
 

@@ -4,11 +4,9 @@ from pathlib import Path
 
 from gate_ledger.analysis.scope import Scope, require
 from gate_ledger.config import AnyPath, Config
-from gate_ledger.model import LedgerError
-from gate_ledger.pipeline import derive
-from gate_ledger.report import freshness
-from gate_ledger.report.files import write_private
-from gate_ledger.report.freshness import report_beside
+from gate_ledger.pipeline import derive, freshness
+from gate_ledger.pipeline.freshness import report_beside
+from gate_ledger.report.files import write_report
 from gate_ledger.store import opening
 
 
@@ -40,15 +38,7 @@ def write(
         if output
         else report_beside(ledger, form, no_text=no_text)
     )
-    try:
-        _check_replaceable(path, ledger)
-        write_private(path, render(ledger, config, scope, form, no_text=no_text))
-    except OSError as error:
-        raise LedgerError(
-            f"Could not write the report {path}: {error.strerror}. "
-            "Give `gate-ledger report --output` another file."
-        ) from None
-    return path
+    return write_report(path, ledger, lambda: render(ledger, config, scope, form, no_text=no_text))
 
 
 def refresh(ledger: Path, config: Config, scope: Scope, summary: str | None = None) -> Path:
@@ -66,10 +56,3 @@ def refresh(ledger: Path, config: Config, scope: Scope, summary: str | None = No
             db.set_state("report", freshness.stamp(db, ledger, config))
             db.set_state("summary", saved)
     return report_beside(ledger)
-
-
-def _check_replaceable(path: Path, ledger: Path) -> None:
-    if path.exists() and ledger.exists() and path.samefile(ledger):
-        raise LedgerError(f"{path} is the ledger itself. Give --output another file.")
-    if path.exists() and not path.is_file():
-        raise LedgerError(f"{path} is not a file. Give --output the name of one.")

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from gate_ledger.analysis.scope import Scope
 from gate_ledger.config import Config
-from gate_ledger.pipeline import derive
-from gate_ledger.report import freshness, publishing
+from gate_ledger.pipeline import derive, freshness, publishing
 from gate_ledger.store import forgetting, trials
 
 _TITLE = b"gate-ledger: "
