@@ -38,10 +38,11 @@ class Start(Struct, frozen=True):
 class Attempt:
     def __init__(self, recipe: Recipe, site: Site, archives: Path) -> None:
         self.session_id = str(uuid.uuid4())
-        self.archive = archives / self.session_id
+        # In the scratch folder until the run is stored, so that a kill leaves nothing of it.
+        self.archive = site.folder / "archives" / self.session_id
         self.cost: float | None = None
         self.error: str | None = None
-        self._recipe, self._site = recipe, site
+        self._recipe, self._site, self._archives = recipe, site, archives
         self._clone = site.folder / self.session_id[:8]
         self._environment = inherited_environment() | recipe.arm.env
 
@@ -95,7 +96,7 @@ class Attempt:
         return self._site.run(command, self._clone, environment, self._recipe.timeout_minutes)
 
     def _go_to(self, start: Start) -> list[str]:
-        state, parent = start.state, self.archive.parent / start.state.session_id
+        state, parent = start.state, self._archives / start.state.session_id
         snapshot.restore(self._clone, parent, state.source, state.untracked)
         if not (start.with_conversation and state.tool_use_id):
             return ["--session-id", self.session_id]

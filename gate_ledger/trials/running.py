@@ -130,10 +130,6 @@ def _fill(slot: Slot, site: processes.Site, archives: Path) -> Finished:
         return _finished(
             slot, chosen, attempts, outcome, chosen.number_from(slot.recipe.task.measure)
         )
-    except BaseException:
-        for attempt in attempts:
-            shutil.rmtree(attempt.archive, ignore_errors=True)
-        raise
     finally:
         for attempt in attempts:
             attempt.clear_up()
@@ -186,10 +182,9 @@ def recipe_digest(recipe: Recipe) -> str:
 
 
 def _store(ledger: Path, finished: Finished) -> None:
-    logs = find_logs(attempt.archive / TRANSCRIPTS for attempt in finished.attempts).files
+    archives, folders = trials.archives_of(ledger), [a.archive for a in finished.attempts]
     with opening.writing(ledger) as db:
+        extract.extract(db, find_logs(folder / TRANSCRIPTS for folder in folders).files)
+        archives.mkdir(exist_ok=True)
+        shutil.move(next(f for f in folders if f.name == finished.run.session_id), archives)
         trials.add(db, finished.run, finished.states, finished.outcome)
-        extract.extract(db, logs)
-    for attempt in finished.attempts:
-        if attempt.session_id != finished.run.session_id:
-            shutil.rmtree(attempt.archive)

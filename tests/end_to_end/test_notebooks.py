@@ -9,7 +9,7 @@ from nbclient import NotebookClient
 from gate_ledger.logs.writer import Transcript
 from tests.steps import APPROVAL, REJECTION, review
 
-NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
+NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 NAMES = sorted(path.name for path in NOTEBOOKS.glob("*.ipynb"))
 
 
