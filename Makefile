@@ -5,7 +5,7 @@ CLAUDE_VERSION := 2.1.358
 CLIENT := data/claude-code-$(CLAUDE_VERSION)
 CLAUDE := $(CLIENT)/node_modules/.bin/claude
 
-.PHONY: demo run test e2e bench lint
+.PHONY: demo run test e2e bench docs lint
 
 demo: $(INSTALLED)
 	$(BIN)/gate-ledger demo --ledger data/demo.duckdb
@@ -22,6 +22,9 @@ e2e: $(INSTALLED) $(CLAUDE)
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed $(LOGS)
 	$(BIN)/python -m benchmarks.guard $(LOGS)
+
+docs: $(INSTALLED)
+	$(BIN)/python -m tests.promises.surface
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,0 +1,41 @@
+"""A ledger or export made by a release opens, whole, in every later one.
+
+Each folder of formats/ was written by the release that brought that format in, from a few of the
+demo's sessions, and never changes. Its model's label came from a scripted stand-in.
+"""
+
+import json
+import lzma
+from pathlib import Path
+
+import pytest
+
+from gate_ledger import Ledger
+from gate_ledger.store import opening
+
+FORMATS = sorted((Path(__file__).parent / "formats").iterdir())
+
+
+def opened(folder):
+    Path("old.duckdb").write_bytes(lzma.decompress((folder / "ledger.duckdb.xz").read_bytes()))
+    return Ledger("old.duckdb")
+
+
+def merged(folder):
+    ledger = Ledger("new.duckdb")
+    ledger.merge(folder / "export")
+    return ledger
+
+
+@pytest.mark.parametrize("restore", [opened, merged])
+@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+def test_it_opens_whole(folder, restore):
+    ledger = restore(folder)
+    for query, rows in json.loads((folder / "expected.json").read_bytes()).items():
+        assert [list(row) for row in ledger.sql(query).rows()] == rows, query
+
+
+def test_every_format_has_its_sample():
+    assert [folder.name for folder in FORMATS] == [
+        str(n + 1) for n in range(len(opening.MIGRATIONS))
+    ]
