@@ -3,8 +3,7 @@
 import re
 from typing import Any
 
-from ahocorasick_rs import BytesAhoCorasick, MatchKind
-
+from gate_ledger.logs import phrases
 from gate_ledger.logs.records import MAX_NESTING, TooDeepError
 
 MASK = "[masked]"
@@ -51,7 +50,7 @@ _FORMS = [
     for opening in openings
 ]
 # One pass finds every opening, which is several times faster than a pass for each pattern.
-_OPENINGS = BytesAhoCorasick([form[0].lower() for form in _FORMS], MatchKind.LeftmostLongest)
+_find_openings = phrases.finder([form[0].lower() for form in _FORMS])
 _CODE = re.compile(
     rb"string|boolean|number|true|false|none|null|undefined|required|optional|password"
     rb"|[a-z_]{1,40}(?:\.[a-z_]{1,40}){1,5}",
@@ -63,7 +62,7 @@ _DIGIT = re.compile(rb"\d")
 def mask(text: str) -> str:
     data = text.encode(errors="replace")
     parts, position = [], 0
-    for form, start, end in _OPENINGS.find_matches_as_indexes(data.lower()):
+    for form, start, end in _find_openings(data.lower()):
         if start >= position and (span := _secret_at(data, form, start, end)):
             parts += [data[position : span[0]], MASK.encode()]
             position = span[1]
