@@ -19,7 +19,7 @@ from gate_ledger.model import LedgerError, RunOutcome, TrialState
 from gate_ledger.trials import snapshot
 from gate_ledger.trials.clones import make_clone
 from gate_ledger.trials.git import inherited_environment
-from gate_ledger.trials.processes import Ended, Site
+from gate_ledger.trials.processes import Ended, Site, remove_folder
 from gate_ledger.trials.spec import Recipe, program_of
 
 TRANSCRIPTS = "logs"
@@ -88,7 +88,7 @@ class Attempt:
         ]
 
     def clear_up(self) -> None:
-        shutil.rmtree(self._clone, ignore_errors=True)
+        remove_folder(self._clone)
 
     def _shell(self, command: str) -> Ended:
         """The agent is not told where the spec is, since a hidden check may lie beside it."""

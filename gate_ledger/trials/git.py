@@ -6,7 +6,12 @@ from pathlib import Path
 
 from gate_ledger.errors import LedgerError
 
-_PLAIN = ("core.autocrlf=false", "core.hooksPath=" + os.devnull, "commit.gpgSign=false")
+_PLAIN = (
+    "core.autocrlf=false",
+    "core.longpaths=true",
+    "core.hooksPath=" + os.devnull,
+    "commit.gpgSign=false",
+)
 # Set inside a git hook, these would aim every command at the user's own repository.
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 

@@ -1,6 +1,9 @@
 """Runs a trial's commands so that none outlives it, even if the trial is killed."""
 
+import os
 import shutil
+import signal
+import stat
 import subprocess
 import sys
 import tempfile
@@ -10,14 +13,21 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import psutil
 
+from gate_ledger.errors import LedgerError
 from gate_ledger.facts import TRIAL_FOLDER_PREFIX
+from gate_ledger.trials.git import git
 
 # Every process inherits this, so even one that has left its parent and session can be found.
 _MARK = "GATE_LEDGER_TRIAL_PROCESS"
+# Or Ctrl-C would end the watchdog, and be taken for a run's own failure.
+_OWN_GROUP: dict[str, Any] = {
+    "start_new_session": True,
+    "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+}
 
 
 class Ended(NamedTuple):
@@ -47,6 +57,8 @@ class Site:
         stdin: str = "",
     ) -> Ended:
         """Text is run by the shell. Whatever the command leaves running is ended with it."""
+        if isinstance(command, str):
+            command = [git_bash(cwd) if sys.platform == "win32" else "/bin/sh", "-c", command]
         mark, deadline = f"{self.folder.name}/{uuid.uuid4()}", time.monotonic() + minutes * 60
         # Files, since a background process would hold a pipe open.
         with (
@@ -58,23 +70,39 @@ class Site:
             given.seek(0)
             process = subprocess.Popen(
                 command,
-                shell=isinstance(command, str),
                 cwd=cwd,
                 env=environment | {_MARK: mark},
                 stdin=given,
                 stdout=out,
                 stderr=err,
-                start_new_session=True,  # so that Ctrl-C is not taken for the run's own failure
+                **_OWN_GROUP,
             )
             while (code := process.poll()) is None and time.monotonic() < deadline:
                 if self.stopping.wait(0.05):
                     break
+            _end_group(process.pid)
             end_marked(mark, self._started)
             process.kill()
             process.wait()
             if self.stopping.is_set():
                 raise StoppedError
             return Ended(code, _text_of(out), _text_of(err))
+
+
+def git_bash(cwd: Path) -> str:
+    """The shell on Windows, so that a spec means the same everywhere."""
+    programs = Path(git(cwd, "--exec-path").decode().strip())
+    for folder in programs.parents:
+        if (bash := folder / "bin" / "bash.exe").is_file():
+            return str(bash)
+    raise LedgerError("A trial's commands need Git Bash. Install Git for Windows.")
+
+
+def _end_group(leader: int) -> None:
+    """macOS can hide the environment of its own programs, and with it their mark."""
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(leader, signal.SIGKILL)
 
 
 def _text_of(file: IO[bytes]) -> str:
@@ -87,7 +115,7 @@ def site() -> Iterator[Site]:
     """A watchdog clears it up when its input closes, which a kill does too."""
     folder, started = Path(tempfile.mkdtemp(prefix=TRIAL_FOLDER_PREFIX)).resolve(), time.time()
     command = [sys.executable, "-P", "-m", __name__, str(folder), str(started)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True):
+    with subprocess.Popen(command, stdin=subprocess.PIPE, **_OWN_GROUP):
         yield Site(folder, started)
 
 
@@ -110,7 +138,18 @@ def _is_marked(process: psutil.Process, mark: str, since: float) -> bool:
         return False
 
 
+def remove_folder(folder: Path) -> None:
+    """Git's objects are read-only, and Windows deletes no such file."""
+    shutil.rmtree(folder, ignore_errors=True)
+    for parent, folders, files in os.walk(folder):
+        for path in (Path(parent, name) for name in folders + files):
+            with suppress(OSError):
+                if not path.is_symlink():
+                    path.chmod(path.stat().st_mode | stat.S_IRWXU)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
 if __name__ == "__main__":
     sys.stdin.read()
     end_marked(Path(sys.argv[1]).name, float(sys.argv[2]))
-    shutil.rmtree(sys.argv[1], ignore_errors=True)
+    remove_folder(Path(sys.argv[1]))
