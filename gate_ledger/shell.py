@@ -246,7 +246,7 @@ def _unwrap(words: list[str]) -> list[str]:
         words = list(dropwhile(lambda word: word in _KEYWORDS or _ASSIGNMENT.match(word), words))
         if not words or words[0] in ("for", "case", "select"):
             return []
-        program, arguments = words[0].rpartition("/")[2], words[1:]
+        program, arguments = words[0].replace("\\", "/").rpartition("/")[2], words[1:]
         program = program.partition("@")[0].removesuffix(".exe") or program
         if program in _GLOBAL_OPTIONS:
             arguments = without_options(arguments, _GLOBAL_OPTIONS[program]) or arguments

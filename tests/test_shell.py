@@ -20,6 +20,7 @@ def run_by(line):
         ("(cd app && pytest) | tail", ["cd app", "pytest", "tail"]),
         ('echo "got $(git push) now"', ["git push", "echo got $(...) now"]),
         ("out=`pytest`", ["pytest"]),
+        (r'& "C:\Program Files\Git\bin\git.exe" push', ["git push"]),
         ("diff <(a) <(b)", ["a", "b", "diff $(...) $(...)"]),
         ("for f in a b; do ruff check $f; done", ["ruff check $f"]),
         ("if ! pytest; then echo no; fi", ["pytest", "echo no"]),

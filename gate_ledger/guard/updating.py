@@ -30,5 +30,6 @@ def start_update(event: dict[str, Any], options: dict[str, str]) -> None:
             stdout=subprocess.DEVNULL,
             stderr=errors,
             start_new_session=True,
-            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+            # On Windows, a hidden console of its own, which the processes that it starts share.
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )

@@ -72,6 +72,11 @@ class Claude:
             raise LedgerError(
                 "There is no `claude` on PATH. Install Claude Code, or choose another --llm."
             )
+        if program.lower().endswith((".cmd", ".bat")):
+            raise LedgerError(
+                f"{program} is a batch file, and Windows would cut the instructions passed to it. "
+                "Install Claude Code with its native installer, or choose another --llm."
+            )
         # The client's validator knows only some drafts, and refuses a schema that names another.
         schema = {key: value for key, value in question.schema.items() if key != "$schema"}
         command = [

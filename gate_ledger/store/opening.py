@@ -173,7 +173,7 @@ def connect(path: Path, *, read_only: bool = False) -> duckdb.DuckDBPyConnection
         connection.close()
         if holder := _HOLDER.search(str(error)):
             raise _BusyError(holder[1]) from None
-        if re.search("set lock|file handle conflict|already attached", str(error)):
+        if re.search("set lock|handle conflict|already attached|by another process", str(error)):
             raise _BusyError("another connection") from None
         raise
     connection.execute("set TimeZone = 'UTC'")

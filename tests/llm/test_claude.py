@@ -47,6 +47,11 @@ def test_the_text_goes_on_stdin_to_a_client_without_tools_in_an_empty_folder(cla
     assert arguments[arguments.index("--tools") + 1] == ""
 
 
+def test_a_batch_file_is_refused_since_its_arguments_end_at_a_line_break(claude, monkeypatch):
+    monkeypatch.setattr("shutil.which", lambda name: "C:/npm/claude.CMD")
+    assert "native installer" in error_from(claude({"structured_output": GOOD}))
+
+
 def test_verbose_output_ends_with_the_result(claude):
     assert reply_from(claude([{"type": "system"}, {"structured_output": GOOD}])).answer == GOOD
 
