@@ -1,7 +1,9 @@
 """The Python front. Every method opens the ledger, does one command's work and closes it."""
 
+import logging
 import tempfile
 from collections.abc import Callable, Sequence
+from datetime import time
 from functools import partial
 from pathlib import Path
 from typing import Unpack
@@ -11,7 +13,7 @@ import polars as pl
 
 from gate_ledger import config as configuration
 from gate_ledger.analysis import checks, discovery, errors, labels, stats
-from gate_ledger.analysis.scope import Moment, Narrowing, Scope, Tables
+from gate_ledger.analysis.scope import Moment, Narrowing, Scope, Tables, moment_of
 from gate_ledger.config import AnyPath
 from gate_ledger.derive.constraints import THRESHOLD, WINDOW
 from gate_ledger.model import LedgerError, Topic
@@ -26,6 +28,8 @@ from gate_ledger.report import stats as stats_page
 from gate_ledger.report.result import Presenter, Result
 from gate_ledger.store import opening, queries
 from gate_ledger.store.database import Database
+
+log = logging.getLogger(__name__)
 
 
 class Ledger:
@@ -58,7 +62,7 @@ class Ledger:
 
     def update(self, source_dir: Sources = None, **asking: Unpack[Asking]) -> Result:
         """Runs every build step, and returns the summary."""
-        self.extract(source_dir)
+        log.info("%s", building.what_was_read(self.extract(source_dir).tables))
         return self._after_asking([Topic.GATE, Topic.DECISION, Topic.ERRORS], asking, self.stats)
 
     def extract(self, source_dir: Sources = None) -> Result:
@@ -107,7 +111,8 @@ class Ledger:
     ) -> Result:
         """What to do, then what each gate decided and cost. `by` is project, model or month."""
         analyse = partial(stats.stats, scope=self._scope(narrowing), by=by)
-        return self._answer(analyse, partial(stats_page.present, everything=all))
+        present = partial(stats_page.present, everything=all, narrowed=any(narrowing.values()))
+        return self._answer(analyse, present)
 
     def error_analysis(self, *, all: bool = False, **narrowing: Unpack[Narrowing]) -> Result:
         """What kinds of error the reviews caught, where, and what came of them."""
@@ -168,12 +173,13 @@ class Ledger:
         output: AnyPath | None = None,
         *,
         no_text: bool = False,
-        format: str = "html",
+        format: str | None = None,
         **narrowing: Unpack[Narrowing],
     ) -> Path:
         """Writes one file that works offline, by default beside the ledger, and returns its path.
 
-        `format` is html or markdown. `no_text` leaves out all text from logs, for sharing.
+        `format` is html or markdown, by default as `output` is named. `no_text` leaves out all
+        text from logs, for sharing.
         """
         return publishing.write(
             self.path, self._config, self._scope(narrowing), output, format, no_text=no_text
@@ -304,6 +310,9 @@ class Ledger:
             derive.prepare(db, self._config)
 
     def _scope(self, narrowing: Narrowing) -> Scope:
+        since, until = narrowing.get("since"), narrowing.get("until")
+        if since and until and moment_of(since, "--since") > moment_of(until, "--until", time.max):
+            raise LedgerError(f"--since {since} is after --until {until}. Swap them.")
         is_default = self.path == configuration.ledger_path(None)
         return Scope(**narrowing, ledger=None if is_default else self.path)
 
@@ -317,6 +326,8 @@ class Ledger:
         """The answer after a model pass, if there is consent to one; or else the dry run."""
         options = ModelOptions(**asking)
         if not (options.dry_run or may_ask(self._config, options.llm)):
+            if options.model and not options.llm:
+                log.warning("No model was asked: --model needs --llm.")
             return answer()
         from gate_ledger.pipeline import model_pass  # slow to import, and seldom wanted
 

@@ -75,7 +75,7 @@ def error_analysis(
 
 
 def checks(
-    check_id: Annotated[str | None, Argument(metavar="[ID]", help="An id, or its start.")] = None,
+    check_id: Annotated[str | None, Argument(metavar="ID", help="An id, or its start.")] = None,
     decision: Annotated[str | None, Option(metavar="NAME", help="Only this decision.")] = None,
     follow_up: Annotated[str | None, Option(metavar="NAME", help="Only this follow-up.")] = None,
     error_class: Annotated[str | None, Option(metavar="NAME", help="Only this class.")] = None,
@@ -123,7 +123,7 @@ def checklist(
     ledger: LedgerFile = None,
     config: ConfigFile = None,
 ) -> None:
-    """Turn findings that keep coming back into a list for your CLAUDE.md."""
+    """Turn recurring findings into a list for your CLAUDE.md."""
     result = open_ledger(ledger, config).checklist(
         llm=llm and llm.value,
         model=model,
@@ -144,9 +144,13 @@ def report(
         bool, Option("--no-text", help="Leave out all text from logs, for sharing.")
     ] = False,
     form: Annotated[
-        ReportFormat,
-        Option("--format", case_sensitive=False, help="Markdown is printed, unless --output."),
-    ] = ReportFormat.HTML,
+        ReportFormat | None,
+        Option(
+            "--format",
+            case_sensitive=False,
+            help="Default: html, or markdown for a .md file. Markdown is printed, unless --output.",
+        ),
+    ] = None,
     project: Project = None,
     gate: Gate = None,
     since: Since = None,
@@ -154,7 +158,7 @@ def report(
     ledger: LedgerFile = None,
     config: ConfigFile = None,
 ) -> None:
-    """Write the report, with charts, as one file that works offline."""
+    """Write the report, with charts, as one offline file."""
     opened = open_ledger(ledger, config)
     narrowing: Narrowing = {"project": project, "gate": gate, "since": since, "until": until}
     if form is ReportFormat.MARKDOWN and output is None:
@@ -164,7 +168,9 @@ def report(
 
 
 def sql(
-    query: Annotated[str | None, Argument(help="Without one, the views are listed.")] = None,
+    query: Annotated[
+        str | None, Argument(metavar="QUERY", help="Without one, the views are listed.")
+    ] = None,
     form: Formatted = Format.TABLE,
     ledger: LedgerFile = None,
     config: ConfigFile = None,

@@ -38,11 +38,12 @@ def update(
     ledger: LedgerFile = None,
     config: ConfigFile = None,
 ) -> None:
-    """Read new logs, label their checks, show the summary and write the report."""
+    """Read new logs, show the summary and write the report."""
     from gate_ledger.pipeline import freshness
 
-    is_plain = form is Format.TABLE and not dry_run and llm in (None, "none")
+    is_plain = form is Format.TABLE and not (dry_run or model) and llm in (None, "none")
     if is_plain and (summary := freshness.unchanged_summary(ledger, config, source_dir)):
+        log.info("Nothing new in the logs.")
         print(f"{summary}\nReport: {freshness.report_beside(ledger_path(ledger))}")
         return
     opened = open_ledger(ledger, config)
@@ -58,24 +59,24 @@ def update(
 def demo(
     form: Formatted = Format.TABLE, ledger: LedgerFile = None, config: ConfigFile = None
 ) -> None:
-    """Run the whole job on synthetic logs, in a ledger of its own."""
+    """Try it on synthetic logs, in a ledger of its own."""
     from gate_ledger.ledger import Ledger
 
     built = Ledger.demo(ledger, config=config)
     print_result(built.stats(), form)
     _write_report(built, form)
-    log.warning("\nThese logs are synthetic. To see more of them, try:")
+    log.info("\nThese logs are synthetic. To see more of them, try:")
     for command in ("error-analysis", "stability", "compare --by model", "compaction"):
-        log.warning("   gate-ledger %s --ledger %s", command, shlex.quote(str(built.path)))
+        log.info("   gate-ledger %s --ledger %s", command, shlex.quote(str(built.path)))
 
 
 def _write_report(ledger: "Ledger", form: Format, summary: str | None = None) -> None:
     sys.stdout.flush()  # the summary can be read meanwhile
     path = ledger._refresh_report(summary)
     if form is Format.TABLE:
-        print(f"\nReport: {path}")
+        print(f"\nReport: {path}", flush=True)
     else:
-        log.warning("Report: %s", path)
+        log.info("Report: %s", path)
 
 
 def discover(

@@ -36,7 +36,7 @@ def compaction(
     ledger: LedgerFile = None,
     config: ConfigFile = None,
 ) -> None:
-    """Show whether the agent still speaks of its rules after a compaction."""
+    """Show whether the agent cites its rules after compaction."""
     result = open_ledger(ledger, config).compaction(
         terms=terms,
         window=window,

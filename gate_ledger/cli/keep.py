@@ -80,7 +80,7 @@ def doctor(
     ledger: LedgerFile = None,
     config: ConfigFile = None,
 ) -> None:
-    """Show where things are, what was skipped, and whether the ledger is sound."""
+    """Show paths, skipped logs and faults in the ledger."""
     result = open_ledger(ledger, config).doctor(source_dir)
     print_result(result, form)
     if not result.tables["faults"].is_empty():

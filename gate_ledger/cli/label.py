@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from gate_ledger.cli.options import ConfigFile, Format, Gate, LedgerFile, open_ledger, print_result
+from gate_ledger.cli.options import (
+    ConfigFile,
+    Format,
+    Formatted,
+    Gate,
+    LedgerFile,
+    open_ledger,
+    print_result,
+)
 from gate_ledger.model import Decision, ErrorClass
 
 if TYPE_CHECKING:
@@ -26,7 +34,7 @@ _CLASSES = {"o": ErrorClass.OMISSION, "s": ErrorClass.SYSTEMATIC, "i": ErrorClas
 
 
 def label(
-    check_id: Annotated[str | None, Argument(metavar="[ID]", help="An id, or its start.")] = None,
+    check_id: Annotated[str | None, Argument(metavar="ID", help="An id, or its start.")] = None,
     decision: Annotated[Decision | None, Option(case_sensitive=False, help="Its decision.")] = None,
     error_class: Annotated[
         ErrorClass | None, Option(case_sensitive=False, help="The class of a rejected review.")
@@ -36,6 +44,7 @@ def label(
         int | None, Option(min=1, metavar="N", help="Label N random reviews, unseen by you.")
     ] = None,
     gate: Gate = None,
+    form: Formatted = Format.TABLE,
     ledger: LedgerFile = None,
     config: ConfigFile = None,
 ) -> None:
@@ -47,7 +56,7 @@ def label(
         result = open_ledger(ledger, config).label(
             check_id, decision=decision, error_class=error_class, not_a_gate=not_a_gate
         )
-        print_result(result, Format.TABLE)
+        print_result(result, form)
     else:
         raise typer.BadParameter(
             "give an ID with --decision, --error-class or --not-a-gate; or else --sample N."

@@ -5,7 +5,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
@@ -14,6 +14,7 @@ import gate_ledger
 from gate_ledger.cli import ask, build, compaction, guard, keep, label, trial, variance
 from gate_ledger.model import LedgerError
 
+_HELP = ["-h", "--help"]
 GROUPS: dict[str, list[Callable[..., None] | typer.Typer]] = {
     "Start": [build.update, build.demo],
     "Build": [build.discover, build.extract, build.classify, build.classify_errors, label.label],
@@ -24,19 +25,32 @@ GROUPS: dict[str, list[Callable[..., None] | typer.Typer]] = {
 }
 
 
-class _InGroupOrder(TyperGroup):
-    """Typer would list commands that have subcommands last."""
+class _Program(TyperGroup):
+    # Typer's versions differ in where they keep Click's types, hence `Any`.
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for group in GROUPS:
+            rows = [
+                (name.ljust(width), command.help)
+                for name, command in self.commands.items()
+                if vars(command)["rich_help_panel"] == group
+            ]
+            with formatter.section(group):
+                formatter.write_dl(rows)
 
-    def list_commands(self, ctx: object) -> list[str]:
-        panels = list(GROUPS)
-        return sorted(
-            self.commands,
-            key=lambda name: panels.index(vars(self.commands[name])["rich_help_panel"]),
-        )
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if args and args[0].startswith("-") and args[0] not in (*_HELP, "--version"):
+            ctx.fail(f"Options come after the command: gate-ledger COMMAND {args[0]} ...")
+        return super().parse_args(ctx, args)
 
 
 app = typer.Typer(
-    cls=_InGroupOrder, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    cls=_Program,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # Rich's boxes break choices and paths in mid-word at 80 columns
+    context_settings={"help_option_names": _HELP},
 )
 for group, commands in GROUPS.items():
     for command in commands:
@@ -58,7 +72,7 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Run `gate-ledger update` to see your Claude Code review gates and what they decided."""
+    """Run `gate-ledger update` to see what your Claude Code review gates decided."""
 
 
 class _Stderr(logging.Handler):
@@ -74,15 +88,17 @@ def _tell(message: str) -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # Windows pipes default to a legacy code page
-            stream.reconfigure(encoding="utf-8", errors="replace")
+        if isinstance(stream, io.TextIOWrapper):  # Windows defaults to a legacy code page and CRLF
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     logger, handler = logging.getLogger("gate_ledger"), _Stderr()
     logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
     try:
         try:
             app(arguments, prog_name="gate-ledger")
         finally:
             logger.removeHandler(handler)
+            logger.setLevel(logging.NOTSET)
             sys.stdout.flush()
     except LedgerError as error:
         _tell(f"gate-ledger: {error}")

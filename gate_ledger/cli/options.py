@@ -55,21 +55,15 @@ Since = Annotated[str | None, Option(metavar="DATE", help="From this day (UTC), 
 Until = Annotated[str | None, Option(metavar="DATE", help="Up to and including this day (UTC).")]
 Everything = Annotated[bool, Option("--all", help="Show everything, not only one screen.")]
 
-_MODEL = "Asking a model"
 Llm = Annotated[
     Backend | None,
-    Option(case_sensitive=False, rich_help_panel=_MODEL, help="Send text to this backend."),
+    Option(case_sensitive=False, help="Ask this model service, which is sent text from logs."),
 ]
-Model = Annotated[str | None, Option(metavar="NAME", rich_help_panel=_MODEL, help="Its model.")]
-Limit = Annotated[
-    int | None, Option(min=0, metavar="N", rich_help_panel=_MODEL, help="Make at most N calls.")
-]
-Votes = Annotated[
-    int, Option(min=1, metavar="N", rich_help_panel=_MODEL, help="Take the majority of N answers.")
-]
+Model = Annotated[str | None, Option(metavar="NAME", help="The model that --llm asks.")]
+Limit = Annotated[int | None, Option(min=0, metavar="N", help="Ask the model at most N times.")]
+Votes = Annotated[int, Option(min=1, metavar="N", help="Take the majority of N answers.")]
 DryRun = Annotated[
-    bool,
-    Option("--dry-run", rich_help_panel=_MODEL, help="Print what would be sent; send nothing."),
+    bool, Option("--dry-run", help="Print what a model would be sent; send nothing.")
 ]
 
 

@@ -89,7 +89,7 @@ def fork(
     ledger: LedgerFile = None,
     config: ConfigFile = None,
 ) -> None:
-    """Continue a run from one step, under a control and interventions."""
+    """Continue a run from one step, with and without interventions."""
     from gate_ledger.trials import planning
 
     if bool(select) != bool(selector):
@@ -103,7 +103,9 @@ def fork(
 
 @app.command()
 def report(
-    name: Annotated[str | None, Argument(help="The trial. Default: the latest.")] = None,
+    name: Annotated[
+        str | None, Argument(metavar="NAME", help="The trial. Default: the latest.")
+    ] = None,
     task: Task = None,
     output: Annotated[Path | None, Option(metavar="FILE", help="Also write it as HTML.")] = None,
     everything: Everything = False,

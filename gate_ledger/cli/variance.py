@@ -65,8 +65,8 @@ def stability(
 
 
 def compare(
-    a: Annotated[str | None, Argument(help="The level to compare against.")] = None,
-    b: Annotated[str | None, Argument(help="The level to compare.")] = None,
+    a: Annotated[str | None, Argument(metavar="A", help="The level to compare against.")] = None,
+    b: Annotated[str | None, Argument(metavar="B", help="The level to compare.")] = None,
     by: Annotated[str | None, Option(metavar="FACTOR", help=f"One of {_FACTORS}.")] = None,
     at: Annotated[str | None, Option(metavar="DATE", help="Compare after with before.")] = None,
     metric: Annotated[
@@ -87,7 +87,10 @@ def compare(
         float | None,
         Option(metavar="X", help="The smallest that matters. Default: 0.1, or 10% of a measure."),
     ] = None,
-    fail_on: Annotated[list[Verdict] | None, Option(help="Exit with 1 on this verdict.")] = None,
+    fail_on: Annotated[
+        list[Verdict] | None,
+        Option(metavar="VERDICT", help=f"Exit with 1 on this. Repeatable: {', '.join(Verdict)}."),
+    ] = None,
     task: Task = None,
     project: Project = None,
     gate: Gate = None,

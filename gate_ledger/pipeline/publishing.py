@@ -28,10 +28,12 @@ def write(
     config: Config,
     scope: Scope,
     output: AnyPath | None,
-    form: str,
+    form: str | None,
     *,
     no_text: bool = False,
 ) -> Path:
+    is_markdown = Path(output or "").suffix.lower() == freshness.SUFFIXES["markdown"]
+    form = form or ("markdown" if is_markdown else "html")
     require(form, list(freshness.SUFFIXES), "report format")
     path = (
         Path(output).expanduser().resolve()

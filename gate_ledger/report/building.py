@@ -10,10 +10,14 @@ from gate_ledger.report.wording import counted
 
 
 def present_extracted(tables: Tables) -> list[Section]:
+    return [Section("", [Text(what_was_read(tables))])]
+
+
+def what_was_read(tables: Tables) -> str:
     done = tables["extracted"].row(0, named=True)
     found = counted(done["files_found"], "log file")
     text = f"Read {done['files_read']:,} of {found}: {counted(done['new_calls'], 'new tool call')}."
-    return [Section("", [Text(text if done["files_read"] else f"Nothing new in {found}.")])]
+    return text if done["files_read"] else f"Nothing new in {found}."
 
 
 def present_decisions(tables: Tables) -> list[Section]:

@@ -1,5 +1,7 @@
 """Presents `compare`."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from gate_ledger.analysis.metrics import OF_CHECKS, Metric
@@ -8,16 +10,22 @@ from gate_ledger.report import wording
 from gate_ledger.report.page import Block, Section, Table, Text
 from gate_ledger.report.wording import NOTHING, Row, counted
 
+_MOST_EXPLAINED = 3
+_UNDECIDED = ("not_enough_evidence", "not_comparable")
+
 
 def present(tables: Tables) -> list[Section]:
     method = tables["method"].row(0, named=True)
     comparisons = tables["comparison"].to_dicts()
-    sections = [Section(headline(row), [Text(explanation(row))]) for row in comparisons]
+    sections = _verdicts(comparisons)
     if not comparisons:
         few = f"Not enough evidence: fewer than two levels of {method['factor']} have a value."
         sections.append(Section("", [Text(few)]))
     measured = "pass-rate" if method["metric"] == "instability" else method["metric"]
-    for name, title in (("levels", f"Raw {measured}"), ("levels_by_length", "By run length")):
+    titles = {"levels": f"Raw {measured}"}
+    if len(comparisons) <= _MOST_EXPLAINED:
+        titles["levels_by_length"] = "By run length"
+    for name, title in titles.items():
         if tables[name].height:
             sections.append(Section(title, [levels(tables[name])]))
     return [*sections, Section("", [Text(left_out(tables), quiet=True)])]
@@ -25,9 +33,34 @@ def present(tables: Tables) -> list[Section]:
 
 def blocks(tables: Tables) -> list[Block]:
     """For the report."""
-    said = [Text(f"{headline(row)}. {explanation(row)}") for row in tables["comparison"].to_dicts()]
+    said: list[Block] = []
+    for section in _verdicts(tables["comparison"].to_dicts()):
+        said += [Text(f"{section.title}."), *section.blocks]
     closing: list[Block] = [levels(tables["levels"]), Text(left_out(tables), quiet=True)]
     return [*said, *closing] if said else []
+
+
+def _verdicts(comparisons: Sequence[Row]) -> list[Section]:
+    """Among many pairs, those with no answer get a line each."""
+    is_many = len(comparisons) > _MOST_EXPLAINED
+    brief = [row for row in comparisons if is_many and row["verdict"] in _UNDECIDED]
+    sections = [Section(headline(row), _explained(row)) for row in comparisons if row not in brief]
+    for verdict in _UNDECIDED:
+        own = [row for row in brief if row["verdict"] == verdict]
+        if own:
+            sections.append(Section(verdict.replace("_", " ").capitalize(), [_briefly(own)]))
+    if brief:
+        hint = "For the figures behind one pair: gate-ledger compare A B --by FACTOR"
+        sections[-1].blocks.append(Text(hint, quiet=True))
+    return sections
+
+
+def _briefly(comparisons: Sequence[Row]) -> Table:
+    pairs = [[row["a"], row["b"]] for row in comparisons]
+    if comparisons[0]["verdict"] == "not_comparable":
+        return Table(["A", "B"], pairs, "ww")
+    rows = [[*pair, change(row)] for pair, row in zip(pairs, comparisons, strict=True)]
+    return Table(["A", "B", "B minus A"], rows, "www")
 
 
 def headline(row: Row) -> str:
@@ -59,36 +92,39 @@ def change(row: Row) -> str:
     return NOTHING if row["difference"] is None else estimate + unit + span
 
 
-def explanation(row: Row) -> str:
-    metric, parts = row["metric"], []
-    if row["difference"] is not None:
-        unit = "checks" if metric in OF_CHECKS else "runs"
-        parts.append(
-            f"{metric}: {change(row)}, from {row['count_b']:,} against {row['count_a']:,} {unit}"
-        )
-    if row["p_value"] is not None:
-        p = "p < 0.001" if row["p_value"] < 0.001 else f"p = {row['p_value']:.3f}"
-        parts.append(p + " by McNemar's exact test" * row["paired"])
-    if row["probability_better"] is not None:
-        parts.append(
-            f"The probability that {row['b']} is better is "
-            f"{wording.percent(row['probability_better'])}"
-        )
-    if row["noise_floor"] is not None:
-        parts.append(
-            f"Repeats alone would differ by up to {amount(row['noise_floor'], metric, '')}"
-        )
-    if row["smallest_difference"]:
-        parts.append(f"A difference counts from {amount(row['smallest_difference'], metric, '')}")
+def _explained(row: Row) -> list[Block]:
+    blocks: list[Block] = []
     if row["reason"]:
-        parts.append(row["reason"][0].upper() + row["reason"][1:])
+        blocks.append(Text(f"{row['reason'][0].upper()}{row['reason'][1:]}."))
+    if facts := _facts(row):
+        difference = "not measured" if row["difference"] is None else change(row)
+        blocks.append(Table([row["metric"], difference], list(facts.items()), "lw"))
+    return blocks
+
+
+def _facts(row: Row) -> dict[str, str]:
+    metric = row["metric"]
+    unit = "check" if metric in OF_CHECKS else "run"
+    points = " points" * Metric(metric).is_rate
+    facts: dict[str, str] = {}
+    if row["difference"] is not None:
+        facts["from"] = f"{row['count_b']:,} against {counted(row['count_a'], unit)}"
+    if (p := row["p_value"]) is not None:
+        test = ", by McNemar's exact test" * row["paired"]
+        facts["p-value"] = ("under 0.001" if p < 0.001 else f"{p:.3f}") + test
+    if (chance := row["probability_better"]) is not None:
+        facts["probability"] = f"{wording.percent(chance)} that {row['b']} is better"
+    if (noise := row["noise_floor"]) is not None:
+        facts["noise"] = f"repeats alone would differ by up to {amount(noise, metric, '')}{points}"
+    if smallest := row["smallest_difference"]:
+        facts["matters from"] = amount(smallest, metric, "") + points
     if row["more_runs"]:
-        parts.append(f"Finding one that small takes about {counted(row['more_runs'], 'more run')}")
+        facts["to find that"] = f"about {counted(row['more_runs'], 'more run')}"
     if row["unshared"]:
-        parts.append(f"Left out: {row['unshared']:,} with no counterpart on the other side")
+        facts["left out"] = f"{row['unshared']:,} with no counterpart on the other side"
     if row["differing"]:
-        parts.append(f"The sides also differ in: {', '.join(row['differing'])}")
-    return ". ".join(parts) + "."
+        facts["also differ in"] = ", ".join(row["differing"])
+    return facts
 
 
 def levels(table: pl.DataFrame) -> Block:

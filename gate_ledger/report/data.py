@@ -77,6 +77,8 @@ def _shown(value: Any) -> str:
         return f"{value:%Y-%m-%d %H:%M:%S}"
     if isinstance(value, float):
         return str(round(value, 4)) if abs(value) >= 0.001 else f"{value:.3g}"
+    if isinstance(value, list | dict):
+        value = json.dumps(_plain(value), ensure_ascii=False)
     return "NULL" if value is None else one_line(str(value), 400)
 
 
@@ -93,7 +95,7 @@ def present_rows(tables: Tables) -> list[Section]:
 
 
 def _record(number: int, row: dict[str, Any]) -> Table:
-    return Table(["row", str(number)], [[name, _shown(value)] for name, value in row.items()], "lw")
+    return Table(["row", str(number)], [[name, _shown(value)] for name, value in row.items()], "ww")
 
 
 def present_views(tables: Tables) -> list[Section]:

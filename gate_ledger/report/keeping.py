@@ -50,12 +50,11 @@ def present_doctor(tables: Tables) -> list[Section]:
         f"{what}: {path}{'' if exists else ' (not there)'}"
         for what, path, exists in tables["places"].rows()
     ]
-    skipped = [f"{path}: {cause}" for path, cause in tables["skipped"].rows()]
     unknown = [f"{kind}: {counted(n, 'record')}" for kind, n in tables["unknown_types"].rows()]
     expiring = [f"{day(moment)} {path}" for moment, path in tables["expiring"].rows()]
     lists = {
         "Unread, and due for deletion within a week": expiring,
-        "Skipped": skipped,
+        "Skipped": _skipped(tables),
         "Record types that this version does not know": unknown,
     }
     return [
@@ -64,6 +63,14 @@ def present_doctor(tables: Tables) -> list[Section]:
         *(Section(title, _first(lines)) for title, lines in lists.items() if lines),
         Section("Ledger", _ledger(tables)),
     ]
+
+
+def _skipped(tables: Tables) -> list[str]:
+    """Claude Code leaves many empty files, which would crowd out what matters."""
+    rows = tables["skipped"].rows()
+    lines = [f"{path}: {cause}" for path, cause in rows if cause != "empty"]
+    empty = len(rows) - len(lines)
+    return lines + [counted(empty, "empty file")] * bool(empty)
 
 
 def _first(lines: list[str]) -> list[Block]:

@@ -22,7 +22,9 @@ class Verbatim:
 class Table:
     headers: Sequence[str]
     rows: Sequence[Sequence[str]]
-    align: str  # a letter a column: l or r, or w for text that wraps, or c for text that is cut
+    # A letter a column: l or r, w for text that wraps, c for text that is cut, or, in the first
+    # column, n for a name, which takes a line of its own if it does not fit.
+    align: str
 
 
 Block = Text | Verbatim | Table

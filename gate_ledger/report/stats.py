@@ -12,19 +12,21 @@ from gate_ledger.report.page import Block, Section, Table, Text, Verbatim
 from gate_ledger.report.wording import Row, counted, day, lookup
 
 KIND_TITLES = {"reviews": "Reviews", "tools": "Tests and linters", "hooks": "Hooks"}
-_SHOWN = {"reviews": 8, "tools": 3, "hooks": 0}  # gates of each kind that fit one screen
-_SHOWN_RECOVERING = 3
+_SHOWN = {"reviews": 7, "tools": 2, "hooks": 0}  # gates of each kind that fit one screen
+_NOUNS = {"reviews": "review", "tools": "test or lint run", "hooks": "hook run"}
+NO_MATCH = "No checks match. Widen --project, --gate, --since or --until."
 NO_CHECKS = (
     "No checks here yet. They appear once Claude Code has run tests, had a plan approved or asked "
     "a reviewer. `gate-ledger discover` lists calls that may be gates."
 )
 
 
-def present(tables: Tables, everything: bool = False) -> list[Section]:
+def present(tables: Tables, everything: bool = False, narrowed: bool = False) -> list[Section]:
     coverage = tables["coverage"].row(0, named=True)
     if not coverage["checks"]:
-        return [Section("", [Text(NO_CHECKS)])]
+        return [Section("", [Text(NO_MATCH if narrowed else NO_CHECKS)])]
     sections = [present_actions(tables)]
+    sections[0].blocks.insert(0, Text(make_up(tables["gates"]), quiet=True))
     for label, part in _split(tables):
         sections += _gate_sections(part, label, everything)
     sections += present_agreement(tables["agreement"])
@@ -37,6 +39,17 @@ def headline(coverage: Row) -> str:
         f"{counted(coverage['checks'], 'check')} in {counted(coverage['sessions'], 'session')}, "
         f"{day(coverage['first_at'])} to {day(coverage['last_at'])}"
     )
+
+
+def make_up(gates: pl.DataFrame) -> str:
+    """Hooks that only notify can be most of the checks, so the total alone would mislead."""
+    parts = []
+    for kind, noun in _NOUNS.items():
+        own = gates.filter(pl.col("kind") == kind)
+        if own.height:
+            blocked = f" ({own['rejected'].sum():,} blocked)" * (kind == "hooks")
+            parts.append(counted(int(own["checks"].sum()), noun) + blocked)
+    return ", ".join(parts)
 
 
 def left_out(coverage: Row) -> str:
@@ -91,7 +104,7 @@ def _split(tables: Tables) -> list[tuple[str, Tables]]:
 
 
 def _gate_sections(tables: Tables, label: str, everything: bool) -> list[Section]:
-    sections, recovering = [], []
+    sections, overall, by_gate = [], [], []
     only_hooks = set(tables["gates"]["kind"]) == {"hooks"}
     for kind, title in KIND_TITLES.items():
         gates = tables["gates"].filter(pl.col("kind") == kind)
@@ -106,17 +119,24 @@ def _gate_sections(tables: Tables, label: str, everything: bool) -> list[Section
         blocks: list[Block] = [gate_table(shown, tables)]
         blocks += [_decisions(shown, tables)] if everything else []
         sections.append(Section(title + label + some, blocks))
-        recovering += _recovery_rows(tables, "recovery_overall", "kind", [kind], f"all {kind}")
-        names = shown["gate"].to_list()
-        if everything or kind == "reviews":
-            rows = _recovery_rows(tables, "recovery", "gate", names)
-            recovering += rows if everything else rows[:_SHOWN_RECOVERING]
-    headers = ["", "recovered", "again", "edit", "else", "if re-checked", "eventually"]
-    if recovering:
-        legend = "Again: rejected again. Edit: edited only. Else: dismissed, unanswered, escalated"
-        blocks = [Table(headers, recovering, "crrrrrr"), Text(legend, quiet=True)]
-        sections.append(Section(f"After a rejection{label}", blocks))
+        overall += _recovery_rows(tables, "recovery_overall", "kind", [kind], f"all {kind}")
+        if everything:
+            by_gate += _recovery_rows(tables, "recovery", "gate", shown["gate"].to_list())
+    if overall:
+        sections.append(Section(f"After a rejection{label}", _recovery(overall, by_gate)))
     return sections
+
+
+def _recovery(overall: list[list[str]], by_gate: list[list[str]]) -> list[Block]:
+    headers = ["recovered", "again", "edit", "else", "if re-checked", "eventually"]
+    blocks: list[Block] = [Table(["", *headers], overall, "lrrrrrr")]
+    if by_gate:  # in two tables, to leave room for the names
+        blocks += [
+            Table(["gate", *headers[:4]], [row[:5] for row in by_gate], "nrrrr"),
+            Table(["gate", *headers[4:]], [[row[0], *row[5:]] for row in by_gate], "nrr"),
+        ]
+    legend = "Again: rejected again. Edit: edited only. Else: dismissed, unanswered, escalated"
+    return [*blocks, Text(legend, quiet=True)]
 
 
 def gate_table(gates: pl.DataFrame, tables: Tables) -> Table:
@@ -133,7 +153,7 @@ def gate_table(gates: pl.DataFrame, tables: Tables) -> Table:
         for gate in gates.to_dicts()
     ]
     headers = ["gate", "checks", "reject", "first-pass approval", "rounds", "mins", "tokens"]
-    return Table(headers, rows, "crrrrrr")
+    return Table(headers, rows, "nrrrrrr")
 
 
 def _tokens(gate: Row) -> str:
@@ -153,7 +173,7 @@ def _decisions(gates: pl.DataFrame, tables: Tables) -> Table:
         for gate in gates["gate"]
     ]
     return Table(
-        ["gate", "approved", "escalated", "failed", "no verdict", "unknown"], rows, "crrrrr"
+        ["gate", "approved", "escalated", "failed", "no verdict", "unknown"], rows, "nrrrrr"
     )
 
 

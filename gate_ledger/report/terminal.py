@@ -55,13 +55,25 @@ def _show(console: Console, block: Block) -> None:
             lines = (f"   {line}" for line in block.text.split("\n"))
             console.print(_text("\n".join(lines)), soft_wrap=True)
         case Table():
-            console.print(_table(block, console.width), crop=False)
+            _show_table(console, block)
 
 
-def _table(table: Table, width: int) -> rich.table.Table:
-    widths = _widths(table, width)
+def _show_table(console: Console, table: Table) -> None:
+    widths = _widths(table, console.width)
+    shown = _empty_table(table, widths, show_header=True)
+    for first, *rest in table.rows:
+        if table.align[0] == "n" and cell_len(first) > widths[0]:
+            console.print(shown, crop=False)
+            console.print(_text(first))
+            shown, first = _empty_table(table, widths, show_header=False), ""
+        shown.add_row(*map(_text, [first, *rest]))
+    console.print(shown, crop=False)
+
+
+def _empty_table(table: Table, widths: list[int], *, show_header: bool) -> rich.table.Table:
     shown = rich.table.Table(
         box=None,
+        show_header=show_header,
         padding=(0, _GAP, 0, 0),
         pad_edge=False,
         header_style="dim",
@@ -75,8 +87,6 @@ def _table(table: Table, width: int) -> rich.table.Table:
             no_wrap=align != "w",
             width=size,
         )
-    for row in table.rows:
-        shown.add_row(*map(_text, row))
     return shown
 
 
@@ -86,7 +96,7 @@ def _widths(table: Table, width: int) -> list[int]:
         max(cell_len(line) for cell in column for line in cell.split("\n")) or 1
         for column in zip(table.headers, *table.rows, strict=True)
     ]
-    flexible = [n for n, align in enumerate(table.align) if align in "wc"]
+    flexible = [n for n, align in enumerate(table.align) if align in "wcn"]
     widths = [min(size, width) for size in widths]
     while flexible and sum(widths) + _GAP * (len(widths) - 1) > width:
         widest = max(flexible, key=widths.__getitem__)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 import msgspec
+from duckdb.sqltypes import DuckDBPyType
 from msgspec import Struct, inspect
 
 from gate_ledger import spool
@@ -24,8 +25,11 @@ _COLUMN_TYPES: dict[type[inspect.Type], str] = {
     inspect.BoolType: "boolean",
     inspect.DateTimeType: "timestamp",
 }
-# Types that Polars cannot take, or would make awkward: an integer sum arrives as a decimal.
-_FRAME_TYPES = {"HUGEINT": "bigint", "INTERVAL": "varchar", "UUID": "varchar", "BIGNUM": "varchar"}
+# Polars refuses these types, even inside a list, or shows their bytes.
+_AS_TEXT = {
+    *("bignum", "bit", "blob", "geometry", "interval", "time with time zone", "uhugeint"),
+    *("union", "uuid", "variant"),
+}
 _MAX_ROW_BYTES = 2**27
 
 
@@ -55,15 +59,12 @@ class Database:
         relation = self._connection.sql(query, params=list(parameters) or None)
         if relation is None:
             return pl.DataFrame()
-        types = [_FRAME_TYPES.get(str(kind)) for kind in relation.types]
-        if any(types) or len(set(relation.columns)) < len(types):
-            names = relation.project("*").columns  # which numbers the duplicates
-            columns = (
-                f"#{number}{f'::{kind}' if kind else ''} as {identifier(name)}"
-                for number, (name, kind) in enumerate(zip(names, types, strict=True), start=1)
-            )
-            relation = relation.project(", ".join(columns))
-        return pl.DataFrame(relation)
+        try:
+            return pl.DataFrame(_for_polars(relation, hugeint="bigint"))
+        except duckdb.ConversionException:
+            if "hugeint" not in [kind.id for kind in relation.types]:
+                raise
+            return pl.DataFrame(_for_polars(relation, hugeint="varchar"))
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -95,6 +96,30 @@ class Database:
         self.rows("delete from _private.state where name = ?", name)
         encoded = msgspec.json.encode(value).decode()
         self.rows("insert into _private.state values (?, ?)", name, encoded)
+
+
+def _for_polars(relation: duckdb.DuckDBPyRelation, hugeint: str) -> duckdb.DuckDBPyRelation:
+    """An integer sum is a hugeint, which would arrive as a decimal."""
+    types = [
+        hugeint if kind.id == "hugeint" else "varchar" if _needs_text(kind) else None
+        for kind in relation.types
+    ]
+    if not any(types) and len(set(relation.columns)) == len(types):
+        return relation
+    names = relation.project("*").columns  # which numbers the duplicates
+    columns = (
+        f"#{number}{f'::{kind}' if kind else ''} as {identifier(name)}"
+        for number, (name, kind) in enumerate(zip(names, types, strict=True), start=1)
+    )
+    return relation.project(", ".join(columns))
+
+
+def _needs_text(kind: object) -> bool:
+    if not isinstance(kind, DuckDBPyType):  # an array lists its size among its children
+        return False
+    if kind.id in ("list", "array", "struct", "tuple", "map"):
+        return any(_needs_text(child) for _, child in kind.children)
+    return kind.id in _AS_TEXT
 
 
 def literal(value: object) -> str:
