@@ -20,9 +20,14 @@ _FOLLOW_UP = re.compile(
     r"(?:y(?:es|ep|eah)?|no(?:pe)?|ok(?:ay)?|sure|good|great|thanks|lgtm|approved|agreed|done"
     r"|go(?: on| ahead| for it|$)|continue|proceed|carry on|keep going|next$|retry|try again"
     r"|(?:sounds|looks) good|option \w|\d{1,2}$|commit|push"
-    r"|(?:do|fix|address|apply|ship|implement) (?:it|that|them|this|these|those|all|both))\b"
+    r"|(?:do|fix|address|apply|ship|implement) (?:it|that|them|this|these|those|all|both)"
+    r"|(?:fix|address|apply) the (?:review(?:er's)? )?(?:findings?|feedback))\b"
     r"|好|是|對|对|可以|繼續|继续",
     re.I,
+)
+# In "Thanks. Now add an export", only what comes after this says whether the work is new.
+_TURN = re.compile(
+    r"\A(?:(?:ok(?:ay)?|good|great|thanks|done)\W{1,3}){1,2}(?:now|next)\W{1,3}", re.I
 )
 
 
@@ -48,9 +53,8 @@ class Arcs:
             moments[self._index(fact.agent_id, fact.logged_at)].append(fact.logged_at)
         spawns = defaultdict(list)
         for call in self._spawns:
-            if self._answers.to(call).state is not AnswerState.FAILED or self._answers.agent_of(
-                call
-            ):
+            has_failed = self._answers.to(call).state is AnswerState.FAILED
+            if not has_failed or self._answers.agent_of(call):
                 spawns[self._index(call.agent_id, call.logged_at)].append(call)
         waits, workers = self._ends_of_waits(), defaultdict(set)
         for call in session.calls:
@@ -105,7 +109,7 @@ def _starts(session: Session) -> list[datetime]:
 
 
 def _follows_up(prompt: Message, before: Message) -> bool:
-    text = prompt.text.strip().rstrip(".!")
+    text = _TURN.sub("", prompt.text.strip().rstrip(".!"))
     if prompt.name or len(text) > _LONGEST_FOLLOW_UP:
         return False
     was_asked = before.kind is Kind.ASSISTANT and before.text.rstrip().endswith(("?", "？"))

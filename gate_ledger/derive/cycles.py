@@ -1,9 +1,11 @@
 """Groups checks into rounds, and rounds into cycles."""
 
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 
 from gate_ledger.derive.changes import Edits
 from gate_ledger.derive.work import Work
+from gate_ledger.gates.wording import is_synthesis
 from gate_ledger.model import DECIDED, Check, Cycle, Decision, digest
 
 Round = list[Check]
@@ -21,7 +23,11 @@ def build_cycles(
     of_reviews: list[Rounds] = []
     homes: dict[str, Rounds] = {}
     for check in checks:
-        rounds = _continued(check, homes) or _joined(check, of_reviews[-_LOOK_BACK:], works, edits)
+        earlier = homes[check.previous.check_id] if check.previous else None
+        if earlier and _continues(check, earlier, edits):
+            rounds: Rounds | None = earlier
+        else:
+            rounds = _joined(check, _after(earlier, of_reviews[-_LOOK_BACK:]), works, edits)
         if rounds is None:
             rounds = [[]]
             cycles.append(rounds)
@@ -42,20 +48,22 @@ def _is_approved(rounds: Rounds) -> bool:
     return next(filter(None, map(_decision, reversed(rounds))), None) is Decision.APPROVED
 
 
-def _continued(check: Check, homes: Mapping[str, Rounds]) -> Rounds | None:
+def _continues(check: Check, rounds: Rounds, edits: Edits) -> bool:
     """A re-check carries its cycle on, unless it looks again at what was finally approved."""
-    if check.previous is None:
-        return None
-    rounds = homes[check.previous.check_id]
-    in_last_round = any(member is check.previous for member in rounds[-1])
-    return None if in_last_round and _is_approved(rounds) else rounds
+    is_owed = check.previous is not None and check.previous.is_rejection
+    return is_owed or not (_is_approved(rounds) and _opens_round(check, rounds[-1], edits))
+
+
+def _after(finished: Rounds | None, cycles: list[Rounds]) -> list[Rounds]:
+    """Those that began later than a finished cycle; all of them if there is none."""
+    return list(takewhile(lambda rounds: rounds is not finished, reversed(cycles)))[::-1]
 
 
 def _joined(
     check: Check, cycles: list[Rounds], works: Mapping[str, Work], edits: Edits
 ) -> Rounds | None:
-    """The cycle of the same work, for a review that re-checks nothing."""
-    if not check.is_review or check.previous:
+    """The cycle of the same work, for a review that carries none on."""
+    if not check.is_review:
         return None
     for rounds in reversed(cycles):
         first, work = rounds[0][0], works[check.check_id]
@@ -67,17 +75,25 @@ def _joined(
         if work.shares_number_with(works[first.check_id]):
             if not (revised and _is_approved(rounds)):
                 return rounds
-        elif rounds[-1][-1].arc_id == check.arc_id and _sits_with(check, rounds[-1], revised):
-            return rounds
+        elif rounds[-1][-1].arc_id == check.arc_id:
+            panel = [works[member.check_id] for member in rounds[-1] if member.is_decided]
+            if _sits_with(work, panel, revised):
+                return rounds
     return None
 
 
-def _sits_with(check: Check, members: Round, revised: bool) -> bool:
-    """A panel has different reviewers, or else runs side by side."""
-    decided = [member for member in members if member.is_decided]
-    if any(member.ended_at > check.checked_at for member in decided):
+def _sits_with(work: Work, panel: list[Work], revised: bool) -> bool:
+    """A panel runs side by side, or else has different reviewers and perhaps a synthesis."""
+    if any(member.check.ended_at > work.check.checked_at for member in panel):
         return True
-    return not revised and all(member.gate.name != check.gate.name for member in decided)
+    is_new_voice = all(_is_other_reviewer(work, member) for member in panel)
+    return not revised and (is_new_voice or is_synthesis(work.check.title))
+
+
+def _is_other_reviewer(a: Work, b: Work) -> bool:
+    """One kind of subagent can sit twice, on one subject from two angles."""
+    is_other_angle = bool(a.subject & b.subject) and not (a.given or a.repeats(b))
+    return a.check.gate.name != b.check.gate.name or is_other_angle
 
 
 def _revised(members: Round, check: Check, edits: Edits) -> bool:

@@ -25,7 +25,7 @@ _DISMISSES = re.compile(
     r"(?:\b(?:is|are|was|were|as|likely|probably|all|both)|'s|[—:(])\W{0,4}(?:a\W{1,4})?"
     r"false (?:positive|alarm)|\b(?:won't|will not|not going to|no need to|not worth|don't) "
     r"(?:be )?(?:fix|chang|address|act)|\bi(?:'m| am) not (?:fix|chang|address)|\bi disagree"
-    r"|\b(?:skip|ignor|dismiss|defer|leav)(?:e|ing|ping|ring)? "
+    r"|\b(?<!not )(?<!n't )(?<!never )(?:skip|ignor|dismiss|defer|leav)(?:e|ing|ping|ring)? "
     r"(?:it|this|that|these|those|them|the (?:finding|review|issue|rest|warning|failure))"
     r"|\b(?:is|are|it's|that's) (?:all |both )?(?:intentional|by design|out of scope|pre-?existing"
     r"|unrelated|not (?:a |an )?(?:real |actual )?(?:bug|issue|problem))"
@@ -35,7 +35,10 @@ _DISMISSES = re.compile(
 )
 _WILL_FAIL = re.compile(
     r"\b(?:should|must|expect(?:ed|ing)?(?: \w{1,20}){0,3} to) (?:still |now )?fail"
-    r"|\b(?:verify|confirm|see|watch|ensure)(?: \w{1,20}){0,4} (?:fails?|red)\b"
+    # To see what fails, or that nothing does, is not to mean it to.
+    r"|\b(?:verify|confirm|see|watch|ensure)"
+    r"(?: (?!(?:no|not|none|nothing|never|if|whether|wh(?:at|ich|y|ere)|how)\b)\w{1,20}){0,4}"
+    r" (?:fails?|red)\b"
     r"|\bred (?:phase|step)",
     re.I,
 )
@@ -47,12 +50,11 @@ _DID_FAIL = re.compile(
 )
 _REQUEST_READ = 2000  # its opening names the work under review
 _LONGEST_DISMISSAL = 2000
-F = TypeVar("F", bound=Fact)
-
 _BRIEFS_READ = 5
-_TIME = attrgetter("logged_at")
 _MESSAGES_SEARCHED = 200
 _REPLIES_READ = 4  # past these, the conversation has moved on
+_TIME = attrgetter("logged_at")
+F = TypeVar("F", bound=Fact)
 
 
 class FollowUps:

@@ -1,28 +1,35 @@
 """Links each re-check to the check that it re-checks."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
+from gate_ledger.derive.changes import Edits
 from gate_ledger.derive.words import likeness, overlap
-from gate_ledger.derive.work import Work, says_again
+from gate_ledger.derive.work import Work, returns_to_review
 from gate_ledger.facts import Kind, Session
 from gate_ledger.model import Check, Decision, Judge
 
 # A check is compared with no more than this many earlier ones, which keeps the time linear.
 _LOOK_BACK = 50
 _SAME_TEXT = 0.5
+_CD = re.compile(r"cd ([^;&\n]{1,300})")
 
 
-def link_rechecks(session: Session, checks: Sequence[Check], works: Mapping[str, Work]) -> None:
+def link_rechecks(
+    session: Session, checks: Sequence[Check], works: Mapping[str, Work], edits: Edits
+) -> None:
     prompts = session.of_kind(Kind.PROMPT) if any(check.is_review for check in checks) else []
-    asked_again = [prompt.logged_at for prompt in prompts if says_again(prompt.text)]
+    asked_again = [prompt.logged_at for prompt in prompts if returns_to_review(prompt.text)]
     # For all reviews, and for each other gate: the decided checks, by time.
     decided: dict[str | None, list[Check]] = {}
     for check in checks:
         earlier = decided.setdefault(None if check.is_review else check.gate.name, [])
         latest = _latest_looks(earlier[-_LOOK_BACK:], check.checked_at)
         if check.is_review:
-            check.previous = _previous_review(works[check.check_id], latest, works, asked_again)
+            check.previous = _previous_review(
+                works[check.check_id], latest, works, asked_again
+            ) or _outvoted(check, latest, earlier[-_LOOK_BACK:], edits)
         else:
             check.previous = _previous_run(check, latest)
         if check.is_decided:
@@ -58,30 +65,52 @@ def _rank(new: Work, old: Work, asked_again: list[datetime]) -> tuple[float, ...
     same_number = new.shares_number_with(old)
     same_role = overlap(new.subject, old.subject) >= 0.5 or not (new.subject and old.subject)
     strength = (same_number, same_role, same_gate, unsettled, likeness(new.subject, old.subject))
+    stated = (2, same_number, unsettled, *strength)
     if a.gate.judge is Judge.HUMAN:
         same_plan = a.title == b.title or likeness(new.text, old.text) >= _SAME_TEXT
-        return (
-            (1, same_plan)
-            if same_gate and unsettled and (same_plan or a.arc_id == b.arc_id)
-            else None
-        )
+        is_revision = same_gate and unsettled and (same_plan or a.arc_id == b.arc_id)
+        return (1, same_plan) if is_revision else None
     if new.says_again and (same_gate or (unsettled and a.gate.gate_type is b.gate.gate_type)):
-        return (
-            (2, same_number, unsettled, *strength)
-            if unsettled or same_number or same_role
-            else None
-        )
-    if not (same_gate and a.gate.gate_type is b.gate.gate_type and same_role):
+        is_in_hand = unsettled and _is_in_reach(a, b, asked_again)
+        return stated if same_number or same_role or is_in_hand else None
+    if not (same_gate and a.gate.gate_type is b.gate.gate_type):
         return None
     if same_number:
-        return (2, same_number, unsettled, *strength)
-    # With nothing else to go by: the same reviewer's next look, within one request's work.
-    in_reach = (
-        a.arc_id == b.arc_id
-        or a.request == b.request
-        or any(b.checked_at < moment < a.checked_at for moment in asked_again)
+        return stated if same_role or new.given else None
+    return (1, *strength) if unsettled and _is_next_look(new, old, asked_again) else None
+
+
+def _is_next_look(new: Work, old: Work, asked_again: list[datetime]) -> bool:
+    """Whether one reviewer's two looks are at the same work, when neither says so."""
+    a, b = new.check, old.check
+    # With no subject, as in "Code review", the same words are used of any work.
+    is_same_request = bool(new.subject) and a.request == b.request
+    return new.repeats(old) and (is_same_request or _is_in_reach(a, b, asked_again))
+
+
+def _is_in_reach(new: Check, old: Check, asked_again: list[datetime]) -> bool:
+    """Both are within one request's work, or the person came back to the review between them."""
+    between = (old.checked_at < moment < new.checked_at for moment in asked_again)
+    return new.arc_id == old.arc_id or any(between)
+
+
+def _outvoted(
+    check: Check, latest: list[Check], earlier: list[Check], edits: Edits
+) -> Check | None:
+    """The reviewer's own approval, if another rejected that same state of the work."""
+    asked = (check.gate.name, check.title, check.arc_id)
+    own = next((old for old in latest if (old.gate.name, old.title, old.arc_id) == asked), None)
+    if own is None or own.label.decision is not Decision.APPROVED:
+        return None
+    is_outvoted = any(
+        other.is_rejection
+        and (other.arc_id, other.gate.gate_type) == (own.arc_id, own.gate.gate_type)
+        and (other.gate.name, other.title) != (own.gate.name, own.title)
+        and other is not own.previous
+        and not edits.first(*sorted((own.checked_at, other.checked_at)))
+        for other in earlier
     )
-    return (1, *strength) if unsettled and in_reach else None
+    return own if is_outvoted else None
 
 
 def _previous_run(check: Check, latest: list[Check]) -> Check | None:
@@ -89,9 +118,17 @@ def _previous_run(check: Check, latest: list[Check]) -> Check | None:
     failed = [other for other in latest if other.label.decision is not Decision.APPROVED]
     if check.gate.judge is Judge.HOOK:
         return next((other for other in failed if other.arc_id == check.arc_id), None)
+    if folder := _folder(check):
+        failed = [other for other in failed if _folder(other) in ("", folder)]
     same = (other for other in failed if _targets(other) == _targets(check))
     covered = (other for other in failed if other.arc_id == check.arc_id and _covers(check, other))
     return next(same, None) or next(covered, None)
+
+
+def _folder(check: Check) -> str:
+    """The name of the folder that the command line first moves to, if it does."""
+    moved = _CD.match(check.request)
+    return moved[1].rstrip("\"'/. ").rpartition("/")[2].lstrip("\"'") if moved else ""
 
 
 def _targets(check: Check) -> list[str]:

@@ -43,7 +43,7 @@ def derive_session(
         (checks if is_gate else removed).append(check)
     calls = {call.tool_use_id: call for call in session.calls}
     works = {check.check_id: Work(check, calls.get(check.tool_use_id or "")) for check in checks}
-    link_rechecks(session, checks, works)
+    link_rechecks(session, checks, works, edits)
     follow_ups = FollowUps(session, checks, edits)
     for check in checks:
         if check.is_rejection:

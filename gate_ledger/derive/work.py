@@ -3,7 +3,8 @@
 import re
 from functools import cached_property
 
-from gate_ledger.derive.words import words_of
+from gate_ledger.derive.changes import file_names
+from gate_ledger.derive.words import overlap, words_of
 from gate_ledger.facts import Call
 from gate_ledger.model import Check
 
@@ -15,7 +16,8 @@ _NUMBERED = re.compile(
 _ID_ARGUMENT = re.compile(r"(task|story|pr|issue|ticket)_?(?:id|number)?", re.I)
 _AGAIN = re.compile(
     r"\bre-?(?:review|check|verif|audit|validat|assess)|\b(?:review|look|check) (?:\w{1,20} )?again"
-    r"|\b(?:round|pass|iteration) ?#?[2-9]|\b(?:r|v)[2-9]\b"
+    r"|\b(?:round|pass|iteration) ?#?[2-9]"
+    r"|\b(?<![/.-])(?<!api )[rv][2-9]\b(?!/|\.\d)"  # not the version of a path or an API
     r"|\b(?:second|third|another) (?:round|pass|look)"
     r"|\bfollow-up review"
     r"|\b(?:verify|confirm|check)\b[^.\n]{0,40}\b(?:fix(?:es|ed)|addressed|resolved)"
@@ -24,12 +26,18 @@ _AGAIN = re.compile(
     r"|\b(?:previous|prior|earlier|your) (?:review|feedback)"
     r"|\bafter (?:the )?fix|重新審|重新审|已修正|已修复"
 )
+_RETURNS_TO_REVIEW = re.compile(
+    r"\bre-?run\b[^.\n]{0,30}\breview"
+    r"|\b(?:fix|address|resolve|apply)\b[^.\n]{0,40}\b(?:findings?|feedback|review(?:er)?s?)\b"
+)
 _GENERIC = words_of(
     """review reviewing verify check audit run final full quick recent latest current new updated
     revised again round pass second third fix fixes fixed code change changes implementation plan
     design module feature file diff branch commit task phase story please thoroughly agent"""
 )
 _OPENING = 400
+_LONGEST_TEXT = 6000
+_REWORDED = 0.75  # with more than this share of its words in another, a subject is the same
 
 
 class Work:
@@ -55,14 +63,22 @@ class Work:
     @cached_property
     def subject(self) -> frozenset[str]:
         """The title's own words: what is reviewed, or in which role."""
-        title = self.check.title
-        if title.startswith("{"):  # a tool's arguments, whose names say nothing
-            title = " ".join(map(str, self._arguments.values()))[:_OPENING]
-        return words_of(title) - _GENERIC
+        return words_of(self.given[:_OPENING] or self.check.title) - _GENERIC
+
+    @cached_property
+    def files(self) -> set[str]:
+        """Those that a tool is given."""
+        return file_names(self.given[:_LONGEST_TEXT])
+
+    @cached_property
+    def given(self) -> str:
+        """A tool's arguments, where they are its whole request. Their names say nothing."""
+        is_bare = self.check.title.startswith("{")
+        return " ".join(map(str, self._arguments.values())) if is_bare else ""
 
     @cached_property
     def text(self) -> frozenset[str]:
-        return words_of(self.check.request[:6000])
+        return words_of(self.check.request[:_LONGEST_TEXT])
 
     @cached_property
     def says_again(self) -> bool:
@@ -71,9 +87,21 @@ class Work:
     def differs_from(self, other: "Work") -> bool:
         return any(other.numbers.get(kind, n) != n for kind, n in self.numbers.items())
 
+    def repeats(self, other: "Work") -> bool:
+        """Titles that each have words of their own name other work, or another panel member."""
+        if self.files and other.files:
+            return not self.files.isdisjoint(other.files)
+        a, b = self.subject, other.subject
+        return not (a and b) or overlap(a, b) > _REWORDED
+
     def shares_number_with(self, other: "Work") -> bool:
         return bool(self.numbers.items() & other.numbers.items()) and not self.differs_from(other)
 
 
 def says_again(request: str) -> bool:
     return bool(_AGAIN.search(request[:_OPENING].lower()))
+
+
+def returns_to_review(prompt: str) -> bool:
+    """Whether a person's request carries on the work of an earlier review."""
+    return says_again(prompt) or bool(_RETURNS_TO_REVIEW.search(prompt[:_OPENING].lower()))

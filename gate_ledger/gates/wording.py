@@ -18,6 +18,7 @@ _FAULTS = r"(?:bugs?|issues|flaws|defects|problems|violations|vulnerabilit\w{1,3
 _SENTENCE = r"(?:^|[\n.:!,] ?|\b(?:please|you to|is to|and|then|now|you) )[#* ]{0,6}"
 
 _NAMES_REVIEW = _pattern(rf"{_REVIEW}|\b(?:reviews|reviewer|critic|second opinion|red[ -]team)\b")
+_ONLY_REVIEW = _pattern(r"(?:\w{1,20} )?(?:code|security|plan|design) review")
 _ASKS = _pattern(
     rf"{_SENTENCE}(?:\w{{2,15}}ly )?(?:re-?|code[ -])?(?:review|audit|critique)"
     r" (?:the|this|these|that|my|our|a|an|all|each|every|it|for|PR|pull|commits?|code|changes"
@@ -109,6 +110,8 @@ def asks_for_review(description: str, prompt: str) -> bool:
         return True
     if _EXPLORES.search(_first_sentence(opening)) or _DOES_WORK.match(opening):
         return False
+    if _ONLY_REVIEW.fullmatch(description):
+        return True
     if _NAMES_REVIEW.search(description):
         return bool(_ASKS.search(opening) or _NAMES_CHANGE.search(opening)) or _is_judging(prompt)
     if _SYNTHESIS.search(description) and _NAMES_REVIEW.search(opening):
@@ -130,6 +133,10 @@ def asks_for_other_work(text: str) -> bool:
 def asks_to_look_again(message: str) -> bool:
     """Whether a message to a reviewer wants a new verdict."""
     return bool(_ASKS_AGAIN.search(message[:_BODY])) or asks_for_review("", message)
+
+
+def is_synthesis(title: str) -> bool:
+    return bool(_SYNTHESIS.search(title))
 
 
 def names_reviewer(name: str) -> bool:

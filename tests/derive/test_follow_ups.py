@@ -21,6 +21,7 @@ FIX = "Fix the tax in the cart"
         (lambda log: log.agent("Write the changelog", "Done"), "unanswered"),
         (lambda log: log.say("That is a false positive: tax is added later."), "dismissed"),
         (lambda log: log.prompt("Ignore that, we have no tax here."), "dismissed"),
+        (lambda log: log.prompt("Don't ignore that."), "unanswered"),
         (lambda log: log.edit("shopping_cart.py"), "unanswered"),
         (
             lambda log: log.call("Edit", {"file_path": "cart.py"}, "No match", is_error=True),
@@ -82,3 +83,18 @@ def test_the_reviser_is_fresh_when_it_started_after_the_rejection(log, derive):
     log.edit("cart.py")
     review(log, APPROVAL)
     assert [check.reviser for check in derive().checks] == ["fresh", "same", None]
+
+
+@pytest.mark.parametrize(
+    ("said", "follow_up"),
+    [
+        ("I will run it and watch the new test fail.", "expected"),
+        ("Let me run the tests to see what fails.", "unanswered"),
+        ("I will confirm nothing else fails.", "unanswered"),
+        ("Let me see if it still fails.", "unanswered"),
+    ],
+)
+def test_only_a_failure_that_was_wanted_is_expected(said, follow_up, log, derive):
+    log.say(said)
+    run_tests(log, False)
+    assert derive().checks[0].follow_up == follow_up
