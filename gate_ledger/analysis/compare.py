@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations, pairwise
-from typing import get_type_hints
+from types import UnionType
+from typing import get_args, get_type_hints
 
 import polars as pl
 
 from gate_ledger.analysis.distributions import t_quantile
-from gate_ledger.analysis.metrics import OF_CHECKS, Metric
+from gate_ledger.analysis.metrics import OF_CHECKS, OF_RUNS, Metric
 from gate_ledger.analysis.rates import rate
 from gate_ledger.analysis.runs import Runs
 from gate_ledger.analysis.scope import Moment, Scope, Tables, moment_of, project_name, require
@@ -21,7 +22,7 @@ FACTORS = [*SET_UP, "project", "arm", "task"]
 PERIOD = "period"
 _ALL_PAIRS_UP_TO = 4  # levels; beyond that, each is compared with the one before
 COMPARISON_COLUMNS = {
-    name: next(t for t in getattr(kind, "__args__", [kind])) if name != "differing" else kind
+    name: get_args(kind)[0] if isinstance(kind, UnionType) else kind  # without its `| None`
     for name, kind in get_type_hints(Comparison).items()
 }
 
@@ -67,6 +68,7 @@ def compare(db: Database, scope: Scope, runs: Runs, question: Question) -> Table
         own = sides.with_columns(project=pl.when(~pl.col("task_is_given")).then("project"))
         comparisons[-1].differing = differing(own, others)
     strata = [name.removeprefix("_") for name in design.strata]
+    inferred = (rows["outcome_source"] == "rule").sum() if question.metric.name in OF_RUNS else 0
     return {
         "comparison": pl.DataFrame(map(asdict, comparisons), schema=COMPARISON_COLUMNS),
         "levels": _levels(rows, factor, question.metric),
@@ -79,9 +81,7 @@ def compare(db: Database, scope: Scope, runs: Runs, question: Question) -> Table
                 "confidence": design.level,
                 "no_value": every["_value"].null_count(),
                 "no_level": every.drop_nulls("_value")["_side"].null_count(),
-                "inferred": 0
-                if question.metric.name not in ("pass-rate", "instability")
-                else (rows["outcome_source"] == "rule").sum(),
+                "inferred": inferred,
             }
         ),
     }
@@ -142,10 +142,16 @@ def _designed(
         "trial" if is_trial else "model",
         *["gate"] * (question.metric.name in OF_CHECKS),
     ]
-    strata = [name for name in question.strata or usual if name.removeprefix("_") != factor]
+    wanted = list(question.strata or usual)
+    if question.metric.name == "instability":  # it is only ever of one task's repeats
+        work = pl.col("task")
+        wanted = ["_task", *(name for name in wanted if name.removeprefix("_") != "task")]
+    strata = [name for name in wanted if name.removeprefix("_") != factor]
     # The prompt's hash follows from the rest of the set-up, and a date brings new versions.
     follows = ["shape", factor, *["version"] * (factor in (PERIOD, "shape"))]
     rivals = [name for name in SET_UP if not is_trial and name not in follows + strata]
+    if question.metric.name in OF_RUNS and not is_trial:
+        rivals.append("outcome_source")  # an inferred outcome is kinder than a given one
     level = 1 - 0.05 / max(comparisons, 1)
     design = Design(question.metric, strata, rivals, question.smallest_difference, level)
     return rows.with_columns(_task=work), design

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from math import sqrt
+from math import isclose, sqrt
 from statistics import fmean, variance
 from typing import NamedTuple
 
@@ -42,8 +42,6 @@ class Difference:
         """The posterior probability that B is higher, from a flat prior."""
         if self.error is None:
             return None
-        if self.error == 0:
-            return 0.5 if self.estimate == 0 else float(self.estimate > 0)
         return t_cdf(self.estimate / self.error, self.freedom)
 
     @property
@@ -75,8 +73,13 @@ def difference(cells: list[Cell], *, is_rate: bool) -> Difference:
         inflation = max((spare + len(cells)) / spare, min(worth) / (min(worth) - 1))
         spread = inflation * sum(pull**2 for pull in pulls) / sum(weights) ** 2
         # Runs that all agree are no proof that the next would. This is Agresti and Caffo's margin.
-        margin = sum(1 / (sessions + 2) ** 2 for sessions in worth) if is_rate else 0
-        error = sqrt(spread + margin)
+        margin = sum(1 / (sessions + 2) ** 2 for sessions in worth)
+        if is_rate:
+            error = sqrt(spread + margin)
+        elif isclose(spread, 0, abs_tol=1e-20):  # as if it were a rate, between the two values seen
+            error = sqrt(margin) * (abs(estimate) or 1)
+        else:
+            error = sqrt(spread)
     exact_p = _paired_p(cells) if is_rate else None
     return Difference(estimate, error, freedom, exact_p, _noise_floor(cells), len(pulls))
 

@@ -67,7 +67,7 @@ def _band() -> pl.Expr:
     bands = (
         pl.when(pl.col("agents") <= top).then(pl.lit(name)) for top, name in _AGENT_BANDS.items()
     )
-    return pl.coalesce(*bands, pl.lit("over 20"))
+    return pl.coalesce(*bands, pl.when(pl.col("agents") > 20).then(pl.lit("over 20")))
 
 
 def _reviewer() -> pl.Expr:

@@ -56,6 +56,8 @@ class Metric:
         value = pl.when(HAS_OUTCOME).then(PASSED) if self.is_rate else pl.col(self.name)
         # A run that broke off has spent less than it would have.
         value = pl.when(pl.col("outcome").ne_missing("error")).then(value)
+        if self.name == "instability":  # unrelated runs that end differently are not flaky
+            value = pl.when(pl.col("task").is_not_null()).then(value)
         return runs.frame.with_columns(_at=pl.col("started_at"), _value=value.cast(pl.Float64))
 
     def _of_checks(self, checks: pl.DataFrame, runs: Runs, one_gate: bool) -> pl.DataFrame:
@@ -65,9 +67,8 @@ class Metric:
         )
         value = (IS_APPROVED if is_first else IS_RECOVERED).cast(pl.Float64)
         values = counted.select("session_id", "gate", _at="checked_at", _value=value)
-        return values.join(
-            runs.frame.drop("gate", strict=False), on="session_id", maintain_order="left"
-        )
+        factors = runs.of_any_period.drop("gate", strict=False)
+        return values.join(factors, on="session_id", maintain_order="left")
 
 
 def as_instability(cells: Sequence[Cell]) -> list[Cell]:

@@ -38,9 +38,6 @@ class _FetchedOnce(Scope):
             self.fetched.append(super().checks(db))
         return self.fetched[0]
 
-    def command(self, *options: str) -> str:
-        return Scope.command(replace(self, fetched=[]), *options)
-
 
 def overview(db: Database, scope: Scope, config: Config) -> Overview:
     shared = _FetchedOnce(**asdict(scope))

@@ -22,6 +22,7 @@ OWN_COLUMNS = frozenset(
 @dataclass(frozen=True)
 class Runs:
     frame: pl.DataFrame
+    of_any_period: pl.DataFrame  # a check in the period may be of a run that began before it
     extra: list[str]  # the further columns of the outcomes
     numeric: list[str]  # those of them that are measures
 
@@ -50,6 +51,7 @@ def load_runs(
         frame = frame.filter(pl.col("session_id").is_in(scope.checks(db)["session_id"].to_list()))
     return Runs(
         _narrow(db, scope, frame),
+        _narrow(db, replace(scope, since=None, until=None), frame),
         extra=[column.name for column in further],
         numeric=[column.name for column in further if column.dtype == pl.Float64],
     )

@@ -1,7 +1,7 @@
 """Which checks a question is about."""
 
 import shlex
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime, time
 from difflib import get_close_matches
 from pathlib import Path
@@ -44,7 +44,8 @@ class Scope:
 
     def command(self, *options: str) -> str:
         """The command that lists the checks in scope, narrowed by further options."""
-        own = ((f"--{name}", str(value)) for name, value in asdict(self).items() if value)
+        values = {field.name: getattr(self, field.name) for field in fields(Scope)}
+        own = ((f"--{name}", str(value)) for name, value in values.items() if value)
         flags = [word for pair in own if pair[0] not in options for word in pair]
         return shlex.join(["gate-ledger", "checks", *options, *flags])
 

@@ -81,7 +81,7 @@ def _coverage(checks: pl.DataFrame) -> pl.DataFrame:
     return checks.select(
         checks=pl.len(),
         sessions=pl.col("session_id").n_unique(),
-        projects=pl.col("project").n_unique(),
+        projects=pl.col("project").drop_nulls().n_unique(),
         first_at=pl.col("checked_at").min(),
         last_at=pl.col("checked_at").max(),
         decided=IS_DECIDED.sum(),

@@ -138,7 +138,8 @@ def _explains(rival: str, rows: pl.DataFrame, found: Comparison, design: Design)
     if not cells:
         return True
     within = difference(cells, is_rate=design.metric.is_rate)
-    has_faded = within.estimate / (found.difference or 1) < 0.5 and (within.p_value or 1) > 0.05
+    is_noise = within.p_value is None or within.p_value > 0.05
+    has_faded = within.estimate / (found.difference or 1) < 0.5 and is_noise
     return found.verdict in ("better", "worse") and has_faded
 
 

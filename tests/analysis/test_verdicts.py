@@ -100,3 +100,17 @@ def test_less_instability_is_better():
     assert (
         compare(runs("A", "t", 20, 40) + runs("B", "t", 0, 40), "instability").verdict == "better"
     )
+
+
+@pytest.mark.parametrize(
+    ("each", "b", "verdict"),
+    [
+        (2, 0, "not_enough_evidence"),
+        (2, 1, "not_enough_evidence"),
+        (10, 1, "worse"),
+        (50, 0, "equivalent"),
+    ],
+)
+def test_a_measure_that_has_not_varied_yet_still_needs_enough_runs(each, b, verdict):
+    rows = runs("A", "t", 0, each) + runs("B", "t", b * each, each)
+    assert compare(rows, "retries").verdict == verdict
