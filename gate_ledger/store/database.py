@@ -123,7 +123,8 @@ def _needs_text(kind: object) -> bool:
 
 
 def literal(value: object) -> str:
-    return "'" + str(value).replace("'", "''") + "'"
+    """DuckDB 1 takes a NUL for the end of the statement."""
+    return "'" + str(value).replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
 
 
 def identifier(name: str) -> str:

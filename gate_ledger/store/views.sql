@@ -108,19 +108,18 @@ joined as (
 )
 select
     session_id as run_id, session_id, project, started_at,
-    coalesce(task, if(
-        count(*) over (partition by project, prompt_digest) > 1,
-        prompt_start || ' #' || left(md5(project || prompt_digest), 6),
-        null
-    )) as task,
+    coalesce(task, case
+        when count(*) over (partition by project, prompt_digest) > 1
+        then prompt_start || ' #' || left(md5(project || prompt_digest), 6)
+    end) as task,
     arm, trial,
     coalesce(outcome, inferred_outcome) as outcome,
     case when outcome is not null then source when inferred_outcome is not null then 'rule' end
         as outcome_source,
     steps, tool_calls, retries, branches, rollbacks,
-    if(steps is null, null, coalesce(compactions, 0)) as compactions,
+    case when steps is not null then coalesce(compactions, 0) end as compactions,
     tokens,
-    if(steps is null, null, epoch(ended_at - started_at) / 60) as minutes,
+    case when steps is not null then epoch(ended_at - started_at) / 60 end as minutes,
     case when steps >= 50 then 'long' when steps < 50 then 'short' end as length,
     case
         when retries + branches + rollbacks >= 3 then 'tangled'

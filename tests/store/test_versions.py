@@ -1,0 +1,19 @@
+"""A ledger moves between the DuckDB releases that are supported."""
+
+import re
+from pathlib import Path
+
+import duckdb
+
+from gate_ledger.store import database
+
+
+def test_no_view_calls_if_since_duckdb_1_cannot_read_that_as_duckdb_2_stores_it():
+    views = Path(database.__file__).with_name("views.sql").read_text(encoding="utf-8")
+    assert not re.search(r"\bif ?\(", views, re.I)
+
+
+def test_a_literal_keeps_a_nul_without_putting_one_in_the_statement():
+    written = database.literal("it's\0here")
+    assert "\0" not in written
+    assert duckdb.execute(f"select {written}").fetchone() == ("it's\0here",)
