@@ -1,5 +1,6 @@
 """Did it get better or worse, and is that more than noise?"""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations, pairwise
@@ -100,7 +101,9 @@ def _pairs(every: pl.DataFrame, valued: pl.DataFrame, question: Question) -> lis
         return [("before", "after")]
     if question.a is None or question.b is None:
         levels = _in_order(valued)
-        if question.by not in FACTORS:  # such levels have no order in time, so the best goes last
+        if question.by == "version":  # an old client can be used after a newer one
+            levels.sort(key=lambda level: [int(part) for part in re.findall(r"\d{1,9}", level)])
+        elif question.by not in FACTORS:  # such levels have no order in time, so the best goes last
             means = dict(valued.group_by("_side").agg(pl.col("_value").mean()).rows())
             levels.sort(key=lambda level: means[level] * question.metric.direction)
         return list(

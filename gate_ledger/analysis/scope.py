@@ -1,6 +1,7 @@
 """Which checks a question is about."""
 
 import shlex
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime, time
 from difflib import get_close_matches
@@ -106,13 +107,11 @@ def require(value: str, known: list[str], what: str) -> None:
 
 def moment_of(value: Moment, option: str, time_of_day: time = time.min) -> datetime:
     """Naive UTC. A bare date means the given time of that day."""
-    if isinstance(value, str):
-        try:
+    with suppress(ValueError, OverflowError):
+        if isinstance(value, str):
             value = (date if len(value) <= 10 else datetime).fromisoformat(value)
-        except ValueError:
-            value = None
-    if isinstance(value, datetime):
-        return value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
-    if value is None:
-        raise LedgerError(f"{option} takes a date as 2026-03-01, or a time as 2026-03-01T14:30.")
-    return datetime.combine(value, time_of_day)
+        if isinstance(value, datetime):
+            return value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
+        if isinstance(value, date):
+            return datetime.combine(value, time_of_day)
+    raise LedgerError(f"{option} takes a date as 2026-03-01, or a time as 2026-03-01T14:30.")

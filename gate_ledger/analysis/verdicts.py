@@ -61,7 +61,9 @@ def compare_sides(rows: pl.DataFrame, a: str, b: str, design: Design) -> Compari
     found.unshared = rows.height - shared.height
     if shared.is_empty():
         apart = [name for name in design.strata if rows.filter(_on_both_sides([name])).is_empty()]
-        return _not_comparable(found, " and ".join(apart or design.strata))
+        return _not_comparable(
+            found, " and ".join(n.removeprefix("_") for n in apart or design.strata)
+        )
     cells = _cells(shared, b, design.strata, design.metric)
     if not cells:
         found.reason = "instability needs at least two runs of one task on each side"

@@ -173,7 +173,9 @@ def _save(file: Path, before: Settings, after: Settings) -> list[Block]:
         else:
             file.unlink()
     except OSError as error:
-        raise LedgerError(f"Could not write {file}: {error.strerror}.") from None
+        raise LedgerError(
+            f"Could not write {file}: {error.strerror}. Check its permissions."
+        ) from None
     old, new = own_groups(before), own_groups(after)
     rows = [
         [

@@ -14,7 +14,7 @@ from gate_ledger.store import opening, trials
 from gate_ledger.trials.attempt import Start
 from gate_ledger.trials.clones import has_uncommitted_changes, make_clone
 from gate_ledger.trials.running import RECIPE_FILE, Slot, recipe_digest
-from gate_ledger.trials.spec import Recipe, Spec, Task, program_of, recipe_of
+from gate_ledger.trials.spec import Recipe, Spec, Task, recipe_of
 
 CONTINUE = "continue"
 
@@ -43,7 +43,6 @@ def slots_of_spec(spec: Spec, done: Sequence[TrialRun]) -> list[Slot]:
     for task in (_pinned(task, bases.get(task.name)) for task in spec.task):
         for arm in spec.arm:
             recipe, is_control = recipe_of(spec, task, arm), arm is spec.arm[0]
-            program_of(recipe)
             old = earlier.get((task.name, arm.name))
             if old and (old.recipe_digest, old.is_control) != (recipe_digest(recipe), is_control):
                 raise LedgerError(
@@ -82,7 +81,6 @@ def slots_of_fork(
         parent = _find(trials.runs(db), prefix)
         states = [state for state in trials.states(db, parent.session_id) if state.tool_use_id]
     recipe = _recipe(ledger, parent)
-    program_of(recipe)
     here = _state_at(states, step)
     control = Slot(
         recipe=recipe,

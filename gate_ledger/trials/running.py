@@ -28,7 +28,7 @@ from gate_ledger.pipeline.progress import with_progress
 from gate_ledger.store import opening, trials
 from gate_ledger.trials import processes
 from gate_ledger.trials.attempt import TRANSCRIPTS, Attempt, Start
-from gate_ledger.trials.spec import Recipe
+from gate_ledger.trials.spec import Recipe, program_of
 
 RECIPE_FILE = "recipe.json"
 _ERRORS_IN_A_ROW = 8  # by then the service is down, and the rest would be lost too
@@ -73,6 +73,7 @@ def still_wanted(
 
 
 def carry_out(ledger: Path, slots: Sequence[Slot], jobs: int, max_cost: float | None) -> None:
+    program_of(slots[0].recipe)
     with opening.writing(ledger) as db:  # nothing is spent unless it can be stored
         derive.prepare(db)
     waiting = list(reversed(slots))

@@ -101,6 +101,7 @@ def test_sql_cannot_write(query, ledger, run):
         (["stats", "--gate", "pytst"], "pytest"),
         (["stats", "--project", "shp"], "shop"),
         (["stats", "--since", "1 March"], "2026-03-01"),
+        (["stats", "--until", "0001-01-01T00:00+05:00"], "2026-03-01"),
         (["checks", "zzz"], "No check's id"),
         (["sql", "select nope from sessions"], "nope"),
         (["stats", "--ledger", "missing.duckdb"], "gate-ledger update"),

@@ -165,3 +165,9 @@ def test_a_gate_narrows_runs_to_those_that_used_it(ledger_of):
     for log in logs[:2]:
         review(log, APPROVAL)
     assert ledger_of(*logs).stability(gate="code-reviewer").tables["groups"]["total"].item() == 2
+
+
+def test_versions_are_compared_in_their_own_order(ledger_of):
+    logs = [repeat(f"s{n}", True, version=version) for n, version in enumerate(["2.1.10", "2.1.9"])]
+    comparison = ledger_of(*logs).compare(by="version").tables["comparison"]
+    assert comparison["a", "b"].rows() == [("2.1.9", "2.1.10")]
