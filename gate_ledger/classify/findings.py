@@ -11,6 +11,7 @@ from gate_ledger.classify.sections import (
     names_no_fault,
     says_nothing_found,
     section_role,
+    status_is_settled,
     without_finding_id,
 )
 from gate_ledger.classify.severity import BLOCKING, severity_field, split_tag
@@ -28,7 +29,7 @@ _FIELD = re.compile(
     r"|description|evidence|confidence|severity|priority|risk|example|details?|current|category"
     r"|建議|建议|問題|问题|位置|影響|影响)[:：]"
 )
-_OPENS_WITH_PLACE = re.compile(r"[\[`]{0,3}[\w./@-]{1,200}:\d")
+OPENS_WITH_PLACE = re.compile(r"[\[`]{0,3}[\w./@-]{1,200}:\d")
 _PLACE_FIELD = re.compile(r"(?:files?|location|lines?|also|confidence|severity|category)\b")
 _STATUS = ("status:", "verdict:", "assessment:", "result:")
 _RECAP = re.compile(
@@ -143,7 +144,7 @@ class _Outline:
             return ITEM_LEVEL + (line.indent or (0 if line.numbered else 1))
         if line.indent:
             return 0
-        if _OPENS_WITH_PLACE.match(line.text):
+        if OPENS_WITH_PLACE.match(line.text):
             return ITEM_LEVEL + 1
         opens_finding = split_tag(line.text[:80])[0] or without_finding_id(line.text) != line.text
         return (
@@ -171,7 +172,7 @@ class _Outline:
             owner.role = Role.FINDING
         if severity and (is_rating or not owner.severity):
             owner.severity, owner.rated = severity, True
-        elif is_status and is_settled(line.lower[:60]):
+        elif is_status and status_is_settled(line.lower):
             owner.role = Role.ASIDE
         owner.body.append(line)
         return True

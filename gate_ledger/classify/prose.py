@@ -6,9 +6,10 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gate_ledger.classify.findings import read_findings
+from gate_ledger.classify.findings import OPENS_WITH_PLACE, read_findings
 from gate_ledger.classify.markdown import Line, excerpt, read_lines
 from gate_ledger.classify.sections import Role, says_nothing_found, section_role
+from gate_ledger.classify.severity import split_tag
 from gate_ledger.classify.stated import stated_verdict
 from gate_ledger.model import Decision, Finding, Label, Source
 
@@ -19,7 +20,7 @@ _DEMAND = re.compile(
     r"|defect|flaw)s?\b"
     r"|(?:is|found|introduces?) (?:a|one|two|three|\d) (?:\w{1,12} )?(?:bug|regression|blocker)s?\b"
     r"|(?:critical|blocking|major|serious|high-severity|important) (?:issue|problem|gap"
-    r"|finding)s?\b"
+    r"|finding|vulnerability)s?\b"
     r"|(?:one|two|three|\d) (?:real|genuine) (?:issue|problem)s?\b"
     r"|(?:is|are) not (?:yet )?ready (?:to|for) (?:merg|ship|implement|prod)|needs revision"
     r"|must(?: be |-| )(?:fix|address|resolv|correct)|needs? to be fixed|needs fixing"
@@ -31,6 +32,7 @@ _DEMAND = re.compile(
     r"|(?:needs|requires) (?:changes|fixes|rework) before|please fix|a bug (?:that|which|where)"
     r"|(?:there is|there's|introduce[sd]) an? (?:off-by-one|race|deadlock|(?:\w{1,9} )?leak)"
     r"|remains? (?:unresolved|unaddressed|unfixed)|would(?: not|n't) (?:merge|approve|ship)"
+    r"|approve (?:this |it )?(?:once|after|as soon as)\b"
     r"|(?:i|i'd|is to) request changes)"
     r"|必[須须]修|修正が必要|修正してください"
 )
@@ -47,15 +49,27 @@ _FAULT_MARK = re.compile(
     r"[🔴❌](?!.{0,40}: (?:none|no|0|n/a)\b)"
     r" ?(?!(?:no|none|0|before|critical|block|must|high|bad|old)\w{0,3}\b)\w"
     r"|(?:\[ \] )?\[review\]\[patch\]|type: potential_issue"
+    r"|(?:found \d{1,3} )?(?:issues|findings|verdict)(?: found)?: (?:0 \w{1,9}, ){0,2}"
+    r"[1-9] (?:blocker|critical|major|high|important)s?\b(?!.{0,60}(?:fixed|resolved|addressed))"
+    r"|\|.{0,160}\| ?❌ ?(?:not implemented|not met|missing)[^|✅]{0,60}\|(?!.{0,200}✅)"
     r"|(?:overall )?(?:severity|risk level)\W{1,4}(?:critical|high)\b"
     r"|.{0,160}?(?:^|[:|—–→] |[-] )\W{0,3}(?:(?:still )?not (?:yet |fully )?(?:addressed|fixed"
-    r"|resolved)|still (?:broken|open|unfixed)|fail)(?:\W{0,3}$| ?[,.(|—–])"
+    r"|resolved)|still (?:broken|open|unfixed)|fail)(?:\W{0,3}$| ?[,.(|—–]| - )"
+)
+# What presents a finding with no severity as a bug.
+_PRESENTED_AS_BUG = re.compile(
+    r"(?<!test )(?<!tests )\bwill (?:\w{1,12} )?(?:fail|break)\b|\bcrashes (?:with|when|on|if)\b"
+    r"|\breturns (?:the |an? )?(?:wrong|incorrect)\b|" + _DEMAND.pattern
+)
+# Reviewers that give scores in place of severities call a finding important from 80, or 8 of 10.
+_HIGH_SCORE = re.compile(
+    r"\bconfidence\W{1,4}(?:[89]\d|100)\b|\bcriticality\W{1,4}(?:[89]|10)\b", re.I
 )
 # A cheap test that spares most lines the search above.
 _DEMAND_HINT = re.compile(
     r"bug|defect|flaw|regress|block|issue|problem|gap|finding|must|fix|before|ready|revision|必|修"
     r"|crash|panic|deadlock|corrupt|loses|breaks|approve|merg|prior to|ship|off-by|race|leak|remain"
-    r"|request"
+    r"|request|vulnerab"
 )
 _DENIAL = re.compile(
     r"\b(?:no|not|none|nothing|never|without|zero|0|nor|any|previous\w{0,2}|prior|fixes|fixed"
@@ -66,12 +80,13 @@ _ALL_CLEAR = re.compile(
     r"\b(?:no|zero|(?:not|\w{2,5}n['’]t) (?:find|identify|see|spot|found|notice) (?:any|an?))"
     r" (?:[\w/,-]{1,20} ){0,5}(?:issues?|findings?|problems?|concerns?|bugs?|blockers?|regressions?"
     r"|vulnerabilit\w{1,3}|defects?)\b"
-    r"|\bnothing (?:to (?:flag|fix|report|change)|blocking|actionable)|^\W{0,2}none\W{0,2}$"
+    r"|\bnothing (?:to (?:flag|fix|report|change)|blocking|actionable|worth \w{1,9}ing)"
+    r"|^\W{0,2}none\W{0,2}$"
     r"|^\W{0,3}clean review|severity_threshold_met|^(?:overall )?risk level: (?:low|none)\b"
     r"|問題(?:は|点は)?(?:ありません|なし|見つかりません)"
-    r"|\bno (?:breaking changes|(?:\w{1,15} ){1,2}opportunit"
+    r"|\bno (?:breaking changes|duplication (?:was )?found|(?:\w{1,15} ){1,2}opportunit"
     r"|(?:further )?(?:changes?|action|fixes) (?:are |is )?(?:needed|required|recommended))"
-    r"|^\[\]$"
+    r"|^\[\]$|^recommended action: already minimal"
     r"|(?:沒有|没有|未發現|未发现|[無无]).{0,12}(?:問題|问题)"
     r"|[無无][須须需](?:調整|调整|修改)"
 )
@@ -84,7 +99,7 @@ _PRAISE = re.compile(
     r"(?:\w{1,12} )?(?:met|addressed|resolved|fixed|accurate|verified))"
 )
 _RESERVATION = re.compile(
-    r"\b(?:but|however|except|(?:al)?though|otherwise"
+    r"\b(?:but|however|except|(?:al)?though|otherwise|most(?:ly| of)"
     r"|other than|apart from|aside from|else|other|rest|let me|after|once|until"
     r"|not (?:yet )?(?:ready|safe|good))\b|但|ですが|ただし"
 )
@@ -101,6 +116,7 @@ _DOUBT = re.compile(
     r"\W{0,4}(?:(?:critical|high|important|major)(?: issues)? ?[:|] ?[1-9]"
     r"|i (?:could not|couldn't|cannot|can't|was unable to) (?:review|access|read|complete))"
 )
+_UNRATED_FAULTS = re.compile(r"\W{0,4}(?:missing|incorrect|wrong|broken)(?: \w{1,15})?:?$")
 _SUMMARY = ("summary", "conclusion", "verdict", "assessment")
 _EMPTY_HEADING = re.compile(r"\W{0,4}(?:blocking |critical )?(?:issues|findings|blockers)\b")
 
@@ -134,7 +150,19 @@ def _implied(lines: list[Line], found: list[tuple[Finding, str]]) -> Label:
         return _label(Decision.NEEDS_REVISION, "demands-fix", demand.raw, guessed=True)
     if mark := next((line for line in lines if _FAULT_MARK.match(line.lower)), None):
         return _label(Decision.NEEDS_REVISION, "marked-fault", mark.raw, guessed=True)
-    if any(_DOUBT.match(line.lower) for line in lines):
+    for finding, words in found:
+        if not finding.severity and _HIGH_SCORE.search(finding.detail):
+            return _label(Decision.NEEDS_REVISION, "high-score", words, guessed=True)
+    unrated = [words for finding, words in found if not finding.severity]
+    for words in unrated if found else [x.raw for x in lines if OPENS_WITH_PLACE.match(x.text)]:
+        if _asserts(words.lower(), _PRESENTED_AS_BUG):
+            return _label(Decision.NEEDS_REVISION, "presented-as-bug", words, guessed=True)
+    return _implied_pass(lines, found)
+
+
+def _implied_pass(lines: list[Line], found: list[tuple[Finding, str]]) -> Label:
+    """An approval, where nothing blocks and nothing leaves room for doubt."""
+    if any(_DOUBT.match(line.lower) for line in lines) or _lists_unrated_faults(lines):
         return Label(Decision.UNKNOWN)
     unrated = [finding for finding, _ in found if not finding.severity]
     if any(_HARM.search(finding.title.lower()) for finding in unrated):
@@ -149,6 +177,15 @@ def _implied(lines: list[Line], found: list[tuple[Finding, str]]) -> Label:
     if not unrated and (praise := _summing_up(lines, _PRAISE)):
         return _label(Decision.APPROVED, "praise", praise.raw, guessed=True)
     return Label(Decision.UNKNOWN)
+
+
+def _lists_unrated_faults(lines: list[Line]) -> bool:
+    """Whether a heading such as `Missing steps` has something under it, which may block."""
+    return any(
+        line.item and not says_nothing_found(line.lower) and not split_tag(line.text[:200])[0]
+        for heading, line in pairwise(lines)
+        if heading.level and _UNRATED_FAULTS.match(heading.lower)
+    )
 
 
 def _label(decision: Decision, rule: str, words: str, guessed: bool = False) -> Label:

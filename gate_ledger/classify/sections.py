@@ -28,7 +28,8 @@ _RATED_GROUP = re.compile(
     rf"(?: (?:found|identified|to fix|before \w{{1,15}}|(?:and|&|/|for) \w{{1,15}}))?{_END}"
 )
 _GROUP = re.compile(
-    rf"\W{{0,4}}(?:\w{{1,15}} ){{0,2}}{_FAULTS}(?: found| identified|清單|列表)?"
+    rf"\W{{0,4}}(?:\w{{1,15}} ){{0,2}}{_FAULTS}"
+    r"(?: found| identified| to (?:fix|address)| worth \w{1,9}ing|清單|列表)?"
     rf"(?: ?[-–—:]{{1,2}} {WORD})?{_END}"
 )
 _OPTIONAL_GROUP = re.compile(
@@ -36,6 +37,13 @@ _OPTIONAL_GROUP = re.compile(
     r"|[\w ]{1,30}\((?:not |non-)blocking\)\W{0,4}$"
 )
 _DEMANDS = re.compile(r"\W{0,4}(?:(?:final )?verdict: )?changes (?:required|requested|needed)\b")
+_MUST_FIX_GROUP = re.compile(
+    rf"\W{{0,4}}(?:(?:(?:{_FAULTS}|things|items|what) (?:that |which )?)?"
+    r"(?:must|needs?(?: to)?) (?:be )?(?:fix|address|chang|resolv|correct)\w{0,3}"
+    r"|(?:actions?|fix(?:es)?) required|required actions?|what(?:'s| is) (?:wrong|broken)"
+    rf"|(?:{_FAULTS} )?(?:(?:should|to)[ -])?(?:be )?(?:fix|address|resolv)\w{{0,2}}"
+    rf" \(?before (?:merg|ship|releas)\w{{0,4}}){_END}"
+)
 _TRAFFIC_LIGHT = re.compile(r"^\W{0,4}(?:red|orange|amber|yellow)(?::| [-–—]{1,2}) ")
 _ANY_WORD = re.compile(rf"(?<![a-z-]){WORD}")
 _ASIDE = re.compile(
@@ -49,7 +57,7 @@ _ASIDE = re.compile(
     r"|(?:resolved|fixed|addressed|dismissed|verified)(?:$|:| issues| findings| items| correct)"
     r"|fixes (?:verified|applied)|verification of|pre-existing|out of scope|critical files"
     r"|files (?:reviewed|modified|changed)|test plan|plan (?:summary|restated|patch)"
-    r"|risks (?:&|and) mit"
+    r"|risks (?:&|and) mit|(?:major changes|important notes?):?$"
     r"|優點|优点|亮點|亮点|先前問題|已修[正復复])"
 )
 _FINDING_ID = re.compile(
@@ -63,6 +71,7 @@ _NOTHING = re.compile(
     r"[\W_]{0,4}(?:(?:none|n/a|nothing|0)(?:$|[^\w\s]"
     r"| [-–—(]| found| identified| at | that | blocking"
     r"| verified| detected| noted| remain| to | in | for | critical| new)"
+    r"|(?:i|we) (?:(?:did not|didn't) (?:find|identify|see|spot) any|found none)(?:\.|$)"
     r"|(?:(?:i |we )?(?:found|see|have) |there (?:are|were) )?no (?:[\w/,-]{1,20} ){0,4}"
     r"(?:issues?|findings?|problems?|concerns?|bugs?|blockers?|gaps?|vulnerabilit\w{1,3})\b"
     r"|[無无](?:$|[\W])|(?:沒有|没有|未發現|未发现|[無无]).{0,12}(?:問題|问题))"
@@ -75,8 +84,8 @@ _SETTLED = re.compile(
     r"|no (?:\w{1,12} )?(?:issues?(?: found| here)?|concerns?|action\b.{0,9}))"
     r"(?:$|[.)\],]| [-–—(✅])|已修[正復复]|[無无]\w{0,4}(?:問題|问题|機會)"
 )
-
-
+_FIXED_BY = re.compile(r"\w{1,10}: \W{0,3}(?:fixed|resolved|addressed) (?:in|by|with|via)\b")
+_IN_PART = re.compile(r"\b(?:but|however|only|not|still|part\w{0,5}|except)\b")
 _NO_FAULT = re.compile(
     r"(?:assessment|analysis|check|overview|report|review|summary|recommendations|[?？✓✅])$"
     r"|\b(?:is|are) (?:correct|sound|fine|appropriate)\b(?!,? but)|no changes? needed"
@@ -89,6 +98,8 @@ def section_role(lower: str) -> tuple[Role, Severity | None]:
     if _ASIDE.match(lower) or says_nothing_found(lower):
         return Role.ASIDE, None
     lower = _TRAFFIC_LIGHT.sub("", lower)
+    if _MUST_FIX_GROUP.match(lower):
+        return Role.FAULTS, Severity.HIGH
     if rated := _RATED_GROUP.match(lower):
         optional = any(word in lower for word in ("non-blocking", "not blocking", "non-critical"))
         return Role.FAULTS, Severity.LOW if optional else severity_named(rated["rating"])
@@ -113,6 +124,11 @@ def says_nothing_found(lower: str) -> bool:
 def names_no_fault(title: str) -> bool:
     """Whether a numbered heading is only a chapter of the review, such as `2. Risk analysis`."""
     return bool(_NO_FAULT.search(title[:200].lower()))
+
+
+def status_is_settled(lower: str) -> bool:
+    """Whether a line such as `Status: fixed in step 3` closes its finding."""
+    return is_settled(lower[:60]) or bool(_FIXED_BY.match(lower) and not _IN_PART.search(lower))
 
 
 def is_settled(lower: str) -> bool:

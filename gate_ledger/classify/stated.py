@@ -98,6 +98,7 @@ _REPORT_HEADS = (
     "ui-spec verified",
     "branch review failed.",
 )
+_OF_SPEC = re.compile(r"\W{0,8}spec\b", re.I)
 _FIRM_ANYWHERE = re.compile(r"approve|ready|overall|final|lgtm|spec", re.I)
 
 
@@ -109,6 +110,8 @@ def stated_verdict(lines: list[Line]) -> Label | None:
     verdicts = list(_verdicts(lines))
     if not verdicts:
         return None
+    if any(rank == LIKELY and label.decision is not Decision.APPROVED for rank, label in verdicts):
+        verdicts = [(rank, label) for rank, label in verdicts if not _passes_only_spec(label)]
     surest = max(rank for rank, _ in verdicts)
     labels = [label for rank, label in verdicts if rank == surest]
     worst = max(labels, key=lambda label: _WORST_LAST.index(label.decision))
@@ -117,6 +120,11 @@ def stated_verdict(lines: list[Line]) -> Label | None:
     if surest == IN_PASSING or (worst.decision is Decision.APPROVED and for_parts):
         return replace(worst, source=Source.RULE, guessed=True)
     return worst
+
+
+def _passes_only_spec(label: Label) -> bool:
+    """Work can meet its specification and still be turned down for its quality."""
+    return label.decision is Decision.APPROVED and bool(_OF_SPEC.match(label.evidence or ""))
 
 
 def read_verdict(words: str, rule: str, evidence: str) -> Label | None:

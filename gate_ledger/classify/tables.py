@@ -10,7 +10,7 @@ from gate_ledger.classify.titles import is_only_label, make_finding
 from gate_ledger.model import Finding
 
 _SEVERITY_COLUMN = re.compile(
-    r"severity|priority|^sev|^impact$|^level$|嚴重|严重|優先|优先|等級|级别"
+    r"severity|priority|criticality|^sev|^impact$|^level$|嚴重|严重|優先|优先|等級|级别"
 )
 _TITLE_COLUMN = re.compile(r"issue|finding|summary|description|problem|title|問題|问题|項目|项目")
 

@@ -68,13 +68,14 @@ class Reviews:
             reason = "asked for a review"
         else:
             return None
-        gate_type = wording.review_type(name, description, prompt)
+        is_general = agent in GENERAL_AGENTS  # the Plan agent can review more than plans
+        gate_type = wording.review_type("" if is_general else name, description, prompt)
         if role and role.only_reviews and gate_type in (GateType.PLAN, GateType.DESIGN):
             role = None  # a plan's efficiency is no matter for /simplify
         if role and role.ignore:
             return None
         gate_type = (role and role.type) or gate_type
-        if not known and (agent in GENERAL_AGENTS or reason == "known role"):
+        if not known and (is_general or reason == "known role"):
             name = role.name if role else f"{gate_type}-review"
         return self._catalog.gate(name, gate_type, Judge.MODEL, reason)
 

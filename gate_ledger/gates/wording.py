@@ -18,6 +18,7 @@ _FAULTS = r"(?:bugs?|issues|flaws|defects|problems|violations|vulnerabilit\w{1,3
 _SENTENCE = r"(?:^|[\n.:!,] ?|\b(?:please|you to|is to|and|then|now|you) )[#* ]{0,6}"
 
 _NAMES_REVIEW = _pattern(rf"{_REVIEW}|\b(?:reviews|reviewer|critic|second opinion|red[ -]team)\b")
+_ONLY_JUDGES = _pattern(r"(?:proofread|poke holes|find (?:holes|flaws)|stress[ -]test the plan)\b")
 _ONLY_REVIEW = _pattern(r"(?:\w{1,20} )?(?:code|security|plan|design) review")
 _ASKS = _pattern(
     rf"{_SENTENCE}(?:\w{{2,15}}ly )?(?:re-?|code[ -])?(?:review|audit|critique)"
@@ -38,14 +39,16 @@ _HUNTS_FAULTS = _pattern(
 )
 _NAMES_CHANGE = _pattern(r"\b(?:diff|PR|pull request|commit|changes)\b")
 _VERIFIES = _pattern(
-    r"^(?:re-?)?(?:verify|validate|(?:sanity|fact|double)?[ -]?check|evaluate|assess)\b"
+    r"^(?:re-?|final |independent(?:ly)? )?"
+    r"(?:verify|validate|(?:sanity|fact|double)?[ -]?check|evaluate|assess)\b"
     r"|\b(?:verification|validation|compliance(?: check)?)$"
 )
 _AGAINST_STANDARD = _pattern(
-    r"\b(?:claims?|complian\w{1,2}|acceptance criteria|verdict|pass(?:/| or )fail|discrepanc\w{1,3}"
-    r"|correctness|mistakes|against the (?:spec|plan|requirements|code(?:base)?)"
+    r"\b(?:claims?|complian\w{1,2}|comply|acceptance criteri\w{1,2}|verdict|pass(?:/| or )fail"
+    r"|discrepanc\w{1,3}|correctness|mistakes|against the (?:spec|plan|requirements|code(?:base)?)"
     r"|match(?:es)? the (?:spec|plan)"
-    r"|(?:was|were|been) (?:\w{2,12}ly )?(?:fixed|addressed|implemented|applied|resolved)"
+    r"|(?:was|were|been|is now|are now) (?:\w{2,12}ly )?"
+    r"(?:fixed|addressed|implemented|applied|resolved)"
     r"|same updates|in sync|consistent with)\b"
 )
 _WANTS_JUDGMENT = _pattern(
@@ -61,6 +64,11 @@ _DOES_WORK = _pattern(
 _EXPLORES = _pattern(
     r"\bto (?:understand|learn|find out|see how)\b|\bverify(?:ing)? (?:a|this|the) bug report"
     r"|^(?:investigate|explore|research|explain)\b"
+)
+# "Review" that only means "read", unless a judgment is wanted too.
+_READS_TO_LEARN = _pattern(
+    r"^review (?:how|what|where)\b|\bso (?:that )?(?:I|we) (?:can|know)\b"
+    r"|\band (?:explain|describe|summari[sz]e|document)\b"
 )
 # Weighing what a reviewer said is not itself a check.
 _WEIGHS_FEEDBACK = _pattern(
@@ -110,8 +118,10 @@ def asks_for_review(description: str, prompt: str) -> bool:
         return True
     if _EXPLORES.search(_first_sentence(opening)) or _DOES_WORK.match(opening):
         return False
-    if _ONLY_REVIEW.fullmatch(description):
+    if _ONLY_REVIEW.fullmatch(description) or _ONLY_JUDGES.match(description):
         return True
+    if _READS_TO_LEARN.search(_first_sentence(opening)) and not _is_judging(prompt):
+        return False
     if _NAMES_REVIEW.search(description):
         return bool(_ASKS.search(opening) or _NAMES_CHANGE.search(opening)) or _is_judging(prompt)
     if _SYNTHESIS.search(description) and _NAMES_REVIEW.search(opening):

@@ -349,3 +349,47 @@ def test_a_fault_that_is_denied_or_past_does_not_reject(text):
 def test_praise_that_ends_on_a_shortfall_is_no_approval():
     text = "The change is clean.\n\nThe --force flag is not implemented."
     assert judged(text).label.decision == "UNKNOWN"
+
+
+NIT = "\n### Nits\n- Rename `qty`."
+
+
+@pytest.mark.parametrize(
+    "review",
+    [
+        "### Should fix before merge\n- An empty basket throws." + NIT,
+        "### Issues that need to be addressed\n1. Stock is never released." + NIT,
+        "### Action required\n1. Add a roll-back step." + NIT,
+        "### 1. Prices go stale\n- **Confidence:** 90" + NIT,
+        "### 1. Refunds are untested\n**Criticality: 9/10**" + NIT,
+        "## Problems\n**1. The migration will fail on old rows.**" + NIT,
+        "## What's wrong\n1. The backfill locks the table." + NIT,
+        "| Need | Status |\n|---|---|\n| Refunds | ❌ Not implemented |" + NIT,
+        "Found 2 issues: 1 major, 1 minor." + NIT,
+        "**Spec compliance:** ✅ Approved\n\n**Code quality:** Changes requested",
+        "Most of it is fine.\n- `basket.py:5`: crashes when the basket is empty.",
+        "### Important 1: No index\n**Status:** Fixed in orders, but not in refunds." + NIT,
+    ],
+)
+def test_a_milder_remark_does_not_hide_a_rejection(review):
+    assert judged(review).label.decision == REJECT
+
+
+@pytest.mark.parametrize(
+    "review",
+    [
+        "### Critical gaps\nI did not find any." + NIT,
+        "### Needs fixing\nNothing." + NIT,
+        "### Major changes\n- Mail is sent from a queue." + NIT,
+        "### Important 1: No index\n**Status:** Fixed in the new migration." + NIT,
+        "### 1. Vague name (minor)\n- **Confidence:** 90",
+        "- `basket.py:5`: no longer crashes when the basket is empty.\n\nNo issues found.",
+    ],
+)
+def test_grave_words_with_no_fault_behind_them_do_not_reject(review):
+    assert judged(review).label.decision == PASS
+
+
+def test_faults_of_unknown_weight_are_not_passed_for_the_nits_beside_them():
+    review = "### Missing steps\n1. Old baskets are not moved." + NIT
+    assert judged(review).label.decision == "UNKNOWN"

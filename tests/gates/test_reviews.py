@@ -40,6 +40,9 @@ GENERAL = "general-purpose"
         (GENERAL, "Shallow bug scan", "Read the changes in the PR.", "code-review code"),
         (GENERAL, "Validate the plan", "Try it against the codebase.", "plan-review plan"),
         (GENERAL, "Red-team the design", "Find holes in the design doc.", "design-review design"),
+        ("Plan", "Critique architecture", "Critique the architecture.", "design-review design"),
+        (GENERAL, "Poke holes in the plan", "What will go wrong?", "plan-review plan"),
+        (GENERAL, "Verify fixes", "Check that each is now fixed.", "code-review code"),
         (GENERAL, "Synthesis for PR 4", "Weigh both reviews.", "code-review code"),
         (GENERAL, "審查計畫", "請審查這份計畫。", "plan-review plan"),
     ],
@@ -54,6 +57,8 @@ def test_a_subagent_asked_to_judge_is_a_check(log, gates, agent, description, pr
     [
         ("Explore", "Review basket logic", "Review the basket to understand its issues."),
         ("Explore", "Explore the review flow", "How are reviews stored?"),
+        ("Explore", "Review routing", "Review how routing works."),
+        ("Explore", "Review test style", "Review the tests so that I can follow their style."),
         (GENERAL, "Fix review findings", "Review the findings and fix each."),
         (GENERAL, "Review PR comments", "Review the comments and say which issues matter."),
         (GENERAL, "Verify finding 2", "You are a verifier. Answer CONFIRMED or REFUTED."),
