@@ -169,7 +169,12 @@ def _implied_pass(lines: list[Line], found: list[tuple[Finding, str]]) -> Label:
         return Label(Decision.UNKNOWN)
     if len(unrated) < len(found):
         rated = next(words for finding, words in found if finding.severity)
-        return _label(Decision.APPROVED, "minor-findings", rated, guessed=bool(unrated))
+        return _label(
+            Decision.APPROVED,
+            "minor-findings",
+            rated,
+            guessed=bool(unrated) or _speaks_of_harm(lines),
+        )
     if clear := _summing_up(lines, _ALL_CLEAR) or _empty_list(lines):
         return _label(Decision.APPROVED, "no-issues", clear.raw, guessed=bool(unrated))
     if any(_SHORTFALL.search(line.lower) for line in lines[-EDGE_LINES:]):
@@ -186,6 +191,11 @@ def _lists_unrated_faults(lines: list[Line]) -> bool:
         for heading, line in pairwise(lines)
         if heading.level and _UNRATED_FAULTS.match(heading.lower)
     )
+
+
+def _speaks_of_harm(lines: list[Line]) -> bool:
+    """A fault told in prose, beside a list of minor ones, may be the real finding."""
+    return any(_HARM.search(line.lower) for line in lines if not (line.item or line.level))
 
 
 def _label(decision: Decision, rule: str, words: str, guessed: bool = False) -> Label:

@@ -1,3 +1,4 @@
+import contextlib
 from datetime import datetime
 
 import pytest
@@ -17,8 +18,8 @@ def tallies(table):
     return {row[: end - 2]: row[end - 2 : end] for row in table.rows() if row[end - 2]}
 
 
-@pytest.fixture
-def tables(ledger_of):
+@pytest.fixture(scope="module")
+def tables(tmp_path_factory):
     log = Transcript()
     run_tests(log, True)
     for report in (rejection("OMISSION"), rejection("OMISSION"), rejection("SYSTEMATIC"), APPROVAL):
@@ -29,7 +30,12 @@ def tables(ledger_of):
     other = Transcript("s2")
     other.call("mcp__reviewer__review_plan", {}, "timed out", is_error=True)
     ask(other, "review_plan", "APPROVED")
-    return ledger_of(log, other).error_analysis().tables
+    folder = tmp_path_factory.mktemp("profiles")
+    (folder / "empty.toml").touch()
+    with contextlib.chdir(folder):
+        ledger = Ledger("ledger.duckdb", config="empty.toml")
+    ledger.extract([log.write(folder).parent, other.write(folder)])
+    return ledger.error_analysis().tables
 
 
 @pytest.mark.parametrize(

@@ -255,6 +255,7 @@ def test_nothing_blocks_under_a_stated_approval():
 @pytest.mark.parametrize(
     ("text", "decision", "guessed"),
     [
+        ("The retry path is broken on a second call.\n\n## Minor\n- A long name", PASS, True),
         ("No issues found.", PASS, False),
         ("There are no critical issues.", PASS, False),
         ("### Minor\n- Vague name", PASS, False),

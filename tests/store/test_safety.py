@@ -14,7 +14,8 @@ import pytest
 
 from gate_ledger import Ledger, LedgerError
 from gate_ledger.logs.writer import Transcript
-from gate_ledger.store import opening
+from gate_ledger.pipeline import derive
+from gate_ledger.store import opening, queries
 from tests.steps import REJECTION, review, run_tests
 
 posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals, limits or modes")
@@ -41,20 +42,26 @@ main(["update"])
 
 
 @pytest.fixture
-def clean(logs, tmp_path):
+def written(logs):
     for number in range(4):
         log = Transcript(f"s{number}")
         review(log, REJECTION)
         run_tests(log, True)
         log.write(logs)
+
+
+@pytest.fixture
+def clean(written, tmp_path):
+    """The views after one undisturbed run."""
     ledger = Ledger(tmp_path / "clean.duckdb")
-    ledger.update()
+    ledger.extract()
     return views(ledger)
 
 
 def views(ledger):
-    names = ledger.sql()["view"].unique()
-    return {name: ledger.sql(f"from {name} order by all").rows() for name in names}
+    with derive.current(ledger.path) as db:
+        names = queries.public_columns(db)["view"].unique()
+        return {name: db.rows(f"from {name} order by all") for name in names}
 
 
 def fingerprint(path):
@@ -112,7 +119,7 @@ def held(path, opener):
 
 @pytest.mark.parametrize("opener", ["writing", "duckdb.connect"])
 @pytest.mark.parametrize("command", ["update", "stats"])
-def test_a_second_command_says_who_holds_the_ledger(command, opener, clean, run, monkeypatch):
+def test_a_second_command_says_who_holds_the_ledger(command, opener, written, run, monkeypatch):
     run("extract")
     monkeypatch.setattr(opening, "WAIT_SECONDS", 0.2)
     with held(Ledger().path, opener) as holder:
@@ -150,8 +157,8 @@ def test_a_failed_migration_leaves_the_ledger_as_it_was(clean, monkeypatch, tmp_
     assert views(Ledger()) == clean
 
 
-def test_a_newer_ledger_is_refused_untouched(clean, run):
-    Ledger().update()
+def test_a_newer_ledger_is_refused_untouched(written, run):
+    Ledger().extract()
     with closing(duckdb.connect(Ledger().path)) as connection:
         connection.execute("update _private.format set version = 99")
     before = fingerprint(Ledger().path)
@@ -161,7 +168,7 @@ def test_a_newer_ledger_is_refused_untouched(clean, run):
 
 
 @pytest.mark.parametrize("is_database", [False, True])
-def test_a_file_that_is_no_ledger_is_refused_untouched(is_database, clean, run, tmp_path):
+def test_a_file_that_is_no_ledger_is_refused_untouched(is_database, written, run, tmp_path):
     path = tmp_path / "other.db"
     if is_database:
         duckdb.connect(path).close()
@@ -173,13 +180,13 @@ def test_a_file_that_is_no_ledger_is_refused_untouched(is_database, clean, run, 
 
 
 @posix
-def test_the_ledger_is_its_owners_alone(clean):
-    Ledger().update()
+def test_the_ledger_is_its_owners_alone(written):
+    Ledger().extract()
     assert Ledger().path.stat().st_mode & 0o777 == 0o600
 
 
-def test_the_storage_version_is_pinned_and_no_extension_is_fetched(clean):
-    Ledger().update()
+def test_the_storage_version_is_pinned_and_no_extension_is_fetched(written):
+    Ledger().extract()
     query = """
         select tags['storage_version'], current_setting('autoinstall_known_extensions')
         from duckdb_databases() where database_name = current_database()
