@@ -8,6 +8,7 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median_low
 
@@ -17,7 +18,7 @@ from gate_ledger.logs.demo import write_demo_logs
 from gate_ledger.logs.writer import Transcript
 
 COPIES = 10
-REPEATS = 3  # of B and of each quick step, whose median is shown
+REPEATS = 3  # of each quick step, whose median is shown
 
 
 def main() -> None:
@@ -38,38 +39,43 @@ def report(home: Path, logs: Path) -> None:
         options += ["--source-dir", str(source)] if source else []
         return measure([program("gate-ledger"), command, *options], home)
 
-    def show(step: str, cost: Cost, target: str) -> None:
-        figures = f"{cost.seconds:.2f} s | {cost.seconds / b:.2f} B | {cost.megabytes:.0f} MB"
-        print(f"| {step} | {figures} | {target} |", flush=True)
-
     def grow_and_update() -> Cost:
         grow(largest)
         return run("update", "updated")
+
+    def typical(step: Callable[[], Cost]) -> Cost:
+        return median_low(step() for _ in range(REPEATS))
 
     files = list(logs.rglob("*.jsonl"))
     largest = max(files, key=lambda file: file.stat().st_size)
     if hasattr(os, "sync"):
         os.sync()  # or writing the copies out would slow the first steps down
-    b = median_low(json_pass(logs) for _ in range(REPEATS))
-    size = sum(file.stat().st_size for file in files)
-    print(f"{len(files):,} files, {size / 1e9:.2f} GB. B = {b:.2f} s.\n")
-    print("| Step | Time | In B | Peak memory | Target |\n|---|---|---|---|---|")
-    show("`extract`, first time", run("extract", "extracted"), "1.0 B")
+    # A shared machine's speed drifts, so B is taken before, between and after the steps.
+    passes = [json_pass(logs)]
+    costs = [("`extract`, first time", run("extract", "extracted"), "1.0 B")]
     shutil.rmtree(home / "extracted")
-    show("`update`, first time, one copy", run("update", "small", logs / "copy0"), "")
-    show("`update`, first time", run("update", "updated"), "2 B, 1 GB")
-    show(
-        "`update`, nothing new",
-        median_low(run("update", "updated") for _ in range(REPEATS)),
-        "0.05 B",
-    )
-    show(
-        "`update`, largest session grew",
-        median_low(grow_and_update() for _ in range(REPEATS)),
-        "0.15 B",
-    )
-    show("`stats`", median_low(run("stats", "updated", None) for _ in range(REPEATS)), "0.07 B")
-    print(f"\nThe ledger is {(home / 'updated' / 'ledger.duckdb').stat().st_size / 1e6:.0f} MB.")
+    costs += [("`update`, first time, one copy", run("update", "small", logs / "copy0"), "")]
+    passes.append(json_pass(logs))
+    costs += [
+        ("`update`, first time", run("update", "updated"), "2 B, 1 GB"),
+        ("`update`, nothing new", typical(lambda: run("update", "updated")), "0.05 B"),
+        ("`update`, largest session grew", typical(grow_and_update), "0.15 B"),
+        ("`stats`", typical(lambda: run("stats", "updated", None)), "0.07 B"),
+    ]
+    passes.append(json_pass(logs))
+    size = sum(file.stat().st_size for file in files)
+    ledger = (home / "updated" / "ledger.duckdb").stat().st_size
+    print(f"{len(files):,} files of {size / 1e9:.2f} GB make a ledger of {ledger / 1e6:.0f} MB.")
+    show(costs, passes)
+
+
+def show(costs: list[tuple[str, Cost, str]], passes: list[float]) -> None:
+    b = median_low(passes)
+    print(f"B = {b:.1f} s, the median of {', '.join(f'{seconds:.1f}' for seconds in passes)}.\n")
+    print("| Step | Time | In B | Peak memory | Target |\n|---|---|---|---|---|")
+    for step, cost, target in costs:
+        figures = f"{cost.seconds:.2f} s | {cost.seconds / b:.3f} | {cost.megabytes:.0f} MB"
+        print(f"| {step} | {figures} | {target} |")
 
 
 def grow(file: Path) -> None:

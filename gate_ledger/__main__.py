@@ -1,3 +1,3 @@
-from gate_ledger.cli.main import main
+from gate_ledger.cli.main import run
 
-main()
+run()

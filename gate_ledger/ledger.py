@@ -300,8 +300,8 @@ class Ledger:
             self.path, self._config, self._scope(narrowing), format, no_text=no_text
         )
 
-    def _refresh_report(self, summary: str | None = None) -> Path:
-        return publishing.refresh(self.path, self._config, self._scope({}), summary)
+    def _refresh_report(self, stats: Result, summary: str | None) -> Path:
+        return publishing.refresh(self.path, self._config, self._scope({}), stats.tables, summary)
 
     def _apply_config(self) -> None:
         with opening.reading(self.path):  # there must be a ledger already

@@ -1,6 +1,7 @@
 """Everything that the report shows: each analysis, and the checks behind it."""
 
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -39,16 +40,22 @@ class _FetchedOnce(Scope):
         return self.fetched[0]
 
 
-def overview(db: Database, scope: Scope, config: Config) -> Overview:
+def overview(db: Database, scope: Scope, config: Config, summary: Tables | None = None) -> Overview:
+    """`summary` is the tables of `stats`, where the caller has them already."""
     shared = _FetchedOnce(**asdict(scope))
-    runs, by_model = load_runs(db, scope), compare.Question(by="model", metric=Metric("first-pass"))
-    analyses = {
-        "stats": stats.stats(db, shared),
-        "errors": errors.error_analysis(db, shared),
-        "stability": stability.brief(runs),
-        "compare": compare.compare(db, shared, runs, by_model),
-        "compaction": compaction.compaction(db, shared, config),
-    }
+    shared.checks(db)
+    by_model = compare.Question(by="model", metric=Metric("first-pass"))
+    # Compactions are mostly a wait for DuckDB, so the rest is worked out meanwhile.
+    with db.second_connection() as other, ThreadPoolExecutor(1) as thread:
+        scores = thread.submit(compaction.compaction, other, shared, config)
+        runs = load_runs(db, scope)
+        analyses = {
+            "stats": summary or stats.stats(db, shared),
+            "errors": errors.error_analysis(db, shared),
+            "stability": stability.brief(runs),
+            "compare": compare.compare(db, shared, runs, by_model),
+            "compaction": scores.result(),
+        }
     behind = [
         _listed_by(db, shared, command) for command in analyses["stats"]["actions"]["command"]
     ]

@@ -20,14 +20,13 @@ def shares(
     rows: pl.DataFrame, by: Sequence[str], column: str, values: Sequence[str]
 ) -> pl.DataFrame:
     """The rate of each value of a column, in each group. A value that never occurs gets 0."""
-    parts = [
-        rate(rows, by, pl.col(column) == str(value)).select(
-            *by, pl.lit(str(value)).alias(column), *RATE_COLUMNS
-        )
-        for value in values
-    ]
-    stacked = pl.concat(parts)
-    return stacked.sort(by, nulls_last=True, maintain_order=True) if by else stacked
+    names = [str(value) for value in values]
+    hits = pl.concat_list((pl.col(column) == name).sum() for name in names)
+    tallies = rows.group_by(*by, "session_id").agg(count=hits, total=pl.len())
+    spread = tallies.with_columns(
+        pl.lit(names).cast(pl.List(pl.Enum(names))).alias(column)
+    ).explode("count", column)
+    return _with_intervals(spread, [*by, column]).cast({column: pl.String})
 
 
 def _with_intervals(tallies: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:

@@ -23,6 +23,7 @@ from gate_ledger.config import ledger_path
 
 if TYPE_CHECKING:
     from gate_ledger.ledger import Ledger
+    from gate_ledger.report.result import Result
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +54,7 @@ def update(
     printed = print_result(result, form)
     if not dry_run:
         reusable = is_plain and "model_pass" not in result.tables
-        _write_report(opened, form, printed if reusable else None)
+        _write_report(opened, result, form, printed if reusable else None)
 
 
 def demo(
@@ -63,16 +64,19 @@ def demo(
     from gate_ledger.ledger import Ledger
 
     built = Ledger.demo(ledger, config=config)
-    print_result(built.stats(), form)
-    _write_report(built, form)
+    result = built.stats()
+    print_result(result, form)
+    _write_report(built, result, form)
     log.info("\nThese logs are synthetic. To see more of them, try:")
     for command in ("error-analysis", "stability", "compare --by model", "compaction"):
         log.info("   gate-ledger %s --ledger %s", command, shlex.quote(str(built.path)))
 
 
-def _write_report(ledger: "Ledger", form: Format, summary: str | None = None) -> None:
+def _write_report(
+    ledger: "Ledger", stats: "Result", form: Format, summary: str | None = None
+) -> None:
     sys.stdout.flush()  # the summary can be read meanwhile
-    path = ledger._refresh_report(summary)
+    path = ledger._refresh_report(stats, summary)
     if form is Format.TABLE:
         print(f"\nReport: {path}", flush=True)
     else:

@@ -1,5 +1,6 @@
 """The `gate-ledger` program."""
 
+import gc
 import io
 import logging
 import os
@@ -84,6 +85,15 @@ def _tell(message: str) -> None:
     from gate_ledger.report.wording import printable
 
     print(printable(message), file=sys.stderr)
+
+
+def run() -> None:
+    """The installed program. Collecting garbage among imports and at exit would only delay it."""
+    gc.set_threshold(100_000)
+    try:
+        main()
+    finally:
+        gc.freeze()
 
 
 def main(arguments: list[str] | None = None) -> None:

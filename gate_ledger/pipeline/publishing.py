@@ -1,8 +1,9 @@
 """Puts the report in a file, and keeps the one beside the ledger up to date."""
 
+from functools import partial
 from pathlib import Path
 
-from gate_ledger.analysis.scope import Scope, require
+from gate_ledger.analysis.scope import Scope, Tables, require
 from gate_ledger.config import AnyPath, Config
 from gate_ledger.pipeline import derive, freshness
 from gate_ledger.pipeline.freshness import report_beside
@@ -10,13 +11,21 @@ from gate_ledger.report.files import write_report
 from gate_ledger.store import opening
 
 
-def render(ledger: Path, config: Config, scope: Scope, form: str, *, no_text: bool = False) -> str:
+def render(
+    ledger: Path,
+    config: Config,
+    scope: Scope,
+    form: str,
+    *,
+    no_text: bool = False,
+    stats: Tables | None = None,
+) -> str:
     # Imported here, as most commands write no report.
     from gate_ledger.analysis.overview import overview, without_text
     from gate_ledger.report import document, html, markdown
 
     with derive.current(ledger) as db:
-        found = overview(db, scope, config)
+        found = overview(db, scope, config, stats)
     composed = document.compose(without_text(found) if no_text else found)
     if form == "html":
         return html.as_page(composed)
@@ -43,7 +52,7 @@ def write(
     return write_report(path, ledger, lambda: render(ledger, config, scope, form, no_text=no_text))
 
 
-def refresh(ledger: Path, config: Config, scope: Scope, summary: str | None = None) -> Path:
+def refresh(ledger: Path, config: Config, scope: Scope, stats: Tables, summary: str | None) -> Path:
     """Writes the default report if it is out of date, and keeps the summary that goes with it."""
     saved = summary and {"terminal": freshness.terminal(), "text": summary}
     with derive.current(ledger) as db:
@@ -52,7 +61,8 @@ def refresh(ledger: Path, config: Config, scope: Scope, summary: str | None = No
         if is_fresh and saved in (None, db.state("summary")):
             return report_beside(ledger)
     if not is_fresh:
-        write(ledger, config, scope, None, "html")
+        page = partial(render, ledger, config, scope, "html", stats=stats)
+        write_report(report_beside(ledger), ledger, page)
     with opening.writing(ledger) as db, db.transaction():
         if db.state("revision") == revision:  # another command may have come between
             db.set_state("report", freshness.stamp(db, ledger, config))

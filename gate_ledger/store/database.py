@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -76,6 +76,13 @@ class Database:
                 self.rows("rollback")
             raise
         self.rows("commit")
+
+    @contextmanager
+    def second_connection(self) -> Iterator["Database"]:
+        """For another thread."""
+        with closing(self._connection.cursor()) as cursor:
+            cursor.execute("use ledger")
+            yield Database(cursor)
 
     def new_folder(self) -> Path:
         """A private folder for spooled rows, removed at the latest when the ledger closes."""

@@ -176,7 +176,7 @@ def connect(path: Path, *, read_only: bool = False) -> duckdb.DuckDBPyConnection
         if re.search("set lock|handle conflict|already attached|by another process", str(error)):
             raise _BusyError("another connection") from None
         raise
-    connection.execute("set TimeZone = 'UTC'")
+    connection.execute("set global TimeZone = 'UTC'")
     # In Jupyter without ipywidgets the bar is already off, and setting it is an error.
     if connection.execute("select current_setting('enable_progress_bar')").fetchone() == (True,):
         connection.execute("set enable_progress_bar = false")
