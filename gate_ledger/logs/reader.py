@@ -62,15 +62,14 @@ class Reader:
 
     def _assistant(self, record: Record, place: Place) -> None:
         body = record.message or Body()
-        text = text_of(body.content)
         if record.is_compact_summary:
-            self.rows.add_message(place.message(Kind.SUMMARY, text))
+            self.rows.add_message(place.message(Kind.SUMMARY, text_of(body.content)))
             return
         if body.id and body.model != "<synthetic>":
             self._usage(body.id, body, record, place)
         for block in _blocks(body):
             if block.type == "text" and block.text and block.text.strip():
-                key = f"{body.id or place.key(text)}:{zlib.crc32(block.text.encode()):x}"
+                key = f"{body.id or place.key(block.text)}:{zlib.crc32(block.text.encode()):x}"
                 status = "error" if record.is_api_error_message else None
                 said = place.message(
                     Kind.ASSISTANT, block.text, key=key, ref=body.id, status=status

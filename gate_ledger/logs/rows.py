@@ -32,9 +32,9 @@ class Rows:
         _keep(self.messages, message.message_key, message)
 
     def add_response(self, new: Response) -> None:
-        old = self.responses.get(new.message_id, new)
-        kept = _keep(self.responses, new.message_id, new)
+        old = self.responses.setdefault(new.message_id, new)
         if old is not new:
+            kept = _keep(self.responses, new.message_id, new)
             kept.input_tokens = max(old.input_tokens, new.input_tokens)
             kept.output_tokens = max(old.output_tokens, new.output_tokens)
             kept.cache_read_tokens = max(old.cache_read_tokens, new.cache_read_tokens)
