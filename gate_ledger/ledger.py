@@ -265,11 +265,12 @@ class Ledger:
 
         return Result(export(self.path, folder, no_text=no_text), keeping.present_exported)
 
-    def merge(self, *sources: AnyPath) -> Result:
+    def merge(self, *sources: AnyPath | Sequence[AnyPath]) -> Result:
         """Adds other ledgers or exports. Their order, and repeats, do not matter."""
         from gate_ledger.pipeline.merge import merge
 
-        return Result(merge(self.path, sources), keeping.present_merged)
+        given = [path for source in sources for path in extract.paths_in(source)]
+        return Result(merge(self.path, given), keeping.present_merged)
 
     def forget(
         self,

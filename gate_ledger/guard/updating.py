@@ -9,10 +9,12 @@ from gate_ledger.config import default_sources
 from gate_ledger.guard import journal
 
 ERRORS_FILE = "last-update.log"
+# Only warnings and failures belong in that file, since `guard status` shows all of it.
+_QUIETLY = "import logging, gate_ledger.cli.main as cli; logging.disable(logging.INFO); cli.run()"
 
 
 def start_update(event: dict[str, Any], options: dict[str, str]) -> None:
-    command = [sys.executable, "-P", "-m", "gate_ledger", "update", "--llm", "none"]
+    command = [sys.executable, "-P", "-c", _QUIETLY, "update", "--llm", "none"]
     command += [word for option in options.items() for word in option]
     sources = [source for source in default_sources() if source.exists()]
     transcript = Path(event.get("transcript_path") or "")

@@ -36,8 +36,12 @@ class Extracted(Struct):
     skipped_files: int
 
 
+def paths_in(given: Sources) -> Sequence[AnyPath]:
+    return [given] if isinstance(given, str | os.PathLike) else given or []
+
+
 def sources_of(given: Sources) -> list[Path]:
-    named = [given] if isinstance(given, str | os.PathLike) else given or []
+    named = paths_in(given)
     sources = [Path(source).expanduser() for source in named] or default_sources()
     if named and (missing := [str(s) for s in sources if not os.path.lexists(s)]):
         raise LedgerError(f"There is no {', '.join(missing)}. Check the path after --source-dir.")

@@ -219,6 +219,7 @@ def test_the_end_of_a_session_updates_the_ledger(log, event, send):
     [update] = set(psutil.Process().children()) - running
     update.wait(120)
     assert Ledger().sql("select gate from gate_checks").item() == "pytest"
+    assert (journal.folder() / "last-update.log").read_text() == ""
 
 
 @pytest.mark.parametrize(

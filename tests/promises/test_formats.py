@@ -23,7 +23,7 @@ def opened(folder):
 
 def merged(folder):
     ledger = Ledger("new.duckdb")
-    ledger.merge(folder / "export")
+    ledger.merge([folder / "export"])
     return ledger
 
 
