@@ -39,7 +39,9 @@ def run_jobs(work: Callable[[Job], Output], jobs: Iterable[Job], count: int) -> 
     pipe = subprocess.PIPE
     environment = _KEEP_MEMORY | dict(os.environ)
     workers = [
-        subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment) for _ in range(size)
+        # In a session of its own, Ctrl-C cannot reach one that is still starting.
+        subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, start_new_session=True)
+        for _ in range(size)
     ]
     idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
     for worker in workers:

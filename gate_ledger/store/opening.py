@@ -215,7 +215,10 @@ def explained(path: Path) -> Iterator[None]:
         yield
     except BrokenPipeError:
         raise
-    except duckdb.InterruptException:
+    except (duckdb.InterruptException, RuntimeError) as error:
+        # This is how DuckDB reports Ctrl-C in the middle of a query.
+        if isinstance(error, RuntimeError) and str(error) != "Query interrupted":
+            raise
         raise KeyboardInterrupt from None
     except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
         raise LedgerError(

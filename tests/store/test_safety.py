@@ -93,6 +93,22 @@ def test_the_next_run_completes_one_that_was_stopped(marker, nth, how, clean):
 
 
 @posix
+def test_ctrl_c_in_the_middle_of_a_query_gives_no_traceback(written):
+    Ledger().update()
+    program = """
+import os, signal, threading
+from gate_ledger.cli.main import main
+from gate_ledger.store import queries
+def endless(db, query):
+    threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+    db.rows("select sum(hash(range)) from range(1_000_000_000_000)")
+queries.run_query = endless
+main(["sql", "select 1"])"""
+    stopped = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+    assert (stopped.returncode, stopped.stderr.strip()) == (130, b"")
+
+
+@posix
 @pytest.mark.parametrize("room", [1_000, 100_000, 700_000])
 def test_the_next_run_completes_one_that_ran_out_of_room(room, clean):
     program = f"""
