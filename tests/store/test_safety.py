@@ -101,7 +101,8 @@ from gate_ledger.cli.main import main
 from gate_ledger.store import queries
 def endless(db, query):
     threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
-    db.rows("select sum(hash(range)) from range(1_000_000_000_000)")
+    while True:  # DuckDB does not always stop a query, so each one is short
+        db.rows("select sum(hash(range)) from range(100_000_000)")
 queries.run_query = endless
 main(["sql", "select 1"])"""
     stopped = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
