@@ -1,7 +1,6 @@
 """The commands that start and build a ledger."""
 
 import logging
-import shlex
 import sys
 from typing import TYPE_CHECKING
 
@@ -21,6 +20,7 @@ from gate_ledger.cli.options import (
     print_result,
 )
 from gate_ledger.config import ledger_path
+from gate_ledger.shell.quoting import command_line
 
 if TYPE_CHECKING:
     from gate_ledger.labelling.consent import Asking
@@ -74,7 +74,7 @@ def demo(
     _write_report(built, result, form, printed=None, asking={})
     log.info("\nThese logs are synthetic. To see more of them, try:")
     for command in ("error-analysis", "stability", "compare --by model", "compaction"):
-        log.info("   gate-ledger %s --ledger %s", command, shlex.quote(str(built.path)))
+        log.info("   gate-ledger %s --ledger %s", command, command_line([str(built.path)]))
 
 
 def _write_report(

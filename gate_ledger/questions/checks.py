@@ -1,6 +1,5 @@
 """`checks`: the checks behind a number."""
 
-import shlex
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -14,6 +13,7 @@ from gate_ledger.records.vocabulary import Decision, ErrorClass, FollowUp
 from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, cut, left, wrapped
 from gate_ledger.render.result import Tables
 from gate_ledger.render.wording import ID_LENGTH, NOTHING, Row, day, one_line
+from gate_ledger.shell.quoting import command_line
 from gate_ledger.sources.masking import head_and_tail
 from gate_ledger.sources.registry import source_named
 from gate_ledger.store.database import Database
@@ -160,7 +160,7 @@ def _minute(moment: datetime) -> str:
 def present_one(tables: Tables) -> list[Section]:
     check = tables["checks"].row(0, named=True)
     source = source_named(check["source"])
-    resume = f"{source.resume_command} {shlex.quote(check['session_id'])}"
+    resume = f"{source.resume_command} {command_line([check['session_id']])}"
     return [
         Section(f"Check {check['check_id']}", [_summary(tables)]),
         *present_in_full(tables),

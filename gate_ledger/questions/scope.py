@@ -1,6 +1,5 @@
 """Which checks a question is about."""
 
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
@@ -13,6 +12,7 @@ import polars as pl
 from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.questions.period import Moment, end_of, start_of
 from gate_ledger.records.vocabulary import DECIDED, REVIEWERS, Decision, FollowUp
+from gate_ledger.shell.quoting import command_line
 from gate_ledger.sources.registry import refuse_unknown_source
 from gate_ledger.store.database import Database
 
@@ -60,7 +60,7 @@ class Scope:
 
     def command(self, *options: str) -> str:
         """The command that lists the checks in scope, narrowed by further options."""
-        return shlex.join(["gate-ledger", "checks", *options, *self.flags(*options)])
+        return command_line(["gate-ledger", "checks", *options, *self.flags(*options)])
 
     def flags(self, *taken: str) -> list[str]:
         """The options that select this scope, apart from those that are taken."""

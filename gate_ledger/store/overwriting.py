@@ -1,10 +1,10 @@
 """Decides whether a new export may take an old one's place: only if nothing would be lost."""
 
-import shlex
 from pathlib import Path
 from typing import NamedTuple
 
 from gate_ledger.errors import LedgerError
+from gate_ledger.shell.quoting import command_line
 from gate_ledger.store import manifest, tables, tombstones
 from gate_ledger.store.database import Database, path_literal
 from gate_ledger.store.loading import is_collapsed
@@ -66,7 +66,7 @@ def check(db: Database, ledger: Path, folder: Path, new: Manifest) -> None:
         problem = f"holds rows that this ledger lacks ({counts})"
         if not old.has_text:
             raise _refusal(folder, problem)
-        merge = shlex.join(["gate-ledger", "merge", str(folder), "--ledger", str(ledger)])
+        merge = command_line(["gate-ledger", "merge", str(folder), "--ledger", str(ledger)])
         raise _refusal(folder, problem, f"Run `{merge}` first, or name another folder.")
 
 

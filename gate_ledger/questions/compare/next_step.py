@@ -1,10 +1,10 @@
 """The command to try when two sides are not comparable."""
 
-import shlex
 from collections.abc import Callable, Sequence
 
 from gate_ledger.estimates.verdicts import Comparison
 from gate_ledger.questions.scope import Scope
+from gate_ledger.shell.quoting import command_line
 
 TRIAL = "gate-ledger trial --help"
 GIVE_OUTCOMES = "gate-ledger stability --outcomes FILE.csv"
@@ -23,7 +23,7 @@ def next_command(
     for looser in _looser(strata, found.mixed_with):
         if looser and is_comparable_within(looser):
             flags = [word for name in looser for word in ("--strata", name)]
-            return shlex.join(["gate-ledger", "compare", *question, *flags, *scope.flags()])
+            return command_line(["gate-ledger", "compare", *question, *flags, *scope.flags()])
     return TRIAL
 
 

@@ -1,11 +1,10 @@
 """Is so much unlabelled that a model pass is worth suggesting?"""
 
-import shlex
-
 import polars as pl
 
 from gate_ledger.questions.scope import IS_REJECTED, IS_REVIEW, Scope
 from gate_ledger.records.vocabulary import Decision
+from gate_ledger.shell.quoting import command_line
 from gate_ledger.store import state
 from gate_ledger.store.database import Database
 
@@ -31,7 +30,7 @@ def unlabelled(db: Database, scope: Scope, checks: pl.DataFrame) -> pl.DataFrame
     can_be_labelled = not db.state(state.DEMO) and db.state(state.FOLDER) is None
     if count >= max(FEWEST_REVIEWS, SMALLEST_SHARE * reviews.height) and can_be_labelled:
         ledger = ["--ledger", str(scope.ledger)] if scope.ledger else []
-        command = shlex.join(["gate-ledger", "update", "--llm", "claude", *ledger])
+        command = command_line(["gate-ledger", "update", "--llm", "claude", *ledger])
     return pl.DataFrame(
         [(reviews.height, count, command)],
         schema={"reviews": pl.Int64, "unlabelled": pl.Int64, "command": pl.String},
