@@ -6,8 +6,11 @@ CLAUDE := data/claude-code-$(CLAUDE_VERSION)/node_modules/.bin/claude
 CODEX_VERSION := 0.177.3
 CODEX := data/codex-$(CODEX_VERSION)/node_modules/.bin/codex
 NPM_INSTALL := npm install --no-save --no-package-lock --no-audit --no-fund
+DEBIAN_PYTHON := /usr/bin/python3
+PATTERN_TESTS := tests/sources/test_masking.py tests/test_shell.py \
+	tests/classify/runners/test_known.py tests/languages/test_examples.py
 
-.PHONY: demo run test e2e bench docs lint
+.PHONY: demo run test patterns e2e bench docs lint
 
 demo: $(INSTALLED)
 	$(BIN)/gate-ledger demo --ledger data/demo.duckdb
@@ -17,6 +20,11 @@ run: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n auto --ignore tests/end_to_end
+
+# Debian 12's Python 3.11.2 matches some patterns differently. It borrows the packages of .venv,
+# which must therefore be made by a Python 3.11 too.
+patterns: $(INSTALLED)
+	PYTHONPATH=.venv/lib/python3.11/site-packages $(DEBIAN_PYTHON) -m pytest -q $(PATTERN_TESTS)
 
 e2e: $(INSTALLED) $(CLAUDE) $(CODEX)
 	E2E_CLAUDE="$(CURDIR)/$(CLAUDE)" E2E_CODEX="$(CURDIR)/$(CODEX)" \

@@ -5,14 +5,14 @@ import re
 from gate_ledger.shell.words import Command
 
 _UNQUOTED = re.compile(
-    r"""(?P<plain_words>(?:[\w./:=,@+*~-]++[ ])++)
+    r"""(?P<plain_words>(?>(?:[\w./:=,@+*~-]++[ ])+))
     |(?P<space>[ \t\r]+|\\\n)
     |(?P<heredoc><<-?[ \t]{0,9}\\?['"]?(?P<delimiter>[\w.-]+)['"]?)
     |(?P<substitution>\$\((?!\()|[<>]\(|`)
     |(?P<redirection>(?:\d{1,2}|&)?(?:<<<|>>|[<>][&|]?))
     |(?P<operator>&&|\|\||\|&?|[;&\n])
     |(?P<open>\()|(?P<close>\))|(?P<quote>")
-    |\$'(?P<dollar_quoted>(?:[^'\\]|\\.)*+)'?
+    |\$'(?P<dollar_quoted>(?>(?:[^'\\]|\\.)*))'?
     |'(?P<literal>[^']*)'?
     |\\(?P<escaped>.)
     |(?P<text>\$\(\([^\n]{0,200}?\)\)|[^\s'"`$\\;&|<>()]+|.)""",

@@ -11,7 +11,7 @@ _POWERSHELL = re.compile(
     |(?P<redirection>[\d*]?>>?(?:&\d)?)
     |(?P<operator>&&|\|\||[|;&\n])
     |(?P<open>[$@]?\(|@?\{)|(?P<close>[)}])|(?P<quote>")
-    |'(?P<literal>(?:[^']|'')*+)'?
+    |'(?P<literal>(?>(?:[^']|'')*))'?
     |`(?P<escaped>.)
     |(?P<text>\$\{[\w:]{1,100}\}|=|[^\s'"`$@;&|>(){}=]+|.)""",
     re.VERBOSE | re.DOTALL,

@@ -104,7 +104,7 @@ TOKENS = [
     # A key that was cut off has no END line, so the body is matched by its alphabet.
     Form(
         ("-----BEGIN ",),
-        r"[A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,.\\→]|-(?!-))*+"
+        r"[A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?>(?:[\w\s+/=:,.\\→]|-(?!-))*)"
         r"(?:-----END [A-Z ]{0,40}-----)?",
         "-----BEGIN " + "PRIVATE KEY-----\n§",
     ),
@@ -113,7 +113,7 @@ TOKENS = [
 
 _QUOTE = r"""(?:\\{0,3}["'])"""
 _WORD = (  # one word of a shell command, with or without quotes
-    r"""(?:\\{0,3}"((?:[^"\n\\]|\\++(?!")){1,2000}+)\\{0,3}"|'([^'\n]{1,2000}+)'"""
+    r"""(?:\\{0,3}"((?>(?:[^"\n\\]|\\++(?!")){1,2000}))\\{0,3}"|'([^'\n]{1,2000}+)'"""
     r"""|([^\s"'`\\;&|<>()\[-][^\s"'`\\;&|<>()]{0,2000}+))"""
 )
 _SAME_COMMAND = r"(?:[^\n|;&]|(?<=\\)\n){0,300}?"
@@ -153,8 +153,9 @@ CONTEXTS = [
     ),
     Form(
         ("cookie",),
-        rf"""{_QUOTE}?(?:: ?| ){_QUOTE}?[\w.-]{{1,60}}+=((?:[^\s"'`\\;]++|; ?(?=[\w.-]{{1,60}}=)"""
-        r"(?!(?i:path|domain|expires|max-age|samesite)=))++)",
+        rf"""{_QUOTE}?(?:: ?| ){_QUOTE}?[\w.-]{{1,60}}+="""
+        r"""((?>(?:[^\s"'`\\;]++|; ?(?=[\w.-]{1,60}=)"""
+        r"(?!(?i:path|domain|expires|max-age|samesite)=))+))",
         "Set-Cookie: id=§; Path=/",
     ),
     # Commands

@@ -73,7 +73,7 @@ class Link(NamedTuple):
 
 
 _QUOTE = r"""(?:\\{0,7}["'`]|&quot;)"""
-_GAP = r"(?:\s|\\{1,2}n|\d{1,6}(?:\t|\\t|→|\\u2192)){0,40}+"  # Read numbers the lines of a file
+_GAP = r"(?>(?:\s|\\{1,2}n|\d{1,6}(?:\t|\\t|→|\\u2192)){0,40})"  # Read numbers a file's lines
 _TYPE = (
     r"(?:\??: ?&?(?:'static )?[\w.\[\]<>?]{1,30}(?: \| \w{1,9})?| (?:string|As String)|\[\d{0,4}\])"
 )
@@ -111,10 +111,10 @@ LINKS = {
 _BARE = r"""[^\s"'`,;&|(){}\[\]<>\\]"""
 _VALUE = (
     rf"(?:(?:[bfru@]|\w{{0,6}}(?:Str|String|String::from)\()?(?P<quote>\x22{{3}}|\x27{{3}}|{_QUOTE})"
-    r"(?P<quoted>(?![\s,;)])(?:(?!(?P=quote))(?:\\.|[^\n\\])){1,4000}+)(?P=quote)"
+    r"(?P<quoted>(?![\s,;)])(?>(?:(?!(?P=quote))(?:\\.|[^\n\\])){1,4000}))(?P=quote)"
     # In a .env file, a value that ends its line may hold any punctuation.
     r"""|(?<=[A-Z0-9]=)(?P<line>(?![(\[{=])[^\s"'`\\]{4,200}+)(?<![,;)}\]])(?=\r?\n|\\n|$)"""
-    rf"|{_QUOTE}?(?P<bare>(?![=-]){_BARE}{{1,200}}+)(?![(\[]))"
+    rf"|{_QUOTE}?(?P<bare>(?![=-])(?>{_BARE}{{1,200}}))(?![(\[]))"
 )
 _ANY_LINK = "|".join(f"(?P<{kind}>{link.pattern})" for kind, link in LINKS.items())
 _NAMED_VALUE = compile_lazily(rf"(?P<tail>[\w-]{{0,40}}+)(?:{_ANY_LINK}){_VALUE}".encode())

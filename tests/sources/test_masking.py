@@ -45,6 +45,11 @@ def test_known_forms_are_masked_wherever_they_stand(secret):
     assert mask(f"before ({secret}) after") == f"before ({MASK}) after"
 
 
+@pytest.mark.parametrize("form", ['PASSWORD="{}"', "password: '{}'", 'sshpass -p "{}" ssh shop'])
+def test_a_quoted_passphrase_is_masked_whole(form):
+    assert mask(form.format("correct horse battery")) == form.format(MASK)
+
+
 def test_a_private_key_that_was_cut_off_is_masked():
     assert mask(f"-----BEGIN OPENSSH PRIVATE KEY-----\n{BODY}") == MASK
 

@@ -15,7 +15,7 @@ from gate_ledger.records.comments import Comment
 STATES = ("APPROVED", "CHANGES_REQUESTED", "COMMENTED", "DISMISSED")
 
 _TOKEN = pattern(
-    r'"(?P<key>\w{1,40})": ?(?:"(?P<text>(?:[^"\\\n]++|\\.|"(?!,\s*"|\s*[}\]]|,?$))*+)'
+    r'"(?P<key>\w{1,40})": ?(?:"(?P<text>(?>(?:[^"\\\n]++|\\.|"(?!,\s*"|\s*[}\]]|,?$))*))'
     r"|(?P<plain>\w+))?|[{}]",
     '{"line": 12}',
     re.M,

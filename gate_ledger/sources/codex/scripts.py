@@ -7,7 +7,7 @@ from msgspec import Struct
 from gate_ledger.languages.patterns import compile_lazily
 from gate_ledger.sources.codex.patches import BEGIN
 
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
+_STRING = r""""(?>(?:[^"\\\n]|\\.)*)"|'(?>(?:[^'\\\n]|\\.)*)'|`(?>(?:[^`\\]|\\.)*)`"""
 _TOKEN = compile_lazily(
     r"\btools\.(?P<tool>\w+)\s*\("
     rf"""|["']?\b(?P<key>cmd|workdir|session_id|yield_time_ms)["']?\s*:\s*(?P<value>{_STRING}|\d+)"""
