@@ -8,6 +8,8 @@ from hypothesis import settings
 from gate_ledger import Ledger
 from gate_ledger.cli.main import main
 
+pytest_plugins = ["tests.survived"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -11,6 +11,8 @@ from gate_ledger.sources.claude.writer import Transcript
 from gate_ledger.store import deriving
 from tests.steps import APPROVAL, REJECTION, review, run_tests
 
+pytestmark = pytest.mark.usefixtures("survived")
+
 SESSIONS = ["a", "bad", "c", "d"]
 
 

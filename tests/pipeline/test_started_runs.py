@@ -232,7 +232,7 @@ def test_the_reviewers_real_model_says_whether_a_review_is_cross_model(work):
     assert kinds(work.read()) == ["same_model"]
 
 
-def test_a_session_that_its_match_breaks_is_set_aside_once(two_rounds, monkeypatch):
+def test_a_session_that_its_match_breaks_is_set_aside_once(two_rounds, monkeypatch, survived):
     rows_of = deriving_job.rows_of
 
     def failing(session, *others):
