@@ -11,8 +11,9 @@ from gate_ledger.labelling import consent
 from gate_ledger.pipeline import code_files, derive, extract
 from gate_ledger.store import opening, state
 from gate_ledger.store.database import Database
+from gate_ledger.store.reports import SUFFIXES as SUFFIXES
+from gate_ledger.store.reports import report_beside as report_beside
 
-SUFFIXES = {"html": ".html", "markdown": ".md"}
 # What the summary and the report depend on, beyond the derived rows. A test holds this list to
 # what showing them imports and reads.
 _SHOWING = (
@@ -27,14 +28,6 @@ _SHOWING = (
     "!render/templates/draw.js",
     "!render/templates/notebook.html",
 )
-
-
-def report_beside(ledger: Path, form: str = "html", *, no_text: bool = False) -> Path:
-    """The default path. One for sharing has its own, so that `update` cannot put text into it."""
-    keeps_suffix = ledger.suffix.lower() in SUFFIXES.values() or ledger.is_dir()
-    stem = ledger.name if keeps_suffix else ledger.stem
-    mark = "-no-text" if no_text else ""
-    return ledger.parent / (stem + mark + SUFFIXES[form])
 
 
 def stamp(db: Database, ledger: Path, config: Config) -> list[object]:

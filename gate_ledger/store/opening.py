@@ -13,7 +13,7 @@ from typing import TypeVar
 import duckdb
 
 from gate_ledger.errors import LedgerError
-from gate_ledger.store import damage
+from gate_ledger.store import damage, reports
 from gate_ledger.store.database import Database, literal
 
 T = TypeVar("T")
@@ -174,6 +174,7 @@ def _migrate(path: Path, version: int) -> None:
                 _apply_migrations(migrated, version)
                 _copy_masked(migrated, draft)
                 migrated.unlink()
+                reports.remove_outdated(path)
         except (duckdb.ProgrammingError, duckdb.DataError) as error:
             raise LedgerError(f"Could not migrate {path}, which is unchanged: {error}") from None
 

@@ -12,6 +12,7 @@ from gate_ledger.records.facts import Call, Kind, Result
 from gate_ledger.sources.codex.outputs import FAILED, RUNNING, Output, read_output, tool_answer
 from gate_ledger.sources.codex.patches import patch_of
 from gate_ledger.sources.codex.records import Payload, field
+from gate_ledger.sources.codex.scripts import read_script
 from gate_ledger.sources.codex.thread import Thread
 from gate_ledger.sources.decoding import json_object
 from gate_ledger.sources.inputs import stored_input
@@ -24,6 +25,7 @@ NESTED = "exec-"  # opens the id of a call that a script made
 _SWITCHED = compile_lazily(r"^Switched to (?:a new |and reset )?branch '([^'\n]{1,200})'", re.M)
 _FILE_URL = compile_lazily(r"^file://(?:/(?=[A-Za-z]:))?")
 _LONGEST_SECONDS = 10**7
+_FILE_TOOLS = frozenset({"read_file", "grep_files", "list_dir", "view_image"})
 
 
 class Calls:
@@ -96,6 +98,7 @@ class Calls:
                 tool_use_id=call_id,
                 tool=tool,
                 input=stored_input(arguments),
+                keeps_result=not _only_reads_files(tool, arguments),
                 cwd=place.cwd,
                 branch=place.branch,
             )
@@ -107,11 +110,14 @@ class Calls:
         if given not in self._stored_ids:
             self._early[given] = (output, place)
             return
+        call_id = self._stored_ids[given]
+        is_error = bool(output.exit_code) or output.status == FAILED
+        keeps_text = is_error or self._rows.wants_result(call_id)
         result = Result(
             **place.stamps(),
-            tool_use_id=self._stored_ids[given],
-            text=safe_text(output.text),
-            is_error=bool(output.exit_code) or output.status == FAILED,
+            tool_use_id=call_id,
+            text=safe_text(output.text) if keeps_text else None,
+            is_error=is_error,
             status=output.status,
             task_id=output.task_id,
             extras=as_extras({"exit_code": output.exit_code}),
@@ -128,6 +134,11 @@ def _tool_of(payload: Payload) -> str:
     name, namespace = payload.name or "shell", payload.namespace or ""
     is_external = namespace.startswith("mcp__")
     return f"{namespace.rstrip('_')}__{name.lstrip('_')}" if is_external else name
+
+
+def _only_reads_files(tool: str, arguments: dict[str, Any]) -> bool:
+    tools = read_script(str(arguments.get("input"))).tools if tool == "exec" else [tool]
+    return bool(tools) and _FILE_TOOLS.issuperset(tools)
 
 
 def _arguments_of(payload: Payload) -> dict[str, Any]:
