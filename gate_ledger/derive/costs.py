@@ -11,6 +11,7 @@ from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import UNDATED, Response, Session
 from gate_ledger.records.vocabulary import Judge
+from gate_ledger.sources.decoding import token_count
 from gate_ledger.sources.registry import other_agents
 from gate_ledger.sources.timeline import TIME
 
@@ -54,7 +55,7 @@ class Costs:
 
     def reported_tokens(self, check: Check) -> int | None:
         """What the asker was told of a reviewer's tokens, where its responses are not logged."""
-        return None if self._reviewers_responses(check) else check.answer.tokens or None
+        return None if self._reviewers_responses(check) else token_count(check.answer.tokens) or None
 
     def reported_model(self, check: Check) -> str | None:
         """The model of those tokens. A subagent of a special type may have a cheaper one."""

@@ -25,11 +25,12 @@ def run_of(session: Session, actions: Sequence[Action], checks: Sequence[Check])
     stumbled = errored | {check.tool_use_id for check in checks if _is_setback(check)}
     tests = [c for c in checks if c.is_decided and c.gate.gate_type is GateType.TEST]
     prompt = _first_prompt(session, steps)
+    repeats = _repeated_failures(session, actions, errored) | _rechecks(checks)
     return RunRow(
         session_id=session.session_id,
         steps=len(steps),
         tool_calls=len(session.calls),
-        retries=len(_repeated_failures(session, actions, errored) | _rechecks(checks)),
+        retries=sum(call.tool_use_id in repeats for call in session.calls),
         branches=_branches(session),
         rollbacks=rollbacks(actions),
         tokens=sum(response.tokens for response in session.responses),
@@ -64,8 +65,8 @@ def _repeated_failures(session: Session, actions: Sequence[Action], errored: set
     return repeats
 
 
-def _rechecks(checks: Sequence[Check]) -> set[str]:
-    return {c.tool_use_id or c.check_id for c in checks if c.previous and _is_setback(c.previous)}
+def _rechecks(checks: Sequence[Check]) -> set[str | None]:
+    return {c.tool_use_id for c in checks if c.previous and _is_setback(c.previous)}
 
 
 def _is_setback(check: Check) -> bool:

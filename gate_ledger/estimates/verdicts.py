@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import ceil, inf
+from math import ceil, inf, sqrt
 from statistics import fmean
 
 import polars as pl
@@ -12,6 +12,7 @@ from gate_ledger.estimates.distributions import NORMAL, Z
 from gate_ledger.estimates.metrics import Metric, as_instability
 
 SMALLEST_DIFFERENCE = 0.1  # of a rate; for a measure, this share of side A's mean
+_MOST_RUNS = 10**12
 _POWER = NORMAL.inv_cdf(0.8)
 
 
@@ -118,15 +119,21 @@ def _judge(found: Comparison, estimated: Difference, design: Design) -> None:
     if found.low is None or found.high is None or estimated.error is None:
         found.reason = "each side needs at least two sessions"
         # With nothing to go by, a rate is taken to be as noisy as one can be.
-        needed = ceil(((Z + _POWER) / matters) ** 2) if design.metric.is_rate else 4
-        found.more_runs = max(needed - estimated.sessions, 1)
+        needed = _runs_needed(1, matters) if design.metric.is_rate else 4
+        found.more_runs = needed and max(needed - estimated.sessions, 1)
     elif (found.p_value or 0) < 1 - design.level and abs(estimated.estimate) >= matters - 1e-9:
         found.verdict = "better" if estimated.estimate * design.metric.direction > 0 else "worse"
     elif -matters < found.low and found.high < matters:
         found.verdict = "equivalent"
     else:
-        needed = ceil(estimated.sessions * ((Z + _POWER) * estimated.error / matters) ** 2)
-        found.more_runs = max(needed - estimated.sessions, 1)
+        needed = _runs_needed(estimated.error * sqrt(estimated.sessions), matters)
+        found.more_runs = needed and max(needed - estimated.sessions, 1)
+
+
+def _runs_needed(noise: float, matters: float) -> int | None:
+    """To find this difference, where one run has this noise. None if no one could make so many."""
+    spread = (Z + _POWER) * noise
+    return ceil((spread / matters) ** 2) if spread < matters * sqrt(_MOST_RUNS) else None
 
 
 def _explains(rival: str, rows: pl.DataFrame, found: Comparison, design: Design) -> bool:

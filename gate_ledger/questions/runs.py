@@ -19,6 +19,7 @@ OWN_COLUMNS = frozenset(
     compactions tokens minutes length tangle actions stumbles last_test
     task_is_given""".split()  # noqa: SIM905
 )
+LARGEST_MEASURE = 1e100  # so that sums of squares stay finite
 
 
 @dataclass(frozen=True)
@@ -81,5 +82,6 @@ def _further_columns(attributes: pl.Series) -> list[pl.Series]:
     for name in sorted({name for row in rows for name in row} - {*OVERRIDABLE}):
         texts = pl.Series(name, [row.get(name) for row in rows], pl.String, strict=False)
         numbers = texts.cast(pl.Float64, strict=False)
-        columns.append(numbers if numbers.is_finite().sum() == texts.count() else texts)
+        is_measure = (numbers.abs() < LARGEST_MEASURE).sum() == texts.count()
+        columns.append(numbers if is_measure else texts)
     return columns

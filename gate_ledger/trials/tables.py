@@ -12,6 +12,7 @@ from gate_ledger.estimates.rates import RATE_COLUMNS, rate
 from gate_ledger.estimates.verdicts import Comparison, Design, compare_sides
 from gate_ledger.questions.compare.metrics import HAS_OUTCOME, PASSED
 from gate_ledger.questions.compare.tables import COMPARISON_COLUMNS
+from gate_ledger.questions.runs import LARGEST_MEASURE
 from gate_ledger.questions.scope import require
 from gate_ledger.questions.stability.tables import group_table
 from gate_ledger.render.result import Tables
@@ -49,6 +50,7 @@ _RUNS = """
 def trial(db: Database, name: str | None, task: str | None = None) -> Tables:
     name = _chosen(db, name)
     every = _of_task(db.frame(_RUNS, name), task)
+    every = every.with_columns(pl.when(pl.col("measure").abs() < LARGEST_MEASURE).then("measure"))
     runs = every.filter("is_latest")
     judged = runs.filter(HAS_OUTCOME)
     return {

@@ -1,5 +1,6 @@
 """Does the agent lose its rules in a compaction, more than it does anyway?"""
 
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
@@ -45,6 +46,7 @@ def compaction(
     threshold: float = THRESHOLD,
 ) -> Tables:
     _check(terms, window, threshold)
+    window = int(window)
     every = db.frame("""
         select compaction_id, session_id, agent_id, compacted_at, project, source
         from _internal.compactions
@@ -75,6 +77,8 @@ def compaction(
 def _check(terms: Sequence[str], window: int, threshold: float) -> None:
     if window < FEWEST_OUTPUTS:
         raise LedgerError(f"--window takes {FEWEST_OUTPUTS} or more outputs, not {window}.")
+    if not window <= sys.maxsize or window % 1:
+        raise LedgerError(f"--window takes a whole number of outputs up to {sys.maxsize:,}.")
     if not 0 < threshold <= 1:
         raise LedgerError(f"--threshold takes a number above 0 and up to 1, not {threshold}.")
     if not all(term.strip() for term in terms):

@@ -21,7 +21,8 @@ PASSED = pl.col("outcome") == "pass"
 
 def measured_rows(metric: Metric, db: Database, scope: Scope, runs: Runs) -> pl.DataFrame:
     """The runs or checks, each with its run's factors, `_at` and a `_value` that may be null."""
-    require(metric.name, [*OF_RUNS, *OF_CHECKS, *COSTS, *runs.numeric], "metric")
+    costs = [name for name in COSTS if name not in runs.extra]  # outcomes may replace one with text
+    require(metric.name, [*OF_RUNS, *OF_CHECKS, *costs, *runs.numeric], "metric")
     if metric.name in OF_CHECKS:
         return _of_checks(metric, scope.checks(db), runs, one_gate=bool(scope.gate))
     value = pl.when(HAS_OUTCOME).then(PASSED) if metric.is_rate else pl.col(metric.name)

@@ -1,6 +1,7 @@
 """Did it get better or worse, and is that more than noise?"""
 
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -57,8 +58,18 @@ class Contrast:
             raise LedgerError("Give `A B --by FACTOR`, `--by FACTOR` alone, or `--at DATE`.")
         if self.a is not None and self.a == self.b:
             raise LedgerError(f"A and B are both {self.a!r}. Give two different levels.")
-        if self.smallest_difference is not None and self.smallest_difference <= 0:
-            raise LedgerError("The smallest difference that matters must be above 0.")
+        if self.smallest_difference is not None:
+            _check_smallest(self.smallest_difference, self.metric)
+
+
+def _check_smallest(difference: float, metric: Metric) -> None:
+    if not 0 < difference <= sys.float_info.max:
+        raise LedgerError(f"--min-difference takes a finite number above 0, not {difference}.")
+    if metric.is_rate and difference > 1:  # or any two sides would be called equivalent
+        raise LedgerError(
+            f"Rates differ by at most 1, so --min-difference cannot be {difference:g}. "
+            "For 5 points, give 0.05."
+        )
 
 
 def compare(db: Database, scope: Scope, runs: Runs, contrast: Contrast) -> Tables:
@@ -225,6 +236,8 @@ def _levels(rows: pl.DataFrame, factor: str, metric: Metric, *more: str) -> pl.D
         )
         t = pl.Series([t_quantile(max(n - 1, 1)) for n in table["total"]], dtype=pl.Float64)
         mean, half = pl.col("mean"), pl.col("half") * t
-        table = table.with_columns(low=mean - half, high=mean + half).drop("half")
+        # The mean of a cost cannot be below zero, so leaving that out loses no confidence.
+        least = None if (rows["_value"] < 0).any() else 0
+        table = table.with_columns(low=(mean - half).clip(least), high=mean + half).drop("half")
     order = pl.col("_side").cast(pl.Enum(_in_order(rows)))
     return table.sort(order, *more).rename({"_side": factor})

@@ -28,6 +28,7 @@ _IS_LATE = pl.col("gate_type").is_in([str(kind) for kind in LATE])
 # Release 0.1.0 exported no fates and no revisers, and took many an answer for silence.
 _IS_OLD = pl.col("is_from_old_export")
 _RAN = pl.col("decision") != Decision.NO_VERDICT.value
+_HAS_JUDGED = _RAN & ~IS_FAILED  # though what it said may be unknown
 # A person's time is no cost of the gate.
 _MINUTES = pl.when(~_IS_PERSON).then(pl.col("minutes").clip(upper_bound=LONGEST_MINUTES))
 
@@ -46,8 +47,10 @@ class Record:
     checks: int
     decided: int
     blocked: int
+    blocks_fixed: int
     failed: int
     bypassed: int
+    no_verdict: int  # the undecided that neither failed nor were bypassed
     findings: int
     fixed: int
     disputed: int
@@ -83,11 +86,12 @@ def records_by(
 
 def _with_findings(checks: pl.DataFrame, findings: pl.DataFrame) -> pl.DataFrame:
     """The checks, each with the counts of its findings."""
-    reviews = checks.filter(IS_REVIEW).select("check_id", "gate")
+    reviews = checks.filter(IS_REVIEW).select("check_id", "gate", has_judged=_HAS_JUDGED)
     findings = findings.join(reviews, on="check_id")
     finders = findings.group_by("fault_id").agg(finders=pl.col("gate").unique())
     findings = findings.join(finders, on="fault_id", how="left")
-    fate, blocking = pl.col("fate"), pl.col("blocking")
+    # A review that failed or gave no verdict blocked nothing, whatever it listed.
+    fate, blocking = pl.col("fate"), pl.col("blocking") & pl.col("has_judged")
     is_fixed, is_disputed = fate == Fate.FIXED.value, fate == Fate.DISPUTED.value
     is_refused = fate.is_in([Fate.DISPUTED.value, Fate.IGNORED.value]).fill_null(False)
     is_own = pl.col("finders").list.len().fill_null(1) == 1
@@ -110,7 +114,8 @@ def _with_findings(checks: pl.DataFrame, findings: pl.DataFrame) -> pl.DataFrame
 
 def _figures(checks: pl.DataFrame) -> pl.DataFrame:
     cost = pl.col("cost_usd")
-    is_unpriced = cost.is_null() & _RAN & ~IS_FAILED
+    is_unpriced = cost.is_null() & _HAS_JUDGED
+    is_bypassed = pl.col("rule").eq_missing("bypassed")
     return checks.group_by(_GATE, maintain_order=True).agg(
         pl.col("findings", "fixed", "disputed", "unknown_fates", "fixed_only_here").sum(),
         pl.col("refused", "blocking", "blocking_disputed").sum(),
@@ -123,8 +128,10 @@ def _figures(checks: pl.DataFrame) -> pl.DataFrame:
         checks=pl.len(),
         decided=IS_DECIDED.sum(),
         blocked=IS_BLOCKED.sum(),
+        blocks_fixed=(IS_BLOCKED & _IS_CATCH).sum(),
         failed=IS_FAILED.sum(),
-        bypassed=(pl.col("rule") == "bypassed").sum(),
+        bypassed=is_bypassed.sum(),
+        no_verdict=(~IS_DECIDED & ~IS_FAILED & ~is_bypassed).sum(),
         judged_late=pl.col("was_judged_late").sum(),
         misses=pl.col("caught_by").count(),
         minutes=pl.when(_MINUTES.count() > 0).then(_MINUTES.sum().round(3)),
@@ -171,24 +178,33 @@ _IS_BARE_NOISE = _IS_BARE & (
 _MAY_BE_OWN_CATCH = (
     (pl.col("perhaps_only_here") > 0)
     | _IS_BARE
-    | (_RAN & ~IS_FAILED & _IS_OLD)
-    | (_RAN & ~IS_FAILED & ~IS_APPROVED & ~IS_REJECTED)  # unread, or handed to a person
+    | (_HAS_JUDGED & _IS_OLD)
+    | (_HAS_JUDGED & ~IS_APPROVED & ~IS_REJECTED)  # unread, or handed to a person
     | (IS_APPROVED & (pl.col("findings") == 0) & pl.col("conditional"))
 )
 _OBJECTED = IS_BLOCKED | (pl.col("findings") > 0)
+
+
+def _share_of_checks(among: pl.Expr, hit: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    return among & hit, among
+
+
 # Each share's count and total, for one check.
 _SHARES = {
-    "failures": (IS_FAILED & ~_IS_PERSON & ~_IS_LATE, _RAN),
-    "slow_runs": (
+    "failures": _share_of_checks(_RAN, IS_FAILED & ~_IS_PERSON & ~_IS_LATE),
+    # A hook that was stopped before its verdict kept the agent waiting all the same.
+    "slow_runs": _share_of_checks(
+        _RAN | pl.col("minutes").is_not_null(),
         (pl.col("judge") == Judge.HOOK.value) & (pl.col("minutes") * 60 >= SLOW_SECONDS),
-        _RAN,
     ),
+    # Of blocking findings and bare rejections. Each term of the count narrows one of the total.
     "noise": (
         pl.when(~_IS_PERSON & ~_IS_OLD).then(pl.col("blocking_refused") + _IS_BARE_NOISE),
         pl.when(~_IS_OLD).then(pl.col("blocking") + _IS_BARE),
     ),
-    "catches": (_IS_CATCH, _OBJECTED & ~_IS_OLD),
-    "possible_own_catches": (_MAY_BE_OWN_CATCH, _RAN & ~IS_FAILED),
+    "catches": _share_of_checks(_OBJECTED & ~_IS_OLD, _IS_CATCH),
+    # Findings show that a review looked at the work, whatever its label says.
+    "possible_own_catches": _share_of_checks(_HAS_JUDGED | _OBJECTED, _MAY_BE_OWN_CATCH),
 }
 
 

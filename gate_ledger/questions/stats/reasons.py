@@ -62,7 +62,7 @@ def _what_it_did(gate: Record) -> str:
         return f"{blocks}, and {_fates(gate)}"
     if not gate.blocked or not gate.shows_fixes:
         return blocks
-    catches = gate.evidence.catches.count
+    catches = gate.blocks_fixed
     if gate.blocked == 1:
         return f"{blocks}, and {'a' if catches else 'no'} fix was seen"
     outcome = f"a fix followed {times(catches)}" if catches else "no fix was seen"
@@ -76,8 +76,7 @@ def _blocks(gate: Record) -> str:
     if gate.silent_passes and gate.blocked:
         return f"blocked {times(gate.blocked)}"
     checks = counted(gate.decided, "check")
-    unread = gate.checks - gate.decided - gate.bypassed - gate.failed
-    more = {"failed to run": gate.failed, "had no verdict": unread}
+    more = {"failed to run": gate.failed, "had no verdict": gate.no_verdict}
     if said := [f"{count:,} more {what}" for what, count in more.items() if count]:
         checks += f" ({', '.join(said)})"
     if gate.blocked:

@@ -125,7 +125,7 @@ def _coverage(checks: pl.DataFrame) -> pl.DataFrame:
         decided=(judging & IS_DECIDED).sum(),
         rated=IS_RATED.sum(),
         expected=IS_EXPECTED.sum(),
-        passes_unrecorded=(judging & IS_DECIDED & pl.col("silent_passes")).sum(),
+        passes_unrecorded=(judging & IS_DECIDED & ~IS_EXPECTED & pl.col("silent_passes")).sum(),
         failed=(judging & IS_FAILED).sum(),
         no_verdict=(judging & (pl.col("decision") == Decision.NO_VERDICT.value)).sum(),
         unknown=(judging & (pl.col("decision") == Decision.UNKNOWN.value)).sum(),
