@@ -1,16 +1,21 @@
 """Fails a test in which the product survived a fault, unless the test asks for `survived`.
 
-A crashing rule only sets its session aside, so a test that expects nothing would still pass.
+A crashing rule only sets its session aside, and a crashing part of a summary is only left out, so a
+test that expects nothing would still pass.
 """
 
 import re
 import subprocess
+import traceback
 
 import pytest
 
 from gate_ledger.pipeline import derive
+from gate_ledger.questions.parts import Parts
 
-_NOTE = re.compile(r"Session \S+ is set aside.*")
+_NOTE = re.compile(
+    r"Session \S+ is set aside.*|Left out because gate-ledger failed.*|\"failed_parts\""
+)
 _faults = []
 
 
@@ -24,6 +29,11 @@ def survived():
 def _watching():
     """For the whole run, since a fixture of any scope may build a ledger."""
     derive_stale, communicate = derive.derive, subprocess.Popen.communicate
+    note = Parts._note
+
+    def watched_note(parts, name, error):
+        _faults.append(f"{name} failed: {''.join(traceback.format_exception(error))}")
+        note(parts, name, error)
 
     def watched_derive(db):  # the workers' faults are in the ledger by now
         if taken := derive_stale(db):
@@ -40,6 +50,7 @@ def _watching():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(derive, "derive", watched_derive)
         patch.setattr(subprocess.Popen, "communicate", watched_communicate)
+        patch.setattr(Parts, "_note", watched_note)
         yield
 
 

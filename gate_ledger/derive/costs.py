@@ -55,7 +55,9 @@ class Costs:
 
     def reported_tokens(self, check: Check) -> int | None:
         """What the asker was told of a reviewer's tokens, where its responses are not logged."""
-        return None if self._reviewers_responses(check) else token_count(check.answer.tokens) or None
+        return (
+            None if self._reviewers_responses(check) else token_count(check.answer.tokens) or None
+        )
 
     def reported_model(self, check: Check) -> str | None:
         """The model of those tokens. A subagent of a special type may have a cheaper one."""

@@ -6,9 +6,9 @@ import polars as pl
 
 from gate_ledger.estimates.rates import rate, shares
 from gate_ledger.questions.links import Subset
+from gate_ledger.questions.parts import Recipes
 from gate_ledger.questions.scope import IS_RATED, IS_REJECTED
 from gate_ledger.records.vocabulary import FollowUp
-from gate_ledger.render.result import Tables
 from gate_ledger.render.wording import full_rate, lookup
 
 FOLLOW_UPS = [follow_up for follow_up in FollowUp if follow_up is not FollowUp.EXPECTED]
@@ -22,14 +22,14 @@ AFTER_REJECTION = ["rejected", "edited only", "other", "re-checked", "passed re-
 EDITED_ONLY = "Edited only: changed and not checked again, so it may well be fixed."
 
 
-def recovery_tables(checks: pl.DataFrame, by: Sequence[str], name: str) -> Tables:
+def recovery_recipes(checks: pl.DataFrame, by: Sequence[str], name: str) -> Recipes:
     """Most rejections are never re-checked, so the share that recovered never stands alone."""
     rejections = checks.filter(IS_RATED & IS_REJECTED)
     at_last = IS_RECOVERED | (pl.col("cycle_outcome") == "approved")
     return {
-        name: shares(rejections, by, "follow_up", FOLLOW_UPS),
-        f"{name}_rechecked": rate(rejections.filter(IS_RECHECKED), by, IS_RECOVERED),
-        f"{name}_eventual": rate(rejections, by, at_last),
+        name: lambda: shares(rejections, by, "follow_up", FOLLOW_UPS),
+        f"{name}_rechecked": lambda: rate(rejections.filter(IS_RECHECKED), by, IS_RECOVERED),
+        f"{name}_eventual": lambda: rate(rejections, by, at_last),
     }
 
 

@@ -13,17 +13,20 @@ MOST_GATES = 20  # of each kind
 
 
 def written(overview: Overview) -> str:
-    notices: list[Block] = [Text(notice) for notice in overview.notices]
     if not overview.tops:
-        return as_markdown([Section("gate-ledger: No checks", notices)])
-    return as_markdown(
-        [
-            Section(f"gate-ledger: {overview.tops[0].headline}", notices + _opening(overview)),
-            *stats.scorecard_sections(overview.summary["scorecard"], MOST_SCORED),
-            *_questions(overview),
-            *_costs(overview.summary),
-        ]
+        return as_markdown([Section("gate-ledger: No checks", _notices(overview))])
+    parts, summary = overview.parts, overview.summary
+    scored = parts.attempt(
+        "scorecard", lambda: stats.scorecard_sections(summary["scorecard"], MOST_SCORED)
     )
+    costs = parts.attempt("gates", lambda: _costs(summary))
+    title = f"gate-ledger: {overview.tops[0].headline}"
+    opening = Section(title, _notices(overview) + _opening(overview))
+    return as_markdown([opening, *(scored or []), *_questions(overview), *(costs or [])])
+
+
+def _notices(overview: Overview) -> list[Block]:
+    return [Text(notice) for notice in overview.notices + overview.parts.notices()]
 
 
 def _opening(overview: Overview) -> list[Block]:

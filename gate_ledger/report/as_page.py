@@ -14,15 +14,22 @@ from gate_ledger.store.database import Database
 _PAGE = Path(__file__).with_name("page")
 _SCRIPTS = ["elements.js", "data.js", "lists.js", "check.js", "views.js"]
 _DATA = b'<script type="application/json" id="data">'
+_LISTS = "the lists of checks and findings"
 _SPARE_BYTES = 10_000  # for the notes on what was left out
 
 
 def written(db: Database, scope: Scope, overview: Overview) -> bytes:
     if not overview.tops:
-        return _page(overview)
+        return _page(overview, [])
+    whole = overview.parts.attempt(_LISTS, lambda: _with_lists(db, scope, overview))
+    return whole or _page(overview, [])
+
+
+def _with_lists(db: Database, scope: Scope, overview: Overview) -> bytes:
+    scripts = [(_PAGE / name).read_text(encoding="utf-8") for name in _SCRIPTS]
     with db.second_connection() as other, ThreadPoolExecutor(1) as thread:
         fetching = thread.submit(listing.evidence_and_sizes, other)
-        page, sizes = _page(overview), fetching.result()
+        page, sizes = _page(overview, scripts), fetching.result()
     subsets = (subset for link in _links(overview) for subset in link.subsets)
     room = long_texts.MOST_MEGABYTES * 10**6 - _SPARE_BYTES - len(page)
     listed = listing.listing(db, scope, sizes, _scored_gates(overview))
@@ -30,12 +37,11 @@ def written(db: Database, scope: Scope, overview: Overview) -> bytes:
     return page.replace(_DATA, _DATA + data, 1)
 
 
-def _page(overview: Overview) -> bytes:
-    scripts = [(_PAGE / name).read_text(encoding="utf-8") for name in _SCRIPTS]
+def _page(overview: Overview, scripts: list[str]) -> bytes:
     return html.framed(
         _PAGE / "report.html",
         overview.tops[0].headline if overview.tops else "No checks",
-        scripts if overview.tops else [],
+        scripts,
         overview=overview,
         words=words,
     ).encode(errors="replace")

@@ -1,19 +1,22 @@
 """Everything that the report shows: each question's tables, and the checks behind them."""
 
 import pkgutil
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib import import_module
 
 from gate_ledger import questions
 from gate_ledger.config import Config
 from gate_ledger.questions.no_match import nothing_matches
+from gate_ledger.questions.parts import Parts
 from gate_ledger.questions.report_part import Answer, Card, Inputs, Missing, ReportPart
 from gate_ledger.questions.scope import Narrowing, Scope
 from gate_ledger.questions.stats.cards import REPORT as STATS
 from gate_ledger.questions.stats.text import NO_CHECKS
 from gate_ledger.render.result import Tables
-from gate_ledger.report.tops import Top, tops
+from gate_ledger.report.tops import Top, bare_top, tops
 from gate_ledger.store import state
 from gate_ledger.store.database import Database
 
@@ -27,6 +30,7 @@ class Overview:
     summary: Tables = field(default_factory=dict)  # the tables of `stats`
     answers: list[tuple[Card, Answer]] = field(default_factory=list)
     missing: list[tuple[Card, Missing]] = field(default_factory=list)
+    parts: Parts = field(default_factory=Parts)  # knows which of them failed
 
 
 def report_parts() -> list[ReportPart]:
@@ -48,18 +52,22 @@ def overview(
     if scope.checks(db).is_empty():
         nothing = nothing_matches(db) if scope.is_narrowed else NO_CHECKS
         return Overview(named, has_text, [*notices, nothing])
-    known = {STATS: summary} if summary else {}
     given = Inputs(db, scope, config)
-    tables = known | _tables_of([part for part in report_parts() if part not in known], given)
-    cards = _cards(tables, has_text)
+    summary = summary or STATS.tables(given)
+    parts = Parts(summary)
+    others = [part for part in report_parts() if part is not STATS]
+    tables = {STATS: summary} | _tables_of(others, given, parts)
+    cards = _cards(tables, has_text, parts)
+    found = parts.attempt("scorecard", lambda: tops(db, scope, by_repository=has_text))
     return Overview(
         named,
         has_text,
         notices,
-        tops(db, scope, by_repository=has_text),
-        tables[STATS],
+        found or [bare_top(scope.checks(db))],
+        summary,
         answers=[(card, answer) for card, answer in cards if isinstance(answer, Answer)],
         missing=[(card, answer) for card, answer in cards if isinstance(answer, Missing)],
+        parts=parts,
     )
 
 
@@ -75,21 +83,35 @@ def _notices(db: Database, scope: Scope, has_text: bool) -> list[str]:
     return own + (db.state(state.FOLDER) or [])
 
 
-def _tables_of(parts: list[ReportPart], given: Inputs) -> dict[ReportPart, Tables]:
+def _tables_of(wanted: list[ReportPart], given: Inputs, parts: Parts) -> dict[ReportPart, Tables]:
     with given.db.second_connection() as other, ThreadPoolExecutor(1) as thread:
         started = {
-            part: thread.submit(part.tables, replace(given, db=other))
-            for part in parts
+            part: thread.submit(part.tables, replace(given, db=other)).result
+            for part in wanted
             if part.in_background
         }
-        tables = {part: part.tables(given) for part in parts if not part.in_background}
-        return tables | {part: future.result() for part, future in started.items()}
+        work = {part: partial(part.tables, given) for part in wanted if not part.in_background}
+        tables = {
+            part: parts.attempt(_named(part.cards), make) for part, make in (work | started).items()
+        }
+    return {part: own for part, own in tables.items() if own is not None}
 
 
-def _cards(tables: dict[ReportPart, Tables], has_text: bool) -> list[tuple[Card, Answer | Missing]]:
+def _cards(
+    tables: dict[ReportPart, Tables], has_text: bool, parts: Parts
+) -> list[tuple[Card, Answer | Missing]]:
     """Every question's cards in their order, each with its answer."""
     cards = []
     for part, own in tables.items():
-        shown = own if has_text else part.without_text(own)
-        cards += [(card, card.answer(shown)) for card in part.cards]
+        for card in part.cards:
+            if answer := parts.attempt(_named([card]), partial(_answer, part, card, own, has_text)):
+                cards.append((card, answer))
     return sorted(cards, key=lambda pair: (pair[0].place, pair[0].title))
+
+
+def _answer(part: ReportPart, card: Card, tables: Tables, has_text: bool) -> Answer | Missing:
+    return card.answer(tables if has_text else part.without_text(tables))
+
+
+def _named(cards: Sequence[Card]) -> str:
+    return ", ".join(f"“{card.title}”" for card in cards)

@@ -40,6 +40,7 @@ class Entry:
     """One gate on the scorecard."""
 
     score: Score
+    reason: str
     checks: Link
     findings: Link
     figures: list[Figure]
@@ -87,22 +88,34 @@ def _top(repository: str | None, checks: pl.DataFrame, scored: list[Score], know
     place = {"repository": repository} if repository else {}
     actions = chosen_actions(known, checks, scored)
     scorecard = _scorecard(scored, place)
-    coverage = {
-        "checks": checks.height - checks["never_judges"].sum(),
-        "sessions": checks["session_id"].n_unique(),
-        "first_at": checks["checked_at"].min(),
-        "last_at": checks["checked_at"].max(),
-    }
     return Top(
         repository,
         *_verdict(scored, actions),
-        headline(coverage),
+        _headline(checks),
         CHECKS.where(**place).only(_COUNTED),
         [(action, _behind(action).where(**place)) for action in actions],
         scorecard,
         _about_reviews(scored),
         _most_refused(scorecard.get(_GROUPS["reviews"], [])),
     )
+
+
+def bare_top(checks: pl.DataFrame) -> Top:
+    """For when the scorecard has failed."""
+    grounds = "The scorecard could not be worked out."
+    return Top(
+        None, "No answer.", grounds, _headline(checks), CHECKS.only(_COUNTED), [], {}, "", None
+    )
+
+
+def _headline(checks: pl.DataFrame) -> str:
+    coverage = {
+        "checks": checks.height - checks["never_judges"].sum(),
+        "sessions": checks["session_id"].n_unique(),
+        "first_at": checks["checked_at"].min(),
+        "last_at": checks["checked_at"].max(),
+    }
+    return headline(coverage)
 
 
 def _verdict(scored: list[Score], actions: list[Action]) -> tuple[str, str]:
@@ -183,7 +196,7 @@ def _entry(score: Score, place: dict[str, str]) -> Entry:
         "unknown": gate.unknown_fates,
     }
     fates = [Figure(count, fate, findings.where(fate=fate)) for fate, count in counts.items()]
-    return Entry(score, checks, findings, _some(figures), _some(fates))
+    return Entry(score, score.reason, checks, findings, _some(figures), _some(fates))
 
 
 def _noun(count: int, noun: str) -> str:

@@ -8,7 +8,7 @@ from gate_ledger.questions.errors.disputes import weigh_disputes
 from gate_ledger.questions.errors.overlap import overlap_tables
 from gate_ledger.questions.fates import IS_DISPUTED, fate_shares, review_findings
 from gate_ledger.questions.labels import IS_CLASSED, class_sources
-from gate_ledger.questions.recovery import IS_RECHECKED, IS_RECOVERED, recovery_tables
+from gate_ledger.questions.recovery import IS_RECHECKED, IS_RECOVERED, recovery_recipes
 from gate_ledger.questions.scope import (
     IS_APPROVED,
     IS_FAILED,
@@ -32,7 +32,8 @@ def error_analysis(db: Database, scope: Scope) -> Tables:
     reviews = checks.filter(IS_REVIEW).with_columns(agents=_band(), reviewer=_reviewer())
     rated = reviews.filter(IS_RATED)
     classed = rated.filter(IS_REJECTED & IS_CLASSED & ~pl.col("is_disputed"))
-    recovery = recovery_tables(classed, ["error_class"], "recovery_by_class")
+    recipes = recovery_recipes(classed, ["error_class"], "recovery_by_class")
+    recovery = {name: make() for name, make in recipes.items()}
     recovered = rate(classed, ["error_class"], IS_RECOVERED)
     rejected_again = rated.drop_nulls("finding_came_back").with_columns(
         cause=pl.when("finding_came_back")

@@ -1,11 +1,14 @@
 """What did each gate decide and cost, and how much of the ledger do those figures cover?"""
 
+from functools import partial
+
 import polars as pl
 
 from gate_ledger.estimates.rates import rate, shares
 from gate_ledger.questions.fates import fate_shares, review_findings
 from gate_ledger.questions.labels import agreement
-from gate_ledger.questions.recovery import recovery_tables
+from gate_ledger.questions.parts import Parts
+from gate_ledger.questions.recovery import recovery_recipes
 from gate_ledger.questions.scope import (
     IS_APPROVED,
     IS_BLOCKED,
@@ -41,29 +44,30 @@ def stats(db: Database, scope: Scope, by: str | None = None) -> Tables:
     split = [by] if by else []
     gate = [*split, "gate"]
     first_round = checks.filter(IS_RATED & IS_FIRST_TRY)
-    findings = review_findings(db, scope)
-    return {
-        "scorecard": scorecard(scope.once(scores, db)),
-        "actions": actions(db, scope),
-        "gates": _gates(checks, gate),
-        "decisions": _decisions(checks, gate),
-        "first_pass": rate(first_round, gate, IS_APPROVED),
-        **recovery_tables(checks, gate, "recovery"),
-        **recovery_tables(checks, [*split, "kind"], "recovery_overall"),
-        "first_pass_by_month": rate(
+    findings = partial(scope.once, review_findings, db)
+    recipes = {
+        "scorecard": lambda: scorecard(scope.once(scores, db)),
+        "actions": lambda: actions(db, scope),
+        "gates": lambda: _gates(checks, gate),
+        "decisions": lambda: _decisions(checks, gate),
+        "first_pass": lambda: rate(first_round, gate, IS_APPROVED),
+        **recovery_recipes(checks, gate, "recovery"),
+        **recovery_recipes(checks, [*split, "kind"], "recovery_overall"),
+        "first_pass_by_month": lambda: rate(
             first_round.drop_nulls("month"), ["kind", "month"], IS_APPROVED
         ),
-        "fates": fate_shares(findings, gate),
-        "fates_overall": fate_shares(findings, [*split, "blocking"]),
-        "misses": miss_rates(checks),
-        "unlabelled": unlabelled(db, scope, checks),
-        "agreement": agreement(db),
-        "coverage": _coverage(checks).with_columns(
+        "fates": lambda: fate_shares(findings(), gate),
+        "fates_overall": lambda: fate_shares(findings(), [*split, "blocking"]),
+        "misses": lambda: miss_rates(checks),
+        "unlabelled": lambda: unlabelled(db, scope, checks),
+        "agreement": lambda: agreement(db),
+        "coverage": lambda: _coverage(checks).with_columns(
             in_trials=db.value(_IN_TRIALS),
             interventions=pl.lit(_interventions(db, scope, checks), pl.Int32),
             repositories=pl.lit(_count_names(checks, "repository"), pl.Int32),
         ),
     }
+    return Parts().tables(recipes)
 
 
 def _interventions(db: Database, scope: Scope, checks: pl.DataFrame) -> int | None:

@@ -1,6 +1,6 @@
 """Presents `stats`."""
 
-from functools import partial
+from collections.abc import Callable
 
 import polars as pl
 
@@ -8,6 +8,7 @@ from gate_ledger.estimates.advice import Advice
 from gate_ledger.questions import fates
 from gate_ledger.questions.labels import present_agreement
 from gate_ledger.questions.no_match import Subject
+from gate_ledger.questions.parts import Parts
 from gate_ledger.questions.recovery import AFTER_REJECTION, EDITED_ONLY, after_rejection
 from gate_ledger.questions.scope import project_name
 from gate_ledger.questions.stats.actions import RECURRING
@@ -31,12 +32,15 @@ from gate_ledger.render.terminal import fitted
 from gate_ledger.render.vega import Drawers
 from gate_ledger.render.wording import Row, counted, day, lookup
 
+Writers = dict[str, Callable[[], list[Section]]]  # by the name of the part that each writes
+
 KIND_TITLES = {"reviews": "Reviews", "tools": "Tests and linters", "hooks": "Hooks"}
 _SHOWN = {"reviews": 7, "tools": 2, "hooks": 0}  # of each kind, in each part of a split
 _AROUND = 3  # the lines that `update` adds to the screen
 _UNCLEAR = "unclear"
 _NOUNS = {"reviews": "review", "tools": "test or lint run", "hooks": "hook run"}
-SUBJECT = Subject("checks", lambda tables: tables["gates"].height)
+# Where the table failed, it must not seem that there are no checks.
+SUBJECT = Subject("checks", lambda tables: tables["gates"].height if "gates" in tables else 1)
 NO_CHECKS = (
     "No checks here yet. They appear once your agent has run tests, had a plan approved or asked "
     "a reviewer. `gate-ledger discover` lists calls that may be gates."
@@ -56,39 +60,64 @@ DRAWERS: Drawers = {
 
 
 def present(tables: Tables, everything: bool = False) -> list[Section]:
-    if tables["gates"].is_empty():
+    if not SUBJECT.count(tables):
         return [Section("", [Text(NO_CHECKS)])]
-    if not everything and tables["gates"].columns[0] not in SPLITS:
-        return fitted(partial(_first_screen, tables), tables["scorecard"].height, _AROUND)
-    sections = [_opening(tables, tables["actions"]), *scorecard_sections(tables["scorecard"])]
-    for label, part in _split(tables):
-        sections += _gate_sections(part, label, everything)
-    sections += _misses(tables["misses"]) if everything else []
-    sections += present_agreement(tables["agreement"])
+    is_split = "gates" in tables and tables["gates"].columns[0] in SPLITS
+    if everything or is_split:
+        return _shown(tables, _in_full(tables, everything))
+    gates = tables["scorecard"].height if "scorecard" in tables else 1
+    return fitted(lambda most: _shown(tables, _first_screen(tables, most)), gates, _AROUND)
+
+
+def _shown(tables: Tables, writers: Writers) -> list[Section]:
+    """The sections that can be written, under a line that names any part that failed."""
+    parts = Parts(tables)
+    sections = [one for name, write in writers.items() for one in parts.attempt(name, write) or []]
+    return [Section("", [Text(notice)]) for notice in parts.notices()] + sections
+
+
+def _first_screen(tables: Tables, gates: int) -> Writers:
+    more = "`gate-ledger stats --all` shows every gate, and the figures behind them."
+    return {
+        "opening": lambda: [_opening(tables, pl.col("kind") != RECURRING)],
+        "scorecard": lambda: scorecard_sections(tables["scorecard"], gates),
+        "closing": lambda: [_closing(tables, more)],
+    }
+
+
+def _in_full(tables: Tables, everything: bool) -> Writers:
     hint = "" if everything else " --all shows every gate and decision."
-    closing = Text(left_out(tables["coverage"].row(0, named=True)) + hint, quiet=True)
-    return [*sections, Section("", [closing, *_next_step(tables["unlabelled"])])]
+    return {
+        "opening": lambda: [_opening(tables, pl.lit(True))],
+        "scorecard": lambda: scorecard_sections(tables["scorecard"]),
+        "gates": lambda: [
+            section
+            for label, part in _split(tables)
+            for section in _gate_sections(part, label, everything)
+        ],
+        "misses": lambda: _misses(tables["misses"]) if everything else [],
+        "agreement": lambda: present_agreement(tables["agreement"]),
+        "closing": lambda: [
+            _closing(tables, left_out(tables["coverage"].row(0, named=True)) + hint)
+        ],
+    }
 
 
-def _first_screen(tables: Tables, gates: int) -> list[Section]:
-    more = Text(
-        "`gate-ledger stats --all` shows every gate, and the figures behind them.", quiet=True
-    )
-    return [
-        _opening(tables, tables["actions"].filter(pl.col("kind") != RECURRING)),
-        *scorecard_sections(tables["scorecard"], gates),
-        Section("", [more, *_next_step(tables["unlabelled"])]),
-    ]
-
-
-def _opening(tables: Tables, actions: pl.DataFrame) -> Section:
-    counts = [make_up(tables["gates"])]
+def _opening(tables: Tables, is_shown: pl.Expr) -> Section:
+    """The totals, and the actions that are to be shown."""
+    counts = [make_up(tables["gates"])] if "gates" in tables else []
     if interventions := tables["coverage"]["interventions"].item():
         counts.append(f"You interrupted or refused {wording.times(interventions)}")
     blocks: list[Block] = [Text(". ".join(filter(None, counts)), quiet=True)]
-    for number, action in enumerate(actions.to_dicts(), start=1):
-        blocks += action_blocks(action, number)
-    return Section(headline(tables["coverage"].row(0, named=True)), blocks + remarks(tables))
+    if "actions" in tables and "scorecard" in tables:  # or nothing can be said of advice
+        for number, action in enumerate(tables["actions"].filter(is_shown).to_dicts(), start=1):
+            blocks += action_blocks(action, number)
+        blocks += remarks(tables)
+    return Section(headline(tables["coverage"].row(0, named=True)), blocks)
+
+
+def _closing(tables: Tables, note: str) -> Section:
+    return Section("", [Text(note, quiet=True), *_next_step(tables["unlabelled"])])
 
 
 def scorecard_sections(scorecard: pl.DataFrame, most: int | None = None) -> list[Section]:
@@ -223,7 +252,7 @@ def _gate_sections(tables: Tables, label: str, everything: bool) -> list[Section
 
 
 def _fates(tables: Tables, label: str, everything: bool) -> list[Section]:
-    if tables["fates"].is_empty():
+    if not {"fates", "fates_overall"} <= tables.keys() or tables["fates"].is_empty():
         return []
     weight = pl.when("blocking").then(pl.lit("blocking")).otherwise(pl.lit("others"))
     overall = tables["fates_overall"].with_columns(weight=weight)
@@ -290,5 +319,7 @@ def _decisions(gates: pl.DataFrame, tables: Tables) -> Table:
 def _recovery_rows(
     tables: Tables, table: str, column: str, names: list[str], label: str | None = None
 ) -> list[list[str]]:
+    if not {table, f"{table}_rechecked"} <= tables.keys():
+        return []
     cells = after_rejection(tables[table], tables[f"{table}_rechecked"], column)
     return [[label or name, *cells[name]] for name in names if name in cells]
