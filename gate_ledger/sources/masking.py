@@ -2,81 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
-from functools import cache, partial
 from typing import Any
 
-from gate_ledger.languages.patterns import compile_lazily
-from gate_ledger.sources import phrases
+from gate_ledger.sources import secret_files
 from gate_ledger.sources.limits import MAX_NESTING, TooDeepError
-from gate_ledger.sources.secret_forms import CONTEXTS, TOKENS
-from gate_ledger.sources.secret_names import (
-    OPENINGS,
-    hint_of,
-    is_placeholder,
-    is_secret,
-    named_secret,
-)
+from gate_ledger.sources.secret_names import MASK, hint_of, is_secret
+from gate_ledger.sources.secret_search import in_pieces, plain_secrets_in, secrets_in
+from gate_ledger.sources.surroundings import Span
 
-MASK = "[masked]"
 MAX_TEXT = 60_000
 
 _MAX_PASSES = 5
 _LEFT_OUT = re.compile(r"\n\[… \d+ characters left out …\]\n")
 _CLIPPED_LENGTH = MAX_TEXT + 2_000  # the note adds to it, as does a mask longer than its secret
-
-Span = tuple[int, int]
-# Given a text, and the start and end of an opening in it, a rule returns the span of a secret.
-Rule = Callable[[bytes, int, int], Span | None]
-
-
-def _token(
-    opening: bytes, rest: re.Pattern[bytes], data: bytes, start: int, end: int
-) -> Span | None:
-    # The letter of an escape such as \n, in JSON that is quoted as text, is no part of a word.
-    in_word = data[start - 1 : start].isalnum() and data[start - 2 : start - 1] != b"\\"
-    if in_word or not data.startswith(opening, start):
-        return None
-    match = rest.match(data, end)
-    return (start, match.end()) if match else None
-
-
-def _in_context(rest: re.Pattern[bytes], data: bytes, start: int, end: int) -> Span | None:
-    match = rest.match(data, end)
-    if not match:
-        return None
-    group = match.lastindex or 0
-    return None if is_placeholder(match[group].decode(errors="replace")) else match.span(group)
-
-
-def _rules_by_opening() -> dict[bytes, list[Rule]]:
-    rules: dict[bytes, list[Rule]] = defaultdict(list)
-    for form in TOKENS:
-        for opening in map(str.encode, form.openings):
-            rules[opening.lower()].append(
-                partial(_token, opening, compile_lazily(form.rest.encode()))
-            )
-    for form in CONTEXTS:
-        for opening in map(str.encode, form.openings):
-            rules[opening].append(partial(_in_context, compile_lazily(form.rest.encode())))
-    # The search reports only the longest opening, which may hide a name: `secret_` hides `secret`.
-    for name in map(str.encode, OPENINGS):
-        rules.setdefault(name, [])
-        for opening in rules:
-            if name in opening:
-                rules[opening].append(partial(_named, opening.index(name), len(name)))
-    return rules
-
-
-def _named(offset: int, length: int, data: bytes, start: int, end: int) -> Span | None:
-    return named_secret(data, start + offset, start + offset + length)
-
-
-@cache
-def _search() -> tuple[phrases.Finder, list[list[Rule]]]:
-    """One search for every opening, several times faster than one for each, and their rules."""
-    rules = _rules_by_opening()
-    return phrases.finder(list(rules)), list(rules.values())
+_NEEDS_QUOTES = re.compile(rb"(?!-)(?=.*[ ;&|<>()])[^'\n]+")
+_LONGEST_WORD = 2_000  # a longer item of a list is a text, and no argument of a command
 
 
 def mask(text: str) -> str:
@@ -91,25 +31,17 @@ def mask(text: str) -> str:
 
 def _mask_once(text: str) -> str:
     data = text.encode(errors="replace")
+    spans = secrets_in(data)
+    return _without(data, spans) if spans else text
+
+
+def _without(data: bytes, spans: list[Span]) -> str:
     parts, position = [], 0
-    for start, end in sorted(_secrets(data)):
+    for start, end in sorted(spans):
         if start >= position:
             parts += [data[position:start], MASK.encode()]
         position = max(position, end)
-    return b"".join([*parts, data[position:]]).decode(errors="ignore") if parts else text
-
-
-def _secrets(data: bytes) -> list[Span]:
-    find_openings, rules = _search()
-    spans, last = [], (0, 0)
-    for opening, start, end in find_openings(data.lower()):
-        if last[0] <= start < last[1]:
-            continue
-        for rule in rules[opening]:
-            if span := rule(data, start, end):
-                spans.append(span)
-                last = span
-    return spans
+    return b"".join([*parts, data[position:]]).decode(errors="ignore")
 
 
 def head_and_tail(text: str, limit: int) -> str:
@@ -132,17 +64,53 @@ def safe_text(text: str) -> str:
 def safe_value(value: Any, depth: int = 0) -> Any:
     """A JSON value with every string made safe. Raises TooDeepError."""
     if isinstance(value, str):
-        return safe_text(value)
+        is_patch = "*** Begin Patch" in value
+        return safe_text(secret_files.patch_without_bare_values(value) if is_patch else value)
     if depth >= MAX_NESTING and isinstance(value, list | dict):
         raise TooDeepError
     if isinstance(value, list):
         return [
             _safe_named(_flag(before), item, depth + 1)
-            for before, item in zip([None, *value], value, strict=False)
+            for before, item in zip([None, *value], _masked_together(value), strict=False)
         ]
     if isinstance(value, dict):
+        value = _masked_by_neighbours(value)
         return {key: _safe_named(_name(key, value), item, depth + 1) for key, item in value.items()}
     return value
+
+
+def _masked_together(items: list[Any]) -> list[Any]:
+    """A list of strings may be the words of one command, or the lines of one text."""
+    if len(items) < 2 or not all(isinstance(item, str) for item in items):
+        return items
+    lines = [item.encode(errors="replace") if len(item) < _LONGEST_WORD else b"" for item in items]
+    spans: dict[int, list[Span]] = defaultdict(list)
+    for number, start, end in in_pieces([line.rstrip() for line in lines], b"\n", secrets_in):
+        spans[number].append((start, end))
+    words = [b"'%s'" % line if _NEEDS_QUOTES.fullmatch(line) else line for line in lines]
+    for number, start, end in in_pieces(words, b" ", plain_secrets_in):
+        shift = words[number] != lines[number]
+        spans[number].append((max(start - shift, 0), end - shift))
+    return [_without(lines[n], spans[n]) if n in spans else item for n, item in enumerate(items)]
+
+
+def _masked_by_neighbours(fields: dict[str, Any]) -> dict[str, Any]:
+    """A program gives its arguments their meaning, and a file's name its text."""
+    program, arguments = fields.get("command"), fields.get("args")
+    if isinstance(program, str) and isinstance(arguments, list):
+        return fields | {"args": _masked_together([program, *arguments])[1:]}
+    paths = (fields.get(name) for name in secret_files.PATH_FIELDS)
+    if not any(isinstance(path, str) and secret_files.holds_secrets(path) for path in paths):
+        return fields
+    masked = _without_bare_values(fields)
+    if isinstance(edits := fields.get("edits"), list):
+        masked["edits"] = [_without_bare_values(e) if isinstance(e, dict) else e for e in edits]
+    return masked
+
+
+def _without_bare_values(edit: dict[str, Any]) -> dict[str, Any]:
+    texts = [name for name in secret_files.TEXT_FIELDS if isinstance(edit.get(name), str)]
+    return edit | {name: secret_files.without_bare_values(edit[name]) for name in texts}
 
 
 def _safe_named(name: str, value: Any, depth: int) -> Any:

@@ -4,7 +4,7 @@ import msgspec
 
 from gate_ledger.records.facts import Call, Kind, Message, Result
 from gate_ledger.sources.inputs import plan_digest, stored_input
-from gate_ledger.sources.masking import mask
+from gate_ledger.sources.masking import mask, safe_value
 from gate_ledger.sources.rows import weigh
 
 
@@ -21,5 +21,13 @@ def masked(fact: Call | Result | Message) -> Call | Result | Message:
         if fact.kind is Kind.PLAN and text != fact.text:
             fact.ref = plan_digest(text)
         fact.text, fact.detail = text, fact.detail and mask(fact.detail)
+    if not isinstance(fact, Call) and fact.extras:
+        fact.extras = masked_json(fact.extras)
     weigh(fact)
     return fact
+
+
+def masked_json(text: str) -> str:
+    value = msgspec.json.decode(text)
+    safe = safe_value(value)
+    return text if safe == value else msgspec.json.encode(safe).decode()

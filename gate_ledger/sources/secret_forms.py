@@ -100,12 +100,14 @@ TOKENS = [
     Form(("xkeysib-",), r"[\w-]{20,}", "xkeysib-§"),  # Brevo
     Form(("re_",), rf"{_MIXED}(?:[A-Za-z0-9]{{8}}_)?[A-Za-z0-9]{{20,}}", "re_§"),  # Resend
     Form(("key-",), r"[0-9a-f]{32}\b", "key-" + "0f" * 16),  # Mailgun
-    Form(("eyJ",), r"(?<![_-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*", "eyJ§.§.§"),  # JSON web token
+    Form(
+        ("eyJ",), r"(?<![A-Za-z_-][_-]eyJ)[\w-]{8,8000}+\.[\w-]{8,}+\.[\w-]*", "eyJ§.§.§"
+    ),  # JSON web token
     # A key that was cut off has no END line, so the body is matched by its alphabet.
     Form(
         ("-----BEGIN ",),
-        r"[A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?>(?:[\w\s+/=:,.\\→]|-(?!-))*)"
-        r"(?:-----END [A-Z ]{0,40}-----)?",
+        r"[A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?>(?:\s*+(?:[\w+/=:,.\\→]|-(?!-)))*)"
+        r"(?:\s*+-----END [A-Z ]{0,40}-----)?",
         "-----BEGIN " + "PRIVATE KEY-----\n§",
     ),
     Form(("LS0tLS1CRUdJTi",), r"[\w+/=]{40,}", "LS0tLS1CRUdJTi§"),  # the same, in base64
@@ -116,7 +118,7 @@ _WORD = (  # one word of a shell command, with or without quotes
     r"""(?:\\{0,3}"((?>(?:[^"\n\\]|\\++(?!")){1,2000}))\\{0,3}"|'([^'\n]{1,2000}+)'"""
     r"""|([^\s"'`\\;&|<>()\[-][^\s"'`\\;&|<>()]{0,2000}+))"""
 )
-_SAME_COMMAND = r"(?:[^\n|;&]|(?<=\\)\n){0,300}?"
+_SAME_COMMAND = r"(?:[^\n|;&]|(?<=\\)\n|(?<=\\\r)\n){0,300}?"
 _CLI_STORES = r"(?:secrets? (?:put|set|create|add|versions add)|env[ :](?:add|set|create|update))"
 _READS_SECRET = (
     rf"(?:{_CLI_STORES}\b|--(?:password|token)-stdin|--with-(?:token|api-key)|--passphrase-fd"
@@ -254,15 +256,21 @@ CONTEXTS = [
             "sudo -s ",
             "chpasswd",
         ),
-        rf"{_SAME_COMMAND}<<(?:< ?{_WORD}|-? ?{_QUOTE}?\w{{1,20}}{_QUOTE}?(?:\n|\\n)([^\n\\]+))",
+        rf"{_SAME_COMMAND}<<(?:< ?{_WORD}|-? ?{_QUOTE}?\w{{1,20}}{_QUOTE}?"
+        r"(?:\r?\n|\\n)([^\r\n\\]+))",
         "gh auth login --with-token <<< §",
     ),
     # Files and languages
     Form(
         ("machine ", "default login "),
         r"(?:\S{1,100}\s{1,12}(?:\d{1,6}(?:\t|→)\s{0,8})?){1,3}"
-        r"password[ \t]+([^\s\\]+)(?=[ \t]*(?:\n|\\n|$|login|machine))",
+        r"password[ \t]+([^\s\\]+)(?=[ \t\r]*(?:\n|\\[rn]|$|login|machine))",
         "machine shop.test login me password §",
+    ),
+    Form(  # how Claude Code repeats the text of an edit that failed
+        ("string: ",),
+        rf"(?<=[\nn]String: ){_MIXED}{_UNBROKEN}([\w+/=-]{{16,200}}+)(?=$|<|\\n)",
+        "String to replace not found in file.\nString: §",
     ),
     Form((":5432:",), r"[\w*-]{1,63}:[\w.*-]{1,63}:([^\s\"'\\]+)", "db.test:5432:shop:app:§"),
     Form(

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from gate_ledger.languages.patterns import compile_lazily
 from gate_ledger.records.stamps import UUID
 
+MASK = "[masked]"
+
 
 class Hint(IntEnum):
     """How strongly a name says that its value is secret."""
@@ -73,7 +75,7 @@ class Link(NamedTuple):
 
 
 _QUOTE = r"""(?:\\{0,7}["'`]|&quot;)"""
-_GAP = r"(?>(?:\s|\\{1,2}n|\d{1,6}(?:\t|\\t|→|\\u2192)){0,40})"  # Read numbers a file's lines
+_GAP = r"(?>(?:\s|\\{1,2}[rn]|\d{1,6}(?:\t|\\t|→|\\u2192)){0,40})"  # Read numbers a file's lines
 _TYPE = (
     r"(?:\??: ?&?(?:'static )?[\w.\[\]<>?]{1,30}(?: \| \w{1,9})?| (?:string|As String)|\[\d{0,4}\])"
 )
@@ -88,7 +90,7 @@ LINKS = {
     "fallback": Link(
         rf"{_QUOTE}?[\])]? (?:\|\||\?\?|or) (?!`)(?={_QUOTE})|:-", 'env.JWT_SECRET || "§"'
     ),
-    "block": Link(rf": [|>]-?(?:\r?\n|\\n){_GAP}", "password: |\n  §"),
+    "block": Link(rf": [|>][\d+-]{{0,2}}(?:\r?\n|(?:\\r)?\\n){_GAP}", "password: |\n  §"),
     "sign": Link(
         rf"{_QUOTE}?\]?\*{{0,2}}[ \t]{{0,40}}+"
         r"(?::=|=>|<-|\?=|\|\|=|=(?![=~])|:(?!:)|：|%3D)"
@@ -121,7 +123,10 @@ _NAMED_VALUE = compile_lazily(rf"(?P<tail>[\w-]{{0,40}}+)(?:{_ANY_LINK}){_VALUE}
 _NAME_BACKWARDS = compile_lazily(rb"(?i: (?:ipa|ssecca|terces|etavirp|esnecil)\b)?[\w.-]*")
 _REST_OF_VALUE = compile_lazily(f"{_BARE}*".encode())
 _REST_OF_LINE = compile_lazily(rb"""[^\s"'`\\]{0,100}+(?<![,;)}\]])(?=\r?\n|$)""")
-_STARTS_LINE = compile_lazily(rb"(?:^|[\n\t]|\xe2\x86\x92)[ +-]*(?:export )?\Z")
+_BLOCK = compile_lazily(  # of YAML: all the lines that are indented as far as its first
+    rb".{3,6}\n(?P<indent> {2,40}+)(?P<lines>[^\r\n]+(?:\r?\n(?P=indent)[^\r\n]+)*)"
+)
+_STARTS_LINE = compile_lazily(rb"(?:^|[\n\t]|\xe2\x86\x92|: | - )[ +-]*(?:export )?\Z")
 _ENDS_LINE = compile_lazily(rb"""[ \t]{0,20}(?:[\r\n#"'`]|\\n|$)""")
 
 _PLACEHOLDER = compile_lazily(
@@ -136,7 +141,7 @@ _LABEL = compile_lazily(r"(?i:password)|^(?=[A-Z]).*(?i:token|secret|key)")
 _KEYWORD = compile_lazily(
     r"str(?:ing)?|bool(?:ean)?|number|int|bytes|text|any|true|false|none|nil|null|undefined|yes|no"
     r"|required|optional|password|token|value|write|read|inherit|await|async|new|self|this"
-    r"|return|hashed|passed|failed|skipped",
+    r"|return|hashed|passed|failed|skipped|\d{4}-\d\d-\d\dT[\d:.]+Z?",
     re.I,
 )
 _ATTRIBUTE = compile_lazily(
@@ -192,22 +197,29 @@ def _is_chosen(value: str) -> bool:
     return len(value) >= 6 and bool(_CHANGE.search(value)) and " " not in value
 
 
+def name_at(data: bytes, start: int, end: int) -> tuple[int, str]:
+    """The start and the text of the name that ends with this stretch."""
+    head = _NAME_BACKWARDS.match(data[max(0, start - 60) : start][::-1])
+    name_start = start - (head.end() if head else 0)
+    if data[name_start - 1 : name_start] == b"\\":  # the letter of an escape such as \n
+        name_start += 1
+    return name_start, data[name_start:end].decode()
+
+
 def named_secret(data: bytes, start: int, end: int) -> tuple[int, int] | None:
     """The span of the secret, if the opening between `start` and `end` is in the name of one."""
     match = _NAMED_VALUE.match(data, end)
     if not match:
         return None
-    head = _NAME_BACKWARDS.match(data[max(0, start - 60) : start][::-1])
-    name_start = start - (head.end() if head else 0)
-    if data[name_start - 1 : name_start] == b"\\":  # the letter of an escape such as \n
-        name_start += 1
-    name = data[name_start : match.end("tail")].decode()
+    name_start, name = name_at(data, start, match.end("tail"))
     if hint_of(name) is Hint.NONE:
         return None
     group = match.lastgroup or 0
     before = data[max(0, name_start - 40) : name_start]
     if not _holds_secret(match, name, match[group].decode(errors="replace"), before):
         return None
+    if match["block"] and (block := _BLOCK.match(data, match.end("tail"))):
+        return block.span("lines")
     if group != "bare":
         return match.span(group)
     # On a line of its own, as in a .env file, a value may hold any punctuation.

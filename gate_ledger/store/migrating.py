@@ -8,24 +8,25 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
 from gate_ledger.records.facts import Call, Message, Result
-from gate_ledger.records.judgments import Judgment
+from gate_ledger.records.judgments import Judgment, TrialRun
 from gate_ledger.sources import remasking
-from gate_ledger.sources.masking import safe_value
+from gate_ledger.sources.masking import mask
 from gate_ledger.store import spool, state, tables
 from gate_ledger.store.database import Database, literal, spooled
 
 _PIECE_BYTES = 16 * 2**20
 _TEXT_TABLES = [name for name, table in tables.FACTS.items() if table.has_log_text]
+_COPIED_APART = ("judgments", "trial_runs", "state", "stale_sessions")
 
 
 def copy_masked(db: Database, migrated: Path) -> None:
     """Fills an empty ledger from one of the same format. Derived tables are left to be rebuilt."""
     present = db.column("select table_name from duckdb_tables() where schema_name = '_private'")
     db.rows(f"attach {literal(migrated)} as old_ledger (read_only)")
-    for table in sorted({*present} - {*_TEXT_TABLES, "judgments", "state", "stale_sessions"}):
+    for table in sorted({*present} - {*_TEXT_TABLES, *_COPIED_APART}):
         db.rows(f"delete from _private.{table}")
         db.rows(f"insert into _private.{table} by name from old_ledger._private.{table}")
     db.rows(
@@ -38,6 +39,8 @@ def copy_masked(db: Database, migrated: Path) -> None:
             _insert(db, table, [remasking.masked(fact) for fact in db.structs(row, piece)])
     judgments = db.structs(Judgment, "from old_ledger._private.judgments")
     db.insert("judgments", [_with_masked_answer(judgment) for judgment in judgments])
+    runs = db.structs(TrialRun, "from old_ledger._private.trial_runs")
+    db.insert("trial_runs", [replace(run, error=run.error and mask(run.error)) for run in runs])
     db.rows("detach old_ledger")
 
 
@@ -60,7 +63,5 @@ def _insert(db: Database, table: str, rows: list[Call | Result | Message]) -> No
 
 def _with_masked_answer(judgment: Judgment) -> Judgment:
     """A model's answer quotes the text that it saw."""
-    answer = msgspec.json.decode(judgment.answer)
-    if (masked := safe_value(answer)) != answer:
-        judgment.answer = msgspec.json.encode(masked).decode()
+    judgment.answer = remasking.masked_json(judgment.answer)
     return judgment

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gate_ledger.sources.masking import MASK, MAX_TEXT, mask, safe_text, safe_value
+from gate_ledger.sources.masking import MAX_TEXT, mask, safe_text, safe_value
 from gate_ledger.sources.secret_forms import CONTEXTS, TOKENS
-from gate_ledger.sources.secret_names import LINKS
+from gate_ledger.sources.secret_names import LINKS, MASK
 
 # Joined at run time, so that secret scanners do not take this file for a leak.
 BODY = "Ab1" * 13 + "c"

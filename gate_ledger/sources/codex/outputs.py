@@ -31,6 +31,7 @@ _FAILURE = compile_lazily(
     r"|(?:exec command|patch) rejected|(?:Command|Tool call) blocked by \w+ hook"
     r"|This action was rejected)"
 )
+_BLOCKS = ("text", "image", "audio")  # of an MCP tool's answer. Only the first kind is kept.
 
 
 class Output(Struct):
@@ -67,7 +68,7 @@ def tool_answer(text: str) -> Output:
     """An MCP tool's answer, which may be written as JSON: its whole result, or only its blocks."""
     result = json_object(f'{{"content": {text}}}' if text.startswith("[") else text)
     blocks = result.get("content")
-    if not isinstance(blocks, list) or not any(field(block, "type") == "text" for block in blocks):
+    if not isinstance(blocks, list) or not any(field(block, "type") in _BLOCKS for block in blocks):
         return Output(text)
     return Output("\n".join(texts_of(blocks)), status=FAILED if result.get("isError") else None)
 
