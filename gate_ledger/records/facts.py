@@ -23,8 +23,8 @@ UNDATED = datetime(1970, 1, 1)
 TRIAL_FOLDER_PREFIX = "gate-ledger-trial-"
 
 # Raise it when the reader keeps more or reads better. Logs that are still there are then read
-# again, and their new rows replace the old.
-READER_VERSION = 2
+# again, and their new rows replace the old, unless they hold much less.
+READER_VERSION = 3
 
 _ARGUMENTS = msgspec.json.Decoder(dict[str, Any])
 

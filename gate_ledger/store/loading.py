@@ -8,11 +8,14 @@ from gate_ledger.records.facts import (
     Cursor,
 )
 from gate_ledger.records.stamps import STAMP
-from gate_ledger.store import tables, tombstones
+from gate_ledger.store import tables, tombstones, twins
 from gate_ledger.store.database import Database, columns_of, spooled
 
 # The same order as Fact.precedence.
 _PRECEDENCE = "copy_rank, reader desc, weight desc, session_id, logged_at, agent_id nulls first"
+# A newer reader may mask this many more characters. If it has fewer still, the text has been
+# lost since it was stored, as when a long result's own file is gone.
+_MASKED_AWAY = 200
 
 
 def cursors(db: Database) -> dict[str, Cursor]:
@@ -38,10 +41,12 @@ def add_facts(db: Database, sources: Mapping[str, str]) -> None:
     for table in filter(sources.get, tables.FACTS):
         db.rows(f"create or replace temp table incoming as {sources[table]}")
         tombstones.drop_from_incoming(db, table)
+        twins.drop_twins(db, table)
         if table == "responses":
             _keep_largest_counts(db)
         elif table == "settings":
             _keep_widest_spans(db)
+            twins.drop_empty_sessions_of_subagents(db)
         else:
             _keep_best(db, table, tables.FACTS[table].key_columns)
         db.rows("drop table incoming")
@@ -79,13 +84,19 @@ def _keep_best(db: Database, table: str, key: str) -> None:
     slim += ", concat(cwd, ' ', branch) as place" if table == "calls" else ", '' as place"
     db.rows(f"""
         create or replace temp table ranked as
-        select is_new, row, session_id,
-            row_number() over (partition by {key} order by {_PRECEDENCE}, place, is_new) = 1 as wins
-        from (
+        with copies as (
             select true as is_new, {slim} from incoming
             union all
             select false, {slim} from _private.{table} semi join incoming using ({key})
+        ), measured as (
+            select *, max(weight >> 32) over (partition by {key}, copy_rank) - (weight >> 32)
+                > {_MASKED_AWAY} as has_lost_text
+            from copies
         )
+        select is_new, row, session_id, row_number() over (
+            partition by {key} order by copy_rank, has_lost_text, {_PRECEDENCE}, place, is_new
+        ) = 1 as wins
+        from measured
     """)
     db.rows(
         "delete from incoming where rowid in (select row from ranked where is_new and not wins)"

@@ -70,7 +70,10 @@ class _Describer:
         """Its commands are read as one line. A patch beside them is a further action."""
         script = read_script(call.argument("input"))
         nested = since(self._nested, call.logged_at, action.returned_at or datetime.max)
-        if any(other.agent_id == call.agent_id for other in nested):
+        logged = {other.tool for other in nested if other.agent_id == call.agent_id}
+        if logged and "shell" not in logged and script.commands:  # as in a migrated file
+            self._describe_script_commands(action, script)
+        elif logged:
             action.kind = ActionKind.READ  # what it did is logged in calls of its own
         elif script.commands and "exec_command" in script.tools:
             if "apply_patch" in script.tools:

@@ -8,7 +8,7 @@ from gate_ledger.records.facts import UNDATED, Kind
 from gate_ledger.sources.codex.calls import Calls
 from gate_ledger.sources.codex.records import Payload, Record, decode
 from gate_ledger.sources.codex.talk import Talk
-from gate_ledger.sources.codex.thread import Thread
+from gate_ledger.sources.codex.thread import Thread, marks_made_up_turn
 from gate_ledger.sources.codex.tokens import Tokens
 from gate_ledger.sources.place import Place, project_of, time_of
 from gate_ledger.sources.repositories import checkout_of, logged_checkout
@@ -107,9 +107,11 @@ class _ThreadReader:
             self._set(place, entrypoint=meta.source)
 
     def read(self, record: Record, payload: Payload) -> None:
-        if self._thread.is_inherited(record):
+        if marks_made_up_turn(payload):
             return
         place = self._thread.place_of(record, payload)
+        if self._thread.is_inherited(record):
+            return
         payload = payload.item or payload
         is_mirrored = self._talk.is_in_review and payload.type in _MIRRORED
         handler = self._handlers.get(

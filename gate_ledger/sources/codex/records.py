@@ -48,6 +48,7 @@ class Payload(Open):
     session_id: str | None = None
     parent_thread_id: str | None = None
     forked_from_id: str | None = None
+    history_base: Any = None  # where a fork's history is, if it holds no copy
     subagent_history_start_ordinal: int | None = None
     timestamp: str | None = None
     cwd: str | None = None

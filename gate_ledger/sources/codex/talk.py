@@ -40,6 +40,7 @@ class Talk:
         self._thread = thread
         self.is_planning = False
         self.is_in_review = False  # the thread then only mirrors its reviewer's
+        self._has_briefed_reviewer = False
         self._repeats_review = False
         self._has_open_plan = False
         self._prompts = [thread.id]  # the keys of those that were not rolled back
@@ -53,6 +54,7 @@ class Talk:
     def prompt(self, payload: Payload, place: Place) -> None:
         text = payload.message or "\n".join(texts_of(payload.content))
         is_injected = payload.kind not in (None, "plain")
+        self._has_briefed_reviewer = self.is_in_review
         if self.is_in_review or is_injected or self._thread.role == GUARDIAN:
             return
         had_open_plan, self._has_open_plan, self._repeats_review = self._has_open_plan, False, False
@@ -119,7 +121,7 @@ class Talk:
             self._add(place, Kind.SUMMARY, payload.message)
 
     def review_started(self, payload: Payload, place: Place) -> None:
-        self.is_in_review = True
+        self.is_in_review, self._has_briefed_reviewer = True, False
         text = f"Review {payload.user_facing_hint or ''}".strip()
         self._add(place, Kind.REVIEW, text)
 
@@ -135,7 +137,8 @@ class Talk:
 
     def turn_completed(self, payload: Payload, place: Place) -> None:
         thread, text = self._thread, payload.last_agent_message or ""
-        self.is_in_review = False
+        if self._has_briefed_reviewer:  # migrating a file ends a turn just before that
+            self.is_in_review = False
         if not place.agent_id:
             return
         if error := text_field(payload.error, "message"):

@@ -1,5 +1,7 @@
 """Counts each request's tokens once, however often the log repeats them."""
 
+from msgspec.structs import replace
+
 from gate_ledger.records.facts import Response
 from gate_ledger.sources.codex.records import Payload, Usage
 from gate_ledger.sources.codex.thread import Thread
@@ -32,9 +34,12 @@ class Tokens:
 
     def count(self, payload: Payload, place: Place) -> None:
         info = payload.info
-        if not info or not info.last_token_usage or info.total_token_usage == self._total:
+        if not info or not info.last_token_usage:
             return
-        self._total, last = info.total_token_usage, info.last_token_usage
+        total = info.total_token_usage and _as_first_logged(info.total_token_usage)
+        if total == self._total:
+            return
+        self._total, last = total, _as_first_logged(info.last_token_usage)
         is_request = last.input_tokens or last.output_tokens
         if is_request and not (self._has_records or self.repeats_parent):
             self._add(self._thread.key(repr(self._total), repr(last)), last, None, place)
@@ -55,3 +60,8 @@ class Tokens:
             complete=True,
         )
         self._rows.add_response(response)
+
+
+def _as_first_logged(usage: Usage) -> Usage:
+    """Migrating a file writes a zero where there was no count, which would change the key."""
+    return replace(usage, cache_write_input_tokens=usage.cache_write_input_tokens or None)
