@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.actions import Action, ActionKind
@@ -32,12 +33,12 @@ _LOOKING_PROGRAMS = {"cd", "ls", "cat", "head", "tail", "grep", "rg", "echo", "s
 _LOOKING_GIT = {"status", "diff", "log", "show", "add", "commit", "push"}
 
 
-class Edit(NamedTuple):
+class Edit(Struct, frozen=True, dict=True):
     at: datetime
     agent_id: str | None
     target: str  # a path, or the whole command that changed some file
 
-    @property
+    @cached_property
     def names(self) -> set[str]:
         return file_names(self.target)
 

@@ -1,5 +1,7 @@
 """What later checks say about a check."""
 
+from collections import defaultdict
+
 from gate_ledger.derive.session import Derived
 from gate_ledger.derive.words import overlap, words_of
 from gate_ledger.records.checks import Check
@@ -22,7 +24,21 @@ def finding_came_back(check: Check) -> bool | None:
     if not (check.is_rejection and check.previous and check.previous.is_rejection):
         return None
     new, old = ([words_of(f.title) for f in c.blocking_findings] for c in (check, check.previous))
-    return any(overlap(a, b) >= _SAME_FINDING for a in new for b in old) if new and old else None
+    return (_is_in_one(new, old) or _is_in_one(old, new)) if new and old else None
+
+
+def _is_in_one(titles: list[frozenset[str]], others: list[frozenset[str]]) -> bool:
+    """Whether another has half of some title's words. It must then have one of the rarer half."""
+    holders: dict[str, list[frozenset[str]]] = defaultdict(list)
+    for other in set(others):
+        for word in other:
+            holders[word].append(other)
+    for title in set(titles):
+        rarest = sorted(title, key=lambda word: len(holders[word]))[: len(title) // 2 + 1]
+        alike = (other for word in rarest for other in holders[word])
+        if any(overlap(title, other) >= _SAME_FINDING for other in alike):
+            return True
+    return False
 
 
 def later_look(derived: Derived, position: int) -> Check | None:

@@ -67,6 +67,28 @@ def test_only_a_new_comment_after_a_push_is_a_new_round(ledger_of):
     assert [row[1] for row in ledger.sql(FINDINGS).rows()] == [1, 2]
 
 
+@pytest.mark.parametrize("page", [100, 600])
+def test_each_of_very_many_comments_counts_once_however_it_is_read_again(page, log, checks):
+    bodies = [f"Case {number} drops a row." for number in range(600)]
+    for start in range(0, 600, page):
+        log.bash(FETCH, comments(*bodies[start : start + page], login="dev"))
+    log.bash("git push", "")
+    for start in range(0, 600, page):
+        lines = (f"cart.py:1\n{body[:-4]}" for body in bodies[start : start + page])
+        log.bash(f"""{FETCH} --jq '.[] | "\\(.path):\\(.line)\\n\\(.body)"'""", "\n".join(lines))
+    [check] = checks()
+    assert [comment.body for comment in check.comments] == bodies
+
+
+def test_what_the_agent_posted_from_a_file_is_no_review(log, checks):
+    own, other = "This loop needs a bound on its retries.", "This loop needs a name."
+    log.call("Write", {"file_path": "/tmp/my reply.md", "content": own}, "Written")
+    log.bash("gh pr comment 7 --body-file='/tmp/my reply.md'", "")
+    log.bash(FETCH, comments(own, other, login="dev"))
+    [check] = checks()
+    assert [comment.body for comment in check.comments] == [other]
+
+
 def test_a_comment_read_in_two_sessions_counts_once_and_has_its_fate(ledger_of):
     later = session((FETCH, comments(MAJOR)), name="s2", day=3)
     later.say("Refunds skip the tax: this is a false positive, since the sum already has the tax.")

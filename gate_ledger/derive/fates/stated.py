@@ -1,9 +1,10 @@
 """Reads the lines in which an agent answers findings by their ids, as the guard asks it to."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
+from operator import attrgetter
 
 from gate_ledger.derive.changes import Edits, only_looks
 from gate_ledger.languages.patterns import pattern
@@ -31,6 +32,7 @@ _CHOICE = pattern(
     r"\bfixed\W{1,4}(?:or )?disputed\W{1,4}(?:or )?deferred", "fixed, disputed or deferred"
 )
 _BULLETS = ("- ", "* ", "\u2022 ")
+_STARTED = attrgetter("started_at")
 _LONGEST_LINE = 1000
 _LONGEST_EVIDENCE = 300
 
@@ -152,12 +154,10 @@ def _has_worked(
     end: datetime,
 ) -> bool:
     """Whether a change, a command or a hand-over came in a period. To look or to check is none."""
+    first = bisect_left(actions, start, key=_STARTED)
     return bool(edits.first(start, end)) or any(
-        start <= action.started_at <= end
-        and not action.has_failed
-        and action.tool_use_id not in checking
-        and _may_fix(action)
-        for action in actions
+        not action.has_failed and action.tool_use_id not in checking and _may_fix(action)
+        for action in actions[first : bisect_right(actions, end, key=_STARTED)]
     )
 
 

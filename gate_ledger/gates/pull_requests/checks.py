@@ -31,8 +31,7 @@ def pull_request_checks(actions: Sequence[Action], catalog: Catalog) -> list[Che
     reads = [read for read in _first_reads(actions) if is_review(read.comment)]
     if not reads:
         return []
-    posted = letters("".join(posted_texts(actions)))
-    reads = [read for read in reads if not _is_own(read.comment, posted)]
+    reads = _without_own(reads, actions)
     give_keys(read.comment for read in reads)
     rounds: dict[tuple[str, int | None, int], list[_Read]] = {}
     latest: dict[tuple[str, int | None], int] = {}
@@ -74,11 +73,27 @@ def _pushes(action: Action) -> bool:
     return any(starts_with(command.argv, ["git", "push"]) for command in commands)
 
 
-def _is_own(comment: Comment, posted: str) -> bool:
-    """Whether the agent posted it, which it does under its person's login."""
-    start = letters(comment.body)[:_QUOTED]
-    is_quoted = len(start) >= _FEWEST_QUOTED and start in posted
-    return is_quoted and reviewer_of(comment) in (PEOPLE, OTHER)
+def _without_own(reads: list[_Read], actions: Sequence[Action]) -> list[_Read]:
+    """Leaves out what the agent posted, which it does under its person's login."""
+    starts = [
+        letters(read.comment.body)[:_QUOTED] if reviewer_of(read.comment) in (PEOPLE, OTHER) else ""
+        for read in reads
+    ]
+    sought = {start for start in starts if len(start) >= _FEWEST_QUOTED}
+    own = _found_in(letters("".join(posted_texts(actions))), sought) if sought else set()
+    return [read for read, start in zip(reads, starts, strict=True) if start not in own]
+
+
+def _found_in(text: str, sought: set[str]) -> set[str]:
+    """In one pass over the text, however many are sought."""
+    lengths: dict[str, set[int]] = {}
+    for each in sought:
+        lengths.setdefault(each[:_FEWEST_QUOTED], set()).add(len(each))
+    return sought.intersection(
+        text[start : start + length]
+        for start in range(len(text))
+        for length in lengths.get(text[start : start + _FEWEST_QUOTED], ())
+    )
 
 
 def _check(reviewer: str, number: int | None, reads: list[_Read], catalog: Catalog) -> Check | None:

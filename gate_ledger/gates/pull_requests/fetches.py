@@ -31,6 +31,7 @@ _POSTING_LINE = pattern(
     "gh pr comment 7",
     re.S,
 )
+_WORD = pattern(r"[\w.-]+", "reply-2.md")
 _SENDS_FIELDS = ("-f*", "-F*", "--field*", "--raw-field*", "--input*")
 _METHOD = pattern(r" (?:-X ?|--method[ =])(\w+)", "api -X POST")
 _NUMBER_ARGUMENTS = ("pullNumber", "pull_number", "pr_number", "number")
@@ -62,16 +63,17 @@ def fetches_of(action: Action) -> list[Fetch]:
 def posted_texts(actions: Sequence[Action]) -> list[str]:
     """All in which the words of the agent's own posts may stand."""
     texts = []
-    written: dict[str, str] = {}
+    written: dict[str, str] = {}  # by the last word of the file's name
     for action in actions:
         for change in action.changes:
-            if change.is_whole_file:
-                written[change.file_name] = change.new
+            if change.is_whole_file and (words := _WORD.findall(change.file_name)):
+                written[words[-1]] = change.new
         if action.is_external and _POSTING_TOOL.search(last_segment(action.name)):
             texts.append(str(action.arguments))
         elif _POSTING_LINE.search(action.command):
             texts.append(action.command)
-            texts += [text for name, text in written.items() if name in action.command]
+            words = dict.fromkeys(_WORD.findall(action.command))
+            texts += [written[word] for word in words if word in written]
         elif "<<" in action.command and ".md" in action.command:  # perhaps for --body-file
             texts.append(action.command)
     return texts

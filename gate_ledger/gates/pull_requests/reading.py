@@ -12,7 +12,6 @@ from gate_ledger.records.actions import Action
 from gate_ledger.records.comments import Comment
 from gate_ledger.records.vocabulary import AnswerState
 
-_MOST_COMMENTS = 300  # of one output
 _OPENS_JSON = pattern(r'^\s{0,8}\[?\{\s*"\w+":', '[{"id": 1}]', re.M)
 _ONLY_BODIES = pattern(r"""\.body\b[^|'"]{0,12}['"]""", "--jq '.[].body'")
 _CHOSEN_AUTHOR = pattern(r'select\(\s?\.\w+\.login ?== ?"([^"]+)"\s?\)', 'select(.user.login=="a")')
@@ -49,7 +48,7 @@ def comments_of(action: Action, fetches: Sequence[Fetch]) -> list[Comment]:
     numbers = {fetch.pull_request for fetch in fetches}
     chosen = _CHOSEN_AUTHOR.findall(command)
     comments = []
-    for comment in found[:_MOST_COMMENTS]:
+    for comment in found:
         if len(numbers) == 1:
             comment.pull_request = comment.pull_request or fetches[0].pull_request
         if len(chosen) == len(fetches) == 1:
@@ -57,7 +56,7 @@ def comments_of(action: Action, fetches: Sequence[Fetch]) -> list[Comment]:
         comment.is_inline |= is_inline or bool(bots.tag_of(comment.body))
         if comment.body or (comment.state and not comment.is_inline):
             comments += [comment, *bots.unfolded(comment)]
-    return comments[:_MOST_COMMENTS]
+    return comments
 
 
 def is_review(comment: Comment) -> bool:
