@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gate_ledger.spark.relating import group_names
+from gate_ledger.derive.groups import group_names
 
 
 @given(st.lists(st.lists(st.sampled_from("abcdefghij"), min_size=2, max_size=3).map(tuple)))

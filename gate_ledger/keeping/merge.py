@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import polars as pl
 
 from gate_ledger.config import AnyPath
@@ -64,7 +63,7 @@ def _adopt_gates(db: Database, attached: list[MergeInput]) -> None:
     own, adopted = db.state(state.CONFIGURED), db.state(state.ADOPTED_GATES)
     differing = [s for s in attached if any(gate not in (own or []) for gate in s.gates)]
     if own is None or (adopted and own == _flat(adopted)):
-        _adopt(db, [*(adopted or []), *(source.gates for source in attached if source.gates)])
+        _adopt(db, [*(adopted or []), *(source.gates for source in attached)])
         outcome = "They apply here until the next build step, which reads your settings."
     else:
         outcome = "This ledger keeps its own."
@@ -80,9 +79,7 @@ def _adopt_gates(db: Database, attached: list[MergeInput]) -> None:
 def _adopt(db: Database, lists: list[list[dict[str, Any]]]) -> None:
     from gate_ledger.gates.catalog import load_catalog
 
-    # Order matters within a list. Between lists it must not depend on the order of merging.
-    unique = {msgspec.json.encode(gates, order="sorted"): gates for gates in lists}
-    if adopted := [unique[key] for key in sorted(unique)]:
+    if adopted := merging.in_fixed_order(lists):
         load_catalog(_flat(adopted))  # reports a bad one
         db.set_state(state.ADOPTED_GATES, adopted)
         db.set_state(state.CONFIGURED, _flat(adopted))

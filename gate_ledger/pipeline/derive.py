@@ -3,7 +3,7 @@
 import logging
 import shutil
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache
 from pathlib import Path
@@ -15,6 +15,7 @@ from gate_ledger.pipeline import code_files
 from gate_ledger.pipeline.progress import with_progress
 from gate_ledger.pipeline.workers import cause_of, run_jobs
 from gate_ledger.prices import library_version
+from gate_ledger.records.judgments import Judgment
 from gate_ledger.records.vocabulary import Topic
 from gate_ledger.store import deriving, judgments, matches, opening, pricing, state, views
 from gate_ledger.store.database import Database
@@ -36,6 +37,7 @@ _DERIVING = (
     "store/tables.py",
     "store/views",
     "!derive/constraints.py",
+    "!derive/groups.py",
     "!sources/files.py",
     "!sources/formats.py",
     "!sources/remasking.py",
@@ -190,14 +192,20 @@ def _checked(definitions: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _all_definitions(db: Database) -> list[dict[str, Any]]:
+    return definitions_of(judgments.on_topic(db, Topic.GATE), db.state(state.CONFIGURED) or [])
+
+
+def definitions_of(
+    on_gates: Iterable[Judgment], configured: list[dict[str, Any]]
+) -> list[dict[str, Any]]:
     """The possible gates that a model confirmed, then the user's own, which win."""
     confirmed = [
         gate | {"type": answer["gate_type"]}
-        for answer in verdicts(judgments.on_topic(db, Topic.GATE)).values()
+        for answer in verdicts(on_gates).values()
         if answer["is_gate"] == "yes"
         for gate in tomllib.loads(answer["definition"])["gate"]
     ]
-    return [*confirmed, *(db.state(state.CONFIGURED) or [])]
+    return [*confirmed, *configured]
 
 
 @contextmanager
@@ -218,6 +226,6 @@ def for_questions(path: Path) -> AbstractContextManager[Database]:
     """The current ledger, or a folder of exports in its place."""
     if not path.is_dir():
         return current(path)
-    from gate_ledger.store.folder import union  # which a ledger has no use for
+    from gate_ledger.pipeline import folder  # which a ledger has no use for
 
-    return union.opened(path)
+    return folder.opened(path)

@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 import msgspec
 
+from gate_ledger.derive.groups import POINTING
 from gate_ledger.records.facts import Call, Kind, Message, Response, Result, Setting
 from gate_ledger.sources.rows import Rows
 from gate_ledger.store import tables
-
-# These can name a call, a plan or a session that is logged elsewhere. See `facts.assemble`.
-_POINTING = (Kind.NOTIFICATION, Kind.PLAN, Kind.PROPOSAL)
 
 
 class Facts(msgspec.Struct):
@@ -63,7 +61,7 @@ def _ids(facts: Facts) -> Iterator[str | None]:
     yield from (response.message_id for response in facts.responses)
     for message in facts.messages:
         yield message.message_key
-        if message.kind in _POINTING:
+        if message.kind in POINTING:
             yield message.ref
         if message.kind is Kind.PLAN:
             yield message.name

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from gate_ledger.derive.groups import Link, group_names
 from gate_ledger.derive.matching import possible_pairs
 from gate_ledger.records.errands import Errand, Launch
 from gate_ledger.sources.registry import launches_in, source_of
@@ -19,8 +20,6 @@ from gate_ledger.spark.pieces import Piece
 
 if TYPE_CHECKING:
     from pyspark import RDD
-
-Link = tuple[str, ...]  # sessions that belong together
 
 
 def related_together(pieces: "RDD[Piece]", tasks: int) -> "RDD[Piece]":
@@ -46,21 +45,6 @@ def _by_group(pieces: "RDD[Piece]", links: list[Link]) -> "RDD[tuple[str, Piece]
             piece._replace(ids=set()),
         )
     )
-
-
-def group_names(links: Iterable[Link]) -> dict[str, str]:
-    """For each linked session, the least of all those that a chain of links leads to."""
-    groups: dict[str, set[str]] = {}
-    for link in links:
-        largest, *others = sorted((groups.get(id_, {id_}) for id_ in link), key=len, reverse=True)
-        joining = {*link}.union(*(other for other in others if other is not largest))
-        largest |= joining
-        groups |= dict.fromkeys(joining, largest)
-    names: dict[str, str] = {}
-    for session_id in sorted(groups):
-        if session_id not in names:
-            names |= dict.fromkeys(groups[session_id], session_id)
-    return names
 
 
 def _launches_and_errands(group: Iterable[Piece]) -> Iterator[Launch | Errand]:

@@ -6,10 +6,11 @@ from gate_ledger.store import tables
 from gate_ledger.store.database import Database, literal
 from gate_ledger.store.text_free import name_or, select
 
-# The others serve only to build a ledger, or to define gates in one.
-DERIVED = [name for name in tables.DERIVED if name not in ("launches", "errands", "candidates")]
+# These show which sessions of different exports belong together. They are of no use without facts.
+ERRANDS = ("launches", "errands")
+DERIVED = [name for name in tables.DERIVED if name not in (*ERRANDS, "candidates")]
 RELATIONS = {
-    **{f"internal/{name}": f"_private.{name}" for name in DERIVED},
+    **{f"internal/{name}": f"_private.{name}" for name in (*DERIVED, *ERRANDS)},
     "internal/prices": "_internal.prices",
 }
 
@@ -40,7 +41,7 @@ _KEPT = {
         output_tokens cache_read_tokens cache_write_tokens cache_write_5m_tokens
         cache_write_1h_tokens complete""",
     "settings": "session_id name first_at last_at",
-    "judgments": "session_id subject topic",
+    "judgments": "session_id subject topic made_at",
     "outcomes": "session_id outcome source made_at",
     "trial_runs": "session_id",
 }
@@ -56,10 +57,13 @@ _SETTINGS = """(
 _SOURCES = {
     "prices": "_internal.prices",
     "settings": _SETTINGS,
-    "judgments": "(from _private.judgments where topic = 'review')",
+    "judgments": """(
+        from _private.judgments where topic in ('review', 'correction', 'sample', 'fate')
+    )""",
     "outcomes": "_internal.latest_outcomes",
     "trial_runs": "_internal.trial_sessions",
 }
+NOT_A_GATE = "if(topic in ('correction', 'sample'), answer ->> 'is_gate', null) = 'false'"
 _SET_UP = ("model", "version", "effort", "route", "shape", "source")
 
 
@@ -113,7 +117,10 @@ def _stand_ins(salt: str) -> dict[str, dict[str, str]]:
         "prices": priced,
         "responses": priced,
         "settings": {"value": f"if(name = 'source', {name('value', 'source')}, {hidden('value')})"},
-        "judgments": {"judgment_id": key("judgment_id")},
+        "judgments": {
+            "judgment_id": key("judgment_id"),
+            "answer": f"""if({NOT_A_GATE}, '{{"is_gate": false}}', null)""",
+        },
         "outcomes": {
             "outcome_id": key("outcome_id"),
             "trial": hidden("trial"),

@@ -1,5 +1,6 @@
 """Opens another ledger, or an export, for merging. Neither is ever changed."""
 
+import logging
 import shutil
 from contextlib import closing
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from gate_ledger.store import damage, manifest, opening, state, tables
 from gate_ledger.store.database import Database, identifier, literal, path_literal
 from gate_ledger.store.manifest import Manifest
 
-_MERGED = ("facts/", "judgments/")  # the rest of an export is derived from these
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -82,10 +83,16 @@ def attach(db: Database, path: Path, version: int, name: str) -> MergeInput:
 
 
 def _neither(path: Path) -> LedgerError:
+    if any(path.glob("facts/*/*.parquet")):
+        return _damaged(path / manifest.NAME, path)
     return LedgerError(
         f"{path} is neither a ledger nor an export. Name a ledger's file, or a folder that "
         "`gate-ledger export` wrote. To read logs, use `gate-ledger extract --source-dir`."
     )
+
+
+def _damaged(file: Path, export: Path) -> LedgerError:
+    return LedgerError(f"{file} is missing or damaged. Copy or export {export} again.")
 
 
 def _manifest(path: Path) -> Manifest:
@@ -101,15 +108,15 @@ def _check_export(path: Path) -> None:
             f"{path} was exported with --no-text, and labels cannot be rebuilt without the text. "
             "Give it to --ledger to read it in place, or merge a full export."
         )
-    for table in (table for table in export.tables if table.startswith(_MERGED)):
-        for file, checksum in export.files(path, table).items():
-            if not (file.is_file() and manifest.checksum(file) == checksum):
-                raise LedgerError(f"{file} is missing or damaged. Copy or export {path} again.")
+    if file := export.first_damaged(path, manifest.STORED):
+        raise _damaged(file, path)
+    # To refuse would keep a person from the only backup that they may have.
+    if file := export.first_damaged(path, sorted(export.tables.keys() - manifest.STORED)):
+        log.warning("%s is missing or damaged. A merge does not need it, and goes on.", file)
 
 
 def _files(path: Path, export: Manifest) -> dict[str, list[Path]]:
-    kept = (table for table in export.tables if table.startswith(_MERGED))
-    return {table.partition("/")[2]: list(export.files(path, table)) for table in kept}
+    return {name: list(export.files(path, folder)) for folder, name in manifest.STORED.items()}
 
 
 def _parquet(files: list[Path]) -> str:

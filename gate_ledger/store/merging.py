@@ -1,10 +1,13 @@
 """Adds another ledger's facts and judgments, a piece at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+import msgspec
 
 from gate_ledger.store import loading, spool, tables, tombstones
 from gate_ledger.store.database import Database
 from gate_ledger.store.merge_inputs import MergeInput
+from gate_ledger.store.state import Definitions
 from gate_ledger.store.tables import Table
 
 _PIECE_BYTES = 48 * 2**20
@@ -20,6 +23,12 @@ def add(db: Database, source: MergeInput) -> None:
     with db.transaction():
         for name, table in tables.JUDGMENTS.items():
             _add_judgments(db, name, table, source.tables[name])
+
+
+def in_fixed_order(lists: Iterable[Definitions]) -> list[Definitions]:
+    """Order matters within a list of gates. Between lists it must not depend on that of merging."""
+    unique = {msgspec.json.encode(gates, order="sorted"): gates for gates in lists if gates}
+    return [unique[key] for key in sorted(unique)]
 
 
 def _pieces(db: Database, table: Table, rows: str) -> Iterator[str]:

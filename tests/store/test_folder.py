@@ -9,6 +9,7 @@ import pytest
 
 from gate_ledger import Ledger, LedgerError
 from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.store.folder.finding import find_exports
 from tests.entangled import assert_it_is_entangled, fork_of, public_views, write_history
 from tests.questions.test_hook_stats import complain
 from tests.steps import APPROVAL, REJECTION, review, run_tests
@@ -190,15 +191,8 @@ def test_late_gates_are_joined_across_exports(share, team):
     assert team.sql("select gate from gate_checks where caught_by <> ''").rows() == [("pytest",)]
 
 
-def test_a_rejection_stays_pending_when_someone_else_exports_later(share, team):
-    share("a", with_a_test("a", passes=False))
-    share("b", with_a_test("b", hours=72))
-    assert team.sql("select follow_up from gate_checks where session_id = 'a'").item() == "pending"
-
-
-@pytest.mark.parametrize("sample", ["export", "export-no-text"])
-def test_an_export_of_the_first_release_counts_for_what_it_has(sample, share, team, caplog):
-    old = shutil.copytree(FIRST_FORMAT / sample, team.path / "old")
+def test_an_export_of_the_first_release_without_text_counts_for_what_it_has(share, team, caplog):
+    old = shutil.copytree(FIRST_FORMAT / "export-no-text", team.path / "old")
     for view in (old / "views").iterdir():
         exported = pl.read_parquet(view).sort(pl.first())
         exported = exported.with_columns(pl.col(pl.Datetime).dt.replace_time_zone(None))
@@ -218,9 +212,12 @@ def test_an_export_of_the_first_release_counts_for_what_it_has(sample, share, te
 
 def with_views_only(export):
     """As the first release wrote it, but for further columns."""
-    change_manifest(
-        export, lambda m: {"tables": {t: p for t, p in m["tables"].items() if "views/" in t}}
-    )
+
+    def as_first(written):
+        views = {table: part for table, part in written["tables"].items() if "views/" in table}
+        return {"format": 1, "has_text": False, "tables": views}
+
+    change_manifest(export, as_first)
 
 
 def advice(ledger):
@@ -255,11 +252,50 @@ def cut_short(table):
     return damage
 
 
+def spoil(file, at=0.5):
+    data = bytearray(file.read_bytes())
+    data[int(len(data) * at)] ^= 0x80
+    file.write_bytes(data)
+
+
+@pytest.mark.parametrize("no_text", [False, True])
+def test_one_changed_bit_in_any_file_is_found(no_text, share, team):
+    share("a", with_a_test("a"), no_text=no_text)
+    for file in (path for path in team.path.rglob("*") if path.is_file()):
+        spoil(file)
+        [reason] = find_exports(team.path).left_out.values()
+        assert f"{file.relative_to(team.path / 'a').as_posix()} is missing or damaged" in reason
+        spoil(file)
+    assert not find_exports(team.path).left_out
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [("manifest.json", 1), ("facts/calls/*", 1), ("judgments/outcomes/*", 1), ("views/runs/*", 0)],
+)
+def test_a_merge_names_any_damage_and_stops_if_it_needs_the_file(name, code, share, team, run):
+    share("a", with_a_test("a"))
+    [file] = (team.path / "a").glob(name)
+    spoil(file)
+    outcome = run("merge", team.path / "a")
+    assert outcome.code == code and f"{file} is missing or damaged" in outcome.err
+
+
+def without_table(name):
+    def change(written):
+        return {"tables": {t: part for t, part in written["tables"].items() if t != name}}
+
+    return lambda export: change_manifest(export, change)
+
+
 @pytest.mark.parametrize(
     ("damage", "reason"),
     [
         (cut_short("internal/checks"), "internal/checks"),
         (cut_short("facts/results"), "facts/results"),
+        (without_table("facts/calls"), "manifest.json is missing or damaged"),
+        (lambda export: change_manifest(export, lambda _: {"format": 1}), "damaged"),
+        (lambda export: change_manifest(export, lambda _: {"gates": [{"nbme": "a"}]}), "damaged"),
         (lambda export: shutil.rmtree(export / "facts"), "missing or damaged"),
         (lambda export: (export / "manifest.json").unlink(), "manifest.json is missing"),
         (lambda export: (export / "manifest.json").write_text("{"), "manifest.json is missing"),

@@ -1,6 +1,6 @@
 """Takes each session from one export, and leaves out what a fork copied from another's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from gate_ledger.sources.place import COPIED
@@ -20,23 +20,33 @@ _CHOSEN = f"""
             max(logged_at) filter (copy_rank = {COPIED}) as marked_as_copied_until
         from _exported.responses group by all
     ),
+    labelled as (
+        select export, session_id, count(*) as labels from (
+            select export, session_id from _exported.judgments
+            union all select export, session_id from _exported.checks
+            where 'human' in (decision_source, error_class_source)
+            union all select export, session_id from _exported.findings where fate_source = 'human'
+        )
+        group by all
+    ),
     held as (
         select export, session_id from spans
         union select export, session_id from work
         union select export, session_id from _exported.checks
         union select export, session_id from _exported.arcs
         union select export, session_id from _exported.outcomes
+        anti join _exported.settings using (session_id)
     ),
     best as (
-        select *, max(last_at) over (partition by export) as newest_at
         from held
         left join spans using (export, session_id)
         left join work using (export, session_id)
+        left join labelled using (export, session_id)
         join _exported.exports using (export)
         qualify row_number() over (
             partition by session_id
-            order by last_at desc, has_views_only, responses desc, has_text desc, written_at desc,
-                export
+            order by last_at desc, has_views_only, responses desc, has_text desc, labels desc,
+                written_at desc, export
         ) = 1
     )
     select
@@ -59,6 +69,26 @@ _COPIED_BY_TIME = {
     "interventions": "intervened_at <= moment",
     "messages": "kind = 'summary' and logged_at <= moment",
 }
+# Judgments count from every export, and not only from the one that their session is taken from.
+_JUDGMENTS = {
+    # Without text their ids are salted, and only which reviews a model has read is of use.
+    "judgments": """
+        where e.has_text or (c.export is not null and topic = 'review')
+        qualify row_number() over (partition by judgment_id order by t.export) = 1
+    """,
+    # An outcome of release 0.1.0 has no time, and may only stand in for a session's attributes.
+    "outcomes": """
+        where c.export is not null or not e.has_views_only or outcome is not null
+        qualify row_number() over (
+            partition by t.session_id
+            order by made_at desc, e.has_text desc, outcome is null, c.export is null, outcome_id
+        ) = 1
+    """,
+    "trial_runs": """
+        where c.export is not null or not e.has_views_only
+        qualify row_number() over (partition by t.session_id order by e.has_text desc, t.export) = 1
+    """,
+}
 
 
 def choose_sessions(db: Database, exports: Sequence[Export]) -> None:
@@ -74,6 +104,19 @@ def choose_sessions(db: Database, exports: Sequence[Export]) -> None:
         [export.manifest.written_at or datetime.min for export in exports],
     )
     db.rows(_CHOSEN)
+
+
+def drop_replaced(db: Database, exports: Sequence[Export], names: Iterable[str]) -> None:
+    """Removes from these tables the sessions that count as they were merged."""
+    pairs = [(n, id_) for n, export in enumerate(exports) for id_ in export.replaced]
+    for name in names if pairs else ():
+        db.rows(
+            f"""
+            delete from _exported.{name}
+            where (export, session_id) in (select (unnest($1::bigint[]), unnest($2::varchar[])))
+            """,
+            *map(list, zip(*pairs, strict=True)),
+        )
 
 
 def find_copies(db: Database, table: str, key: str, *, is_lazy: bool) -> None:
@@ -108,6 +151,14 @@ def is_part_of_check(table: str) -> bool:
 
 def kept_rows(table: str) -> str:
     """A query for the table's rows, each once. Its copies must have been found."""
+    if table in _JUDGMENTS:
+        return f"""
+            select t.* exclude (export)
+            from _exported.{table} as t
+            join _exported.exports as e using (export)
+            left join _exported.chosen as c on c.export = t.export and c.session_id = t.session_id
+            {_JUDGMENTS[table]}
+        """
     rows = f"""
         select * exclude (export)
         from _exported.{table} semi join _exported.chosen using (export, session_id)
@@ -116,7 +167,4 @@ def kept_rows(table: str) -> str:
         return f"{rows} anti join _exported.copied_checks using (session_id, check_id)"
     if key := copy_key(table):
         return f"{rows} anti join _exported.copied_{table} using (session_id, {key})"
-    if table == "judgments":  # one that may quote any session belongs to none
-        return f"""{rows} union all select distinct on (judgment_id) * exclude (export)
-            from _exported.judgments where session_id is null"""
     return rows

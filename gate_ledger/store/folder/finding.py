@@ -12,15 +12,18 @@ from gate_ledger.store.manifest import Manifest
 
 _PARTS = ("views", "facts", "internal")
 _DRAFT = ".gate-ledger-"  # an export that is still being written
-# Most questions never read these, and they are most of the bytes. Only their ends are checked.
-_BULKY = ("facts/calls", "facts/results", "facts/messages", "views/tool_calls")
-_PARQUET_END = b"PAR1"
 
 
 @dataclass(frozen=True)
 class Export:
     path: Path
     manifest: Manifest
+    replaced: frozenset[str] = frozenset()  # its sessions that were merged with others' copies
+
+    @property
+    def has_current_tables(self) -> bool:
+        is_complete = self.manifest.tables.keys() >= {*self.layout.folders}
+        return is_complete and self.manifest.format == len(opening.MIGRATIONS)
 
     @property
     def layout(self) -> Layout:
@@ -85,23 +88,10 @@ def _problem(path: Path, written: Manifest | None) -> str | None:
         return f"its {manifest.NAME} is missing or damaged"
     if not str(path).isprintable():
         return "its path has a character that cannot be printed"
-    for table in layouts.layout_of(written).folders:
+    # What a full export lacks besides its facts and judgments can be derived again.
+    for table in () if written.has_text else layouts.layout_of(written).folders:
         if table not in written.tables:
-            return f"its {manifest.NAME} does not list {table}"
-        for file, checksum in written.files(path, table).items():
-            if not _is_whole(file, None if table in _BULKY else checksum):
-                return f"its {table}/{file.name} is missing or damaged"
+            return f"its {manifest.NAME} is damaged, and does not list {table}"
+    if file := written.first_damaged(path, written.tables):
+        return f"its {'/'.join(file.parts[-3:])} is missing or damaged"
     return None
-
-
-def _is_whole(file: Path, checksum: str | None) -> bool:
-    try:
-        if not file.is_file():
-            return False
-        if checksum:
-            return manifest.checksum(file) == checksum
-        with file.open("rb") as stream:
-            stream.seek(-len(_PARQUET_END), os.SEEK_END)
-            return stream.read() == _PARQUET_END
-    except OSError:
-        return False

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from gate_ledger.store import internal_tables, tables
 from gate_ledger.store.manifest import Manifest
@@ -16,15 +17,15 @@ class Layout:
     queries: dict[str, str]
     has_views_only: bool = False
 
-    @property
+    @cached_property
     def folders(self) -> list[str]:
         return sorted(set(FOLDER.findall(" ".join(self.queries.values()))))
 
 
 def layout_of(written: Manifest) -> Layout:
-    if "internal/checks" not in written.tables:
-        return VIEWS_ONLY
-    return FULL if written.has_text else WITHOUT_TEXT
+    if written.has_text:
+        return FULL
+    return VIEWS_ONLY if written.format == 1 else WITHOUT_TEXT
 
 
 def _as_they_are(folder: str, *names: str) -> dict[str, str]:
@@ -42,17 +43,19 @@ _FACTS_IN_VIEWS = {
     """,
 }
 
+# Of a full export that an earlier release wrote, only the facts, judgments and prices are read.
 FULL = Layout(
     _DERIVED
+    | _as_they_are("internal", *internal_tables.ERRANDS)
     | _as_they_are("facts", *tables.FACTS)
-    | _as_they_are("judgments", "judgments", "outcomes", "trial_runs")
+    | _as_they_are("judgments", *tables.JUDGMENTS)
 )
 WITHOUT_TEXT = Layout(
     _DERIVED
     | _FACTS_IN_VIEWS
     | _as_they_are("internal", "responses", "settings", "judgments", "outcomes", "trial_runs")
 )
-# What release 0.1.0 wrote. Labelling its facts again would take as long as a merge, every time.
+# What release 0.1.0 wrote without text.
 VIEWS_ONLY = Layout(
     {
         **_FACTS_IN_VIEWS,

@@ -15,7 +15,7 @@ select
         case
             when follow_up = 'unanswered'
                 and coalesce(answered_at, checked_at) + interval 1 hour
-                    >= coalesce(e.newest_at, (select max(last_at) from _private.settings))
+                    >= (select max(last_at) from _private.settings)
             then 'pending'
             else follow_up
         end as follow_up

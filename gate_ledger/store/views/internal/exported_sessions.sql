@@ -2,6 +2,5 @@
 create table _internal.exported_sessions (
     session_id varchar,
     has_text boolean,
-    has_views_only boolean,  -- as release 0.1.0 wrote it
-    newest_at timestamp  -- of any record in that export
+    has_views_only boolean  -- as release 0.1.0 wrote it
 );
