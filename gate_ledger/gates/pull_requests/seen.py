@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
 from functools import lru_cache
-from os.path import commonprefix
 
 from gate_ledger.gates.pull_requests.bots import prose_of
 from gate_ledger.records.comments import Comment
@@ -124,7 +123,7 @@ def _fit(new: Comment, start: str, old: Comment, old_start: str) -> int:
     if not (start and old_start):  # a review's state alone
         return int(bool(new.state and old.state) or new.body == old.body)
     shortest = min(len(start), len(old_start))
-    shared = shortest if start == old_start else len(commonprefix([start, old_start]))
+    shared = next((n for n in range(shortest) if start[n] != old_start[n]), shortest)
     is_same = shared == shortest or shared >= max(shortest - _STRAY, _KEYED)
     # A filter such as `grep` may have dropped what stood before the first words.
     is_same = is_same or (new.is_inline and _opening(new.body) == _opening(old.body) != "")
