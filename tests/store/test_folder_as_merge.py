@@ -21,7 +21,7 @@ from gate_ledger.store.folder.overlaps import unsettled_sessions
 from tests.entangled import write_history
 from tests.pipeline.test_started_runs import Work
 from tests.promises.test_formats import FORMATS
-from tests.steps import REJECTION, review, run_tests
+from tests.steps import APPROVAL, REJECTION, review, run_tests
 from tests.store.test_misses import session
 
 TEAM = Path("team")
@@ -143,7 +143,8 @@ def test_without_text_labels_are_carried_over_and_the_rest_is_said(short_text, l
     for command in ("pytest", "ruff check", "mypy"):
         run_tests(log, passes=False, command=command)
     short = read("short", log)
-    log.say("Done.")
+    log.edit("cart.py")
+    review(log, APPROVAL, title="Re-review the cart")
     long = read("long", log)
     ids = dict(short.sql("select gate, check_id from gate_checks").rows())
     short.label(ids["mypy"], decision="ESCALATE")
@@ -151,7 +152,7 @@ def test_without_text_labels_are_carried_over_and_the_rest_is_said(short_text, l
     long.label(ids["pytest"], decision="ESCALATE")
     short.label(ids["pytest"], decision="APPROVED")
     short.label(ids["ruff"], not_a_gate=True)
-    short.label(ids["code-reviewer"], error_class="INCOHERENT")
+    short.label(ids["code-reviewer"], decision="NEEDS_REVISION", error_class="INCOHERENT")
     short.label(short.sql("select finding_id from findings").item(), fate="disputed")
     give_outcome(short, "s", "pass")
     share(short, no_text=not short_text)
@@ -159,13 +160,14 @@ def test_without_text_labels_are_carried_over_and_the_rest_is_said(short_text, l
     merged, team = Ledger("merged.duckdb"), Ledger(TEAM)
     merged.merge(short.path, long.path)
     labels = """
-        select gate, decision, decision_source, c.error_class, error_class_source, fate, outcome
+        select gate, decision, decision_source, c.error_class, error_class_source, fate, outcome,
+            follow_up
         from gate_checks as c left join findings using (check_id) join runs using (session_id)
         order by all
     """
     assert team.sql(labels).rows() == merged.sql(labels).rows()
     assert "may not be those of a merge: 1 of 1" in caplog.text
-    assert team.stats().tables["coverage"]["checks"].item() == 3
+    assert team.stats().tables["coverage"]["checks"].item() == 4
 
 
 def test_the_text_that_a_killed_command_left_is_removed(tmp_path, monkeypatch):

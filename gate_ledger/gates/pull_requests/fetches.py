@@ -72,8 +72,8 @@ def posted_texts(actions: Sequence[Action]) -> list[str]:
             texts.append(str(action.arguments))
         elif _POSTING_LINE.search(action.command):
             texts.append(action.command)
-            words = dict.fromkeys(_WORD.findall(action.command))
-            texts += [written[word] for word in words if word in written]
+            named = dict.fromkeys(_WORD.findall(action.command))
+            texts += [written[word] for word in named if word in written]
         elif "<<" in action.command and ".md" in action.command:  # perhaps for --body-file
             texts.append(action.command)
     return texts
