@@ -81,9 +81,10 @@ def safe_value(value: Any, depth: int = 0) -> Any:
 
 def _masked_together(items: list[Any]) -> list[Any]:
     """A list of strings may be the words of one command, or the lines of one text."""
-    if len(items) < 2 or not all(isinstance(item, str) for item in items):
+    if len(items) < 2 or not isinstance(items[0], str):
         return items
-    lines = [item.encode(errors="replace") if len(item) < _LONGEST_WORD else b"" for item in items]
+    texts = (item if isinstance(item, str) and len(item) < _LONGEST_WORD else "" for item in items)
+    lines = [text.encode(errors="replace") for text in texts]
     spans: dict[int, list[Span]] = defaultdict(list)
     for number, start, end in in_pieces([line.rstrip() for line in lines], b"\n", secrets_in):
         spans[number].append((start, end))

@@ -1,7 +1,7 @@
 """Secrets that only their file gives away, as when an edit of `.env` holds nothing but a value."""
 
 from gate_ledger.languages.patterns import compile_lazily
-from gate_ledger.sources.secret_names import MASK, Hint, hint_of, is_placeholder
+from gate_ledger.sources.secret_names import MASK, Hint, hint_of, is_placeholder, is_random
 
 PATH_FIELDS = ("file_path", "path", "filePath")
 TEXT_FIELDS = ("old_string", "new_string", "content", "oldText", "newText", "old_str", "new_str")
@@ -15,6 +15,9 @@ _SAYS_WHAT_IT_IS = compile_lazily(
     r"""|["']?(?:[\d.:]{1,5}|(?:\d+\.){3}\d+|\w+://[\w.-]+(?::\d+)?[\w./-]*|localhost(?::\d+)?"""
     r"|(?i:true|false|yes|no|on|off|debug|info|warn|warning|error"
     r"""|local|dev|development|test|staging|prod|production))["']?"""
+)
+_SETTING = compile_lazily(
+    r"""(?:export +)?\w++(?<!_ID)(?<!_SHA) *= *["']?([\w+/=.-]+)["']?(?: +#.*)?"""
 )
 _PATCHED_FILE = compile_lazily(r"\*\*\* (?:Add|Update) File: (.+)")
 
@@ -45,6 +48,8 @@ def patch_without_bare_values(patch: str) -> str:
 
 def _masked_if_bare(line: str) -> str:
     value = line.strip()
+    if (setting := _SETTING.fullmatch(value)) and is_random(setting[1]):  # whatever its name
+        return line.replace(setting[1], MASK)
     if len(value) < 4 or _SAYS_WHAT_IT_IS.fullmatch(value) or is_placeholder(value.strip("\"'")):
         return line
     return line.replace(value, MASK)

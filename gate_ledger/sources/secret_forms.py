@@ -267,9 +267,10 @@ CONTEXTS = [
         r"password[ \t]+([^\s\\]+)(?=[ \t\r]*(?:\n|\\[rn]|$|login|machine))",
         "machine shop.test login me password §",
     ),
-    Form(  # how Claude Code repeats the text of an edit that failed
+    Form(  # how Claude Code repeats a bare value that it failed to replace
         ("string: ",),
-        rf"(?<=[\nn]String: ){_MIXED}{_UNBROKEN}([\w+/=-]{{16,200}}+)(?=$|<|\\n)",
+        r"(?<=[\nn]String: )(?=\S{0,40}(?:[A-Za-z]\d|\d[A-Za-z]))"
+        r"([\w+/@!$%^&*#-]{6,200}+=*)(?=$|<|\\n)",
         "String to replace not found in file.\nString: §",
     ),
     Form((":5432:",), r"[\w*-]{1,63}:[\w.*-]{1,63}:([^\s\"'\\]+)", "db.test:5432:shop:app:§"),

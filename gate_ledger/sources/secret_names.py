@@ -116,7 +116,7 @@ _VALUE = (
     r"(?P<quoted>(?![\s,;)])(?>(?:(?!(?P=quote))(?:\\.|[^\n\\])){1,4000}))(?P=quote)"
     # In a .env file, a value that ends its line may hold any punctuation.
     r"""|(?<=[A-Z0-9]=)(?P<line>(?![(\[{=])[^\s"'`\\]{4,200}+)(?<![,;)}\]])(?=\r?\n|\\n|$)"""
-    rf"|{_QUOTE}?(?P<bare>(?![=-])(?>{_BARE}{{1,200}}))(?![(\[]))"
+    rf"|{_QUOTE}?(?P<bare>\[masked\]|(?![=-])(?>{_BARE}{{1,200}}))(?![(\[]))"
 )
 _ANY_LINK = "|".join(f"(?P<{kind}>{link.pattern})" for kind, link in LINKS.items())
 _NAMED_VALUE = compile_lazily(rf"(?P<tail>[\w-]{{0,40}}+)(?:{_ANY_LINK}){_VALUE}".encode())
@@ -184,10 +184,10 @@ def _is_weakly_named_secret(name: str, value: str) -> bool:
         return True
     if name.lower() == "key" and _DIGEST.search(value):  # as in a build cache
         return False
-    return _is_random(value)
+    return is_random(value)
 
 
-def _is_random(value: str) -> bool:
+def is_random(value: str) -> bool:
     runs = [run for run in _RUN.findall(value[:200]) if run.count("/") < 3]
     return len(value) >= 16 and any(len(_CHANGE.findall(run)) >= 3 for run in runs)
 
@@ -233,6 +233,8 @@ def named_secret(data: bytes, start: int, end: int) -> tuple[int, int] | None:
 
 
 def _holds_secret(match: re.Match[bytes], name: str, value: str, before: bytes) -> bool:
+    if match["block"] and value == MASK:  # an earlier release masked only its first word
+        return hint_of(name) >= Hint.SECRET
     if not is_secret(name, value):
         return False
     if name.lower() == "pass" and name != "pass" and match["sign"] != b"=":
@@ -264,7 +266,7 @@ def _is_loosely_linked_secret(match: re.Match[bytes], name: str, value: str, bef
         return True
     if hint_of(name) is Hint.PASSWORD:
         return _is_chosen(value) and not _is_name_of_cipher(value)
-    return hint_of(name) is Hint.SECRET and _is_random(value)
+    return hint_of(name) is Hint.SECRET and is_random(value)
 
 
 def _is_name_of_cipher(value: str) -> bool:
@@ -274,7 +276,7 @@ def _is_name_of_cipher(value: str) -> bool:
 def _is_literal(match: re.Match[bytes], name: str, value: str) -> bool:
     """Tells a bare `DB_PASSWORD=hunter` from `password: Secret` and `token = lexer.next`."""
     hint, link = hint_of(name), match["sign"] or match["pair"] or b""
-    if _ATTRIBUTE.fullmatch(value) and not _is_random(value):
+    if _ATTRIBUTE.fullmatch(value) and not is_random(value):
         return False
     if value.isdigit():
         return hint is Hint.PASSWORD or len(value) >= 12
@@ -285,7 +287,7 @@ def _is_literal(match: re.Match[bytes], name: str, value: str) -> bool:
         return (in_environment or not hint_of(value)) and link == b"=" and not is_argument
     if link == b"=" and not is_argument:
         return value.lower() not in name.lower()
-    if _is_chosen(value) or _is_random(value):
+    if _is_chosen(value) or is_random(value):
         return True
     is_setting = hint is Hint.PASSWORD or name.isupper() or "-" in value or len(value) >= 16
     return is_setting and bool(_ENDS_LINE.match(match.string, match.end()))

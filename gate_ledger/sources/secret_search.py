@@ -24,16 +24,20 @@ Rule = Callable[[bytes, int, int], Span | None]
 Opening = tuple[int, int, int]  # its number, start and end
 
 # After an opening, the signs that its secret may be on a later line: a name that ends its line,
-# an entry of .netrc, a here-document and a continued command.
+# an entry of .netrc, and a command that reads a here-document or goes on.
+_BREAK = r"""["'`, +]{0,9}+(?:\r?\n|\\+[rn])"""
 _GOES_ON = compile_lazily(
-    rb"""(?P<tail>[\w-]{0,40}+)(?:\\*+["'])?(?::(?: [|>][\d+-]{0,2})?| \{)?["'`, +]{0,9}+"""
-    rb"(?:\r?\n|\\+[rn])|(?<=machine )(?s:.{0,400}?)password"
-    rb"|(?<!://)[^\r\n<]{0,200}+(?:<<|(?<=\\)\r?\n)"
+    (
+        rf"""(?P<tail>[\w-]{{0,40}}+)(?:\\*+["'])?(?::(?: [|>][\d+-]{{0,2}})?{_BREAK}"""
+        rf"""|(?<=[A-Z]["']),{_BREAK}|(?: \{{)?{_BREAK}(?s:.{{0,300}}?)(?:[Vv]alue|default))"""
+        r"|(?<=machine )(?s:.{0,400}?)password"
+        r"|(?:(?<= )|(?<=mysql)|(?<=mariadb)|(?<=curl)|(?<=stdin)|(?<=-token)|(?<=chpasswd))"
+        r"[^\r\n<]{0,200}+(?:<<|(?<=\\)\r?\n)"
+    ).encode()
 )
 # The signs that a text must be read in some further way.
 _SIGNS = [*surroundings.ESCAPES, *surroundings.FLAG_IN_LIST, b"-----end "]
 _LINE_END = compile_lazily(rb"\r?\n|\\+[rn]")
-_LISTED = (b",", b"\n", b"-")  # what stands before any item of a list but its first
 _NEAR = 600  # bytes, which hold the next few lines or the rest of a list
 _FAR = 16_000  # and these the longest private key, with a long prefix on each line
 
@@ -140,12 +144,12 @@ def _as_lines(data: bytes, openings: list[Opening], found: list[Span]) -> Iterat
         sign = _GOES_ON.match(data, end)
         if sign and (sign["tail"] is None or hint_of(name_at(data, start, sign.end("tail"))[1])):
             stretches.append((start, end + _NEAR))
-    for stretch in _whole_lines(data, stretches):
+    for stretch in _whole_lines(data, stretches) if stretches else ():
         yield from surroundings.without_prefixes(data, *stretch)
 
 
 def _as_commands(data: bytes, flags: list[int]) -> Iterator[View]:
-    in_lists = [at for at in flags if data[max(0, at - 40) : at].rstrip(b" \\").endswith(_LISTED)]
+    in_lists = [at for at in flags if surroundings.follows_an_item(data, at)]
     for stretch in _whole_lines(data, [(max(0, at - _NEAR), at + _NEAR) for at in in_lists]):
         yield from surroundings.as_commands(data, *stretch)
 
@@ -199,6 +203,8 @@ def _key_lines_before(data: bytes, key_end: int) -> list[Span]:
         start = data.rfind(b"\n", 0, end) + 1
         line = _KEY_LINE.search(data, max(start, end - 200), end)
         if not line or len(line[1]) < (40 if spans else 2):  # only the last line is short
+            break
+        if b"-----" in data[start:end]:  # the edge of another key
             break
         spans.append(line.span(1))
         end = start - 1

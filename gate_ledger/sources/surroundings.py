@@ -91,6 +91,13 @@ def _after_prefix(data: bytes, start: int, end: int) -> int:
     return prefix.end() if prefix else start
 
 
+def follows_an_item(data: bytes, at: int) -> bool:
+    """Whether a later item of a list may start here: after a comma, or first on its line."""
+    before = data[max(0, at - 200) : at].rstrip(b" \\")
+    _, line_break, line = before.rpartition(b"\n")
+    return before.endswith(b",") or bool(line_break and _PREFIX.fullmatch(line))
+
+
 def as_commands(data: bytes, start: int, end: int) -> Iterator[View]:
     """Each list of words in a stretch of text, as JSON, YAML and source code write them."""
     words: list[Span] = []

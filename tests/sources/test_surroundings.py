@@ -124,6 +124,9 @@ COMMANDS = [
         lambda words: json.dumps(words, separators=(",", ":")),
         lambda words: json.dumps(words, indent=2),
         lambda words: json.dumps(json.dumps(words)),
+        lambda words: [*words, 3],
+        lambda words: "".join(f"+{line}\n" for line in json.dumps(words, indent=2).splitlines()),
+        lambda words: "".join(f"web | - {word}\n" for word in words),
         lambda words: "command:\n" + "".join(f"  - {word}\n" for word in words),
     ],
 )
@@ -156,7 +159,16 @@ def test_a_bare_value_is_masked_in_a_file_of_secrets_only(edit):
             assert safe_value(edit(path, value)) == edit(path, MASK)
         for path in ("/srv/shop/env.py", "token.py", ".env/notes.md"):
             assert safe_value(edit(path, value)) == edit(path, value)
-    for setting in ("8080", "production", "# mail", "LOG_LEVEL=debug", "OLD_NAME", "$OTHER"):
+    assert safe_value(edit(".env", f"MAPS={BODY}")) == edit(".env", f"MAPS={MASK}")
+    for setting in (
+        f"APP_ID={BODY}",
+        "8080",
+        "production",
+        "# mail",
+        "LOG_LEVEL=debug",
+        "OLD_NAME",
+        "$OTHER",
+    ):
         assert safe_value(edit(".env", setting)) == edit(".env", setting)
 
 
