@@ -80,7 +80,7 @@ def _content(data: bytes, line: Span, above: Span) -> Span:
     start, end = line
     known = _after_prefix(data, start, end)
     heads = [data[a : min(b, a + 200)].translate(_DIGITS_ALIKE) for a, b in (line, above)]
-    shared = _UP_TO_A_BREAK.match(os.path.commonprefix(heads))  # noqa: RUF071
+    shared = _UP_TO_A_BREAK.match(os.path.commonprefix(heads) or b"")  # noqa: RUF071
     longest = max(known, _after_prefix(data, start + shared.end(), end)) if shared else known
     literal = _LITERAL.fullmatch(data, known, end) or _LITERAL.fullmatch(data, longest, end)
     return literal.span(2) if literal else (longest, end)
