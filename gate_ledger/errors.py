@@ -1,5 +1,8 @@
 """Apart from model.py, so that the guard's quick path can raise it without importing msgspec."""
 
+import errno
+import sys
+
 
 class LedgerError(Exception):
     """A failure that the user can act on. The message names the cause and the fix."""
@@ -10,3 +13,10 @@ def refuse_blank(filters: dict[str, object]) -> None:
     for option, value in filters.items():
         if isinstance(value, str) and not value.strip():
             raise LedgerError(f"{option} is empty. Give it a value, or leave it out.")
+
+
+def is_closed_pipe(error: BaseException) -> bool:
+    """Windows reports one as an invalid argument. So it does a bad path, but then it names it."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None
+    return isinstance(error, BrokenPipeError)

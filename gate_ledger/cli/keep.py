@@ -3,6 +3,7 @@
 import sys
 from contextlib import redirect_stdout
 from functools import partial
+from glob import glob
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +21,7 @@ from gate_ledger.cli.options import (
     print_result,
 )
 from gate_ledger.errors import LedgerError
+from gate_ledger.render.keyboard import can_ask
 
 
 def export(
@@ -42,7 +44,14 @@ def merge(
     config: ConfigFile = None,
 ) -> None:
     """Add other ledgers or exports to this ledger."""
+    if sys.platform == "win32":  # whose shells leave `*` to the program
+        sources = [match for source in sources for match in _matches(source)]
     print_result(open_ledger(ledger, config).merge(*sources), form)
+
+
+def _matches(pattern: Path) -> list[Path]:
+    found = [] if pattern.exists() else glob(str(pattern.expanduser()))  # noqa: PTH207
+    return sorted(map(Path, found)) or [pattern]
 
 
 def forget(
@@ -80,7 +89,7 @@ def forget(
             return
         with redirect_stdout(sys.stderr):
             print_result(preview, Format.TABLE)
-            if not sys.stdin.isatty():
+            if not can_ask():
                 raise LedgerError("Nothing was forgotten: there is no terminal to ask. Add --yes.")
             typer.confirm("Forget them?", abort=True)
     print_result(forget(yes=True), form)

@@ -5,6 +5,7 @@ import io
 import logging
 import os
 import sys
+import traceback
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -13,8 +14,9 @@ from typer.core import TyperGroup
 
 import gate_ledger
 from gate_ledger.cli import ask, build, compaction, guard, keep, label, trial, variance
-from gate_ledger.errors import LedgerError
+from gate_ledger.errors import LedgerError, is_closed_pipe
 
+_TRACEBACK_VARIABLE = "GATE_LEDGER_TRACEBACK"
 _HELP_OPTIONS = ["-h", "--help"]
 GROUPS: dict[str, list[Callable[..., None] | typer.Typer]] = {
     "Start": [build.update, build.demo],
@@ -105,14 +107,34 @@ def main(arguments: list[str] | None = None) -> None:
     logger.setLevel(logging.INFO)
     try:
         try:
-            app(arguments, prog_name="gate-ledger")
+            # Typer would expand `$name`, `%name%` and `*` on Windows, even in SQL.
+            app(arguments, prog_name="gate-ledger", windows_expand_args=False)
         finally:
             logger.removeHandler(handler)
             logger.setLevel(logging.NOTSET)
             sys.stdout.flush()
-    except LedgerError as error:
-        _print_to_stderr(f"gate-ledger: {error}")
+    except (SystemExit, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # a panic in Polars is no Exception
+        _report(error)
         sys.exit(1)
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+
+
+def _report(error: BaseException) -> None:
+    if is_closed_pipe(error):  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
+        return
+    if os.environ.get(_TRACEBACK_VARIABLE):
+        traceback.print_exception(error)
+    message = str(error) if isinstance(error, LedgerError) else _unforeseen(error)
+    _print_to_stderr(f"gate-ledger: {message}")
+
+
+def _unforeseen(error: BaseException) -> str:
+    from gate_ledger.pipeline.workers import cause_of
+
+    return (
+        f"An unforeseen error ended the command ({cause_of(error)}). "
+        "What the ledger had stored until then is kept. "
+        f"To see the traceback, run it again with {_TRACEBACK_VARIABLE}=1 in the environment."
+    )

@@ -20,6 +20,7 @@ from gate_ledger.cli.options import (
 )
 from gate_ledger.config import ledger_path, load_config
 from gate_ledger.errors import LedgerError, refuse_blank
+from gate_ledger.render.keyboard import can_ask
 
 if TYPE_CHECKING:
     from gate_ledger.trials.running import Slot
@@ -139,7 +140,7 @@ def _carry_out(
     if dry_run:
         return
     if wanted and not yes:
-        if not sys.stdin.isatty():
+        if not can_ask():
             raise LedgerError("Each run spends money or allowance. Give --yes to start them.")
         typer.confirm("Each run spends money or allowance. Start them?", abort=True, err=True)
     if wanted:

@@ -11,6 +11,7 @@ from typing import TypedDict
 from gate_ledger.config import Config
 from gate_ledger.errors import LedgerError
 from gate_ledger.llm.contract import Backend
+from gate_ledger.render.keyboard import can_ask
 from gate_ledger.store import opening, state
 
 BACKENDS = ("gemini", "openai", "claude", "none")
@@ -86,7 +87,7 @@ def _saved_answers(path: Path) -> dict[str, bool]:
 
 def _agrees(path: Path, backend: Backend, amount: Callable[[Backend], str | None]) -> bool:
     """Asks only a person at a terminal, and saves the answer for this destination."""
-    if not (sys.stdin.isatty() and sys.stderr.isatty() and (sending := amount(backend))):
+    if not (can_ask() and sys.stderr.isatty() and (sending := amount(backend))):
         return False
     sys.stderr.write(
         f"A model can label what the rules could not. This would send {sending} "

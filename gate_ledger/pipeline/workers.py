@@ -26,6 +26,8 @@ Output = TypeVar("Output")
 MAX_WORKERS = 4
 # Or glibc hands each large buffer back to the system, and asks for it again a moment later.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+# The other end may go in mid-message, and Windows then raises no BrokenPipeError.
+_CLOSED_PIPE = (EOFError, OSError, pickle.UnpicklingError)
 
 
 class WorkerError(LedgerError):
@@ -39,7 +41,7 @@ class WorkerError(LedgerError):
         return f"{self.cause}. Run the command again; what was stored before is kept."
 
 
-def cause_of(error: Exception) -> str:
+def cause_of(error: BaseException) -> str:
     """One short line."""
     if isinstance(error, WorkerError):
         return error.cause
@@ -94,7 +96,7 @@ def _ask(idle: SimpleQueue[subprocess.Popen[bytes]], work: Callable[[Job], Any],
         pickle.dump((work, job), worker.stdin)
         worker.stdin.flush()
         output = pickle.load(worker.stdout)
-    except (EOFError, BrokenPipeError):
+    except _CLOSED_PIPE:
         raise WorkerError("A worker process ended early, perhaps for lack of memory") from None
     finally:
         idle.put(worker)
@@ -117,7 +119,7 @@ def _serve() -> None:
                 output = WorkerError(cause_of(error))
             pickle.dump(output, sys.stdout.buffer)
             sys.stdout.buffer.flush()
-        except (EOFError, BrokenPipeError):
+        except _CLOSED_PIPE:
             os._exit(0)
 
 

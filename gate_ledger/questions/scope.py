@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, TypedDict, TypeVar
 
 import polars as pl
@@ -146,6 +146,8 @@ def folders_named(db: Database, name: str) -> list[str]:
 
 
 def _ends_with(path: str, folders: str) -> bool:
+    if PureWindowsPath(path).drive:  # Windows ignores letter case, and logs it as it was typed
+        path, folders = path.lower(), folders.lower()
     return f"/{_slashed(path)}".endswith(f"/{folders}")
 
 

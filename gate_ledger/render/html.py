@@ -5,13 +5,14 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from platformdirs import user_cache_path
 
 from gate_ledger.config import APP
+from gate_ledger.errors import LedgerError
 from gate_ledger.render.charts import VEGA_LITE
 from gate_ledger.render.files import write_private
 from gate_ledger.render.page import Section
@@ -54,7 +55,13 @@ def _hash(script: str) -> str:
 @cache
 def _vega() -> str:
     """The script that draws charts. Bundling it takes seconds, so it is done once a version."""
-    name = f"vega-lite-{VEGA_LITE}-{version('vl-convert-python')}.js"
+    try:
+        name = f"vega-lite-{VEGA_LITE}-{version('vl-convert-python')}.js"
+    except PackageNotFoundError:
+        raise LedgerError(
+            "This page's charts need vl-convert-python, which has no build for Windows on ARM. "
+            "Leave out --output, or install gate-ledger with an x64 Python."
+        ) from None
     file = user_cache_path(APP, appauthor=False) / name
     with suppress(OSError, UnicodeDecodeError):
         return file.read_text(encoding="utf-8")

@@ -11,7 +11,7 @@ Finder = Callable[[bytes], list[tuple[int, int, int]]]
 def finder(phrases: list[bytes]) -> Finder:
     try:
         from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
-    except ImportError:  # it is installed only on the Pythons that it has wheels for
+    except ImportError:  # it is installed only where it has wheels
         return _slower_finder(phrases)
     # Left to choose, the library takes a slower automaton for more than 100 phrases.
     search = BytesAhoCorasick(phrases, MatchKind.LeftmostLongest, Implementation.DFA)

@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import shutil
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -12,7 +13,7 @@ from typing import TypeVar
 
 import duckdb
 
-from gate_ledger.errors import LedgerError
+from gate_ledger.errors import LedgerError, is_closed_pipe
 from gate_ledger.store import damage, reports
 from gate_ledger.store.database import Database, literal
 
@@ -160,8 +161,17 @@ def replacing(path: Path) -> Iterator[Path]:
     yield draft
     with draft.open("rb+") as file:
         os.fsync(file.fileno())
-    _beside(path, ".wal").unlink(missing_ok=True)
-    draft.replace(path)
+    when_free(path, lambda: _swap(draft, path))
+
+
+def _swap(draft: Path, path: Path) -> None:
+    try:
+        _beside(path, ".wal").unlink(missing_ok=True)
+        draft.replace(path)
+    except PermissionError:
+        if sys.platform == "win32":  # where a reader or a virus scanner can have either file open
+            raise _BusyError("another program") from None
+        raise
 
 
 def _migrate(path: Path, version: int) -> None:
@@ -255,8 +265,12 @@ def _attached(path: Path, options: str) -> duckdb.DuckDBPyConnection:
         connection.close()
         if holder := _HOLDER.search(str(error)):
             raise _BusyError(holder[1]) from None
-        if re.search("set lock|handle conflict|already attached|by another process", str(error)):
+        if re.search("set lock|handle conflict|already attached", str(error)):
             raise _BusyError("another connection") from None
+        # These words are DuckDB's. Windows gives the reason after them, in its own language.
+        is_refused = sys.platform == "win32" and "Cannot open file" in str(error)
+        if is_refused and os.access(path, os.W_OK):
+            raise _BusyError("another program") from None
         raise
 
 
@@ -290,14 +304,14 @@ def when_free(path: Path, attempt: Callable[[], T]) -> T:
 def explained(path: Path) -> Iterator[None]:
     try:
         yield
-    except BrokenPipeError:
-        raise
     except (duckdb.InterruptException, RuntimeError) as error:
         # This is how DuckDB reports Ctrl-C in the middle of a query.
         if isinstance(error, RuntimeError) and str(error) != "Query interrupted":
             raise
         raise KeyboardInterrupt from None
     except (OSError, duckdb.Error) as error:
+        if is_closed_pipe(error):
+            raise
         raise _explanation(path, error) from error
 
 

@@ -63,7 +63,8 @@ def files_used_by(tmp_path):
 def test_the_code_version_covers_what_deriving_uses_and_nothing_else(files_used_by):
     used, listed = files_used_by(DERIVE), set(files_in(derive._DERIVING))
     assert used - listed - set(files_in(CARRYING)) == set()
-    assert listed - used == {PACKAGE / "shell" / "windows.py"}  # imported for PowerShell alone
+    # One is imported for PowerShell alone, and the other for the commands that a summary suggests.
+    assert listed - used == {PACKAGE / "shell" / name for name in ("windows.py", "quoting.py")}
 
 
 def test_the_stamp_of_the_report_covers_what_showing_uses_and_nothing_else(files_used_by):
