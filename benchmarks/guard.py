@@ -75,16 +75,25 @@ def replay(logs: Path) -> None:
     for session in read_sessions([logs]):
         for call in session.calls:
             shell = SHELLS.get(call.tool)
-            if shell and (command := irreversible_in(call.argument("command"), shell=shell)):
+            line, folder = call.argument("command"), folder_of(session)
+            if shell and (steps := irreversible_in(line, shell=shell, folder=folder)):
+                command = steps.in_short
                 kind = "pushes" if command.startswith("git push") else "other commands"
                 then = as_of(session, call)
-                found = concerns(then, derive_checks(then, catalog, {}), call.tool_use_id, [])
+                found = concerns(
+                    then, derive_checks(then, catalog, {}), call.tool_use_id, [], steps
+                )
                 seen[kind] += 1
                 asked[kind] += bool(found)
                 for concern in found:
                     print(f"{call.tool_use_id} {command!r}: {concern.evidence}")
     for kind in seen:
         print(f"It would have questioned {asked[kind]} of {seen[kind]} {kind}.")
+
+
+def folder_of(session: Session) -> str:
+    folders = (setting for setting in session.settings if setting.name == "project")
+    return next((setting.value for setting in folders), ".")
 
 
 def as_of(session: Session, call: Call) -> Session:

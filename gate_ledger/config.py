@@ -5,7 +5,7 @@ import json
 import math
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,8 +13,11 @@ from gate_ledger.errors import LedgerError
 
 APP = "gate-ledger"
 FILE_NAME = "gate-ledger.toml"
+# Private. It names the session's folder to the background update, which works in another.
+FOLDER_VARIABLE = "_GATE_LEDGER_FOLDER"
 # A cloned repository must not decide where text is sent or what is run.
 _PROJECT_KEYS = {"gate", "constraints", "irreversible"}
+_TYPES = {"object": dict, "array": list, "string": str, "boolean": bool}
 _PACKAGE = Path(__file__).parent
 
 AnyPath = str | os.PathLike[str]
@@ -26,7 +29,7 @@ class Config(NamedTuple):
     user: Settings
     project_file: Path | None
     project: Settings
-    project_fault: str = ""  # why the guard went without the project's file
+    mistakes: tuple[str, ...] = ()  # those that the guard went on in spite of
 
     @property
     def user_gates(self) -> list[Settings]:
@@ -83,43 +86,66 @@ def ledger_path(given: AnyPath | None) -> Path:
     return Path(chosen).expanduser().resolve()
 
 
-def load_config(
-    given: AnyPath | None = None, folder: Path | None = None, *, by_schema: bool = True
-) -> Config:
-    """The settings in the user's file, or `given`, and in the nearest project file above `folder`.
+def load_config(given: AnyPath | None = None) -> Config:
+    """The settings in the user's file, or `given`, and in the nearest project file."""
+    return _load(given, Path(os.environ.get(FOLDER_VARIABLE) or "."), _read_checked)
 
-    The guard cannot wait for jsonschema, so it goes without, and `guard status` checks the files.
-    It also goes on without a project's file that is at fault.
+
+def load_usable_config(given: AnyPath | None, folder: Path) -> Config:
+    """For the guard, which no mistake may stop: all settings but those that are at fault.
+
+    It cannot wait for jsonschema, so only keys, types and choices are checked.
     """
+    mistakes = []
+
+    def read_usable(path: Path, is_projects: bool) -> Settings:
+        try:
+            written = _read(path, schema := config_schema())
+            usable: Settings = _part_that_fits(written, schema)
+            if is_projects:
+                _refuse_own_keys(usable, path)
+        except LedgerError as error:
+            mistakes.append(str(error))
+            return {}
+        if usable != written:
+            mistakes.append(f"{path} has an unknown key or a wrong value.")
+        return usable
+
+    return _load(given, folder, read_usable)._replace(mistakes=tuple(mistakes))
+
+
+def read_project_file(path: Path) -> Settings:
+    return _read_checked(path, is_projects=True)
+
+
+def _load(given: AnyPath | None, folder: Path, read: Callable[[Path, bool], Settings]) -> Config:
     user_file = Path(given).expanduser() if given else user_config_file()
-    user = _read(user_file, by_schema) if given or user_file.exists() else {}
-    folder = (folder or Path.cwd()).resolve()
+    user = read(user_file, False) if given or os.path.exists(user_file) else {}  # noqa: PTH110
+    folder = folder.resolve()
     nearby = (parent / FILE_NAME for parent in (folder, *folder.parents))
     project_file = next((file for file in nearby if os.path.isfile(file)), None)  # noqa: PTH113
     if project_file is None or project_file == user_file.resolve():
         return Config(user_file, user, None, {})
-    try:
-        project = read_project_file(project_file, by_schema=by_schema)
-    except LedgerError as error:
-        if by_schema:
-            raise
-        return Config(user_file, user, project_file, {}, str(error))
-    return Config(user_file, user, project_file, project)
+    return Config(user_file, user, project_file, read(project_file, True))
 
 
-def read_project_file(path: Path, *, by_schema: bool = True) -> Settings:
-    settings = _read(path, by_schema)
-    if not _has_shape(settings, config_schema()):
-        raise LedgerError(f"{path}: a value has the wrong type. Run `gate-ledger guard status`.")
+def _read_checked(path: Path, is_projects: bool) -> Settings:
+    settings = _read(path, schema := config_schema())
+    validate(settings, schema, path)
+    if is_projects:
+        _refuse_own_keys(settings, path)
+    return settings
+
+
+def _refuse_own_keys(settings: Settings, project_file: Path) -> None:
     forbidden = sorted(set(settings) - _PROJECT_KEYS)
     if "except" in settings.get("irreversible", ()):
         forbidden.append("irreversible.except")
     if forbidden:
         raise LedgerError(
-            f"{path}: a project's file may not set {', '.join(forbidden)}. "
+            f"{project_file}: a project's file may not set {', '.join(forbidden)}. "
             f"Move that to your own file, {user_config_file()}."
         )
-    return settings
 
 
 def read_text(path: Path) -> str:
@@ -172,23 +198,27 @@ def config_schema() -> Settings:
     return schema
 
 
-def _read(path: Path, by_schema: bool) -> Settings:
-    schema = config_schema()
+def _read(path: Path, schema: Settings) -> Settings:
     settings: Settings = _with_choices_in_lower_case(read_toml(path), schema)
-    if by_schema:
-        validate(settings, schema, path)
     return settings
 
 
-def _has_shape(value: Any, schema: Settings) -> bool:
-    """Whether tables, lists and strings stand where the schema has them."""
-    kind = {"object": dict, "array": list, "string": str}.get(str(schema.get("type")), object)
-    if not isinstance(value, kind):
-        return False
+def _part_that_fits(value: Any, schema: Settings) -> Any:
+    """The value without the unknown keys, wrong types and wrong choices inside it."""
     if isinstance(value, dict):
-        return all(_has_shape(v, schema.get("properties", {}).get(k, {})) for k, v in value.items())
-    items = value if isinstance(value, list) else []
-    return all(_has_shape(item, schema.get("items", {})) for item in items)
+        known = schema.get("properties", {})
+        fitting = (key for key in value if key in known and _fits(value[key], known[key]))
+        return {key: _part_that_fits(value[key], known[key]) for key in fitting}
+    if isinstance(value, list):
+        each = schema.get("items", {})
+        return [_part_that_fits(item, each) for item in value if _fits(item, each)]
+    return value
+
+
+def _fits(value: Any, schema: Settings) -> bool:
+    if "enum" in schema:
+        return value in schema["enum"]
+    return isinstance(value, _TYPES.get(schema.get("type", ""), object))
 
 
 def _with_choices_in_lower_case(value: Any, schema: Settings) -> Any:

@@ -8,10 +8,13 @@ from gate_ledger.derive import constraints
 from gate_ledger.derive.changes import only_looks
 from gate_ledger.derive.session import Derived
 from gate_ledger.derive.shipping import Stage
+from gate_ledger.guard.irreversible import Irreversible
+from gate_ledger.guard.tests_first import tests_come_first
 from gate_ledger.guard.unanswered import awaits_answers, surely_unanswered, without_fate
 from gate_ledger.records.checks import Check, Finding
 from gate_ledger.records.facts import Kind, Session
 from gate_ledger.records.vocabulary import AnswerState, Decision, FollowUp, GateType, Judge
+from gate_ledger.shell import split_commands
 
 # Past this, a review with no answer has been lost, and is not still running.
 _LONGEST_REVIEW = timedelta(hours=1)
@@ -24,13 +27,23 @@ class Concern(NamedTuple):
 
 
 def concerns(
-    session: Session, derived: Derived, call_id: str | None, terms: Sequence[str]
+    session: Session,
+    derived: Derived,
+    call_id: str | None,
+    terms: Sequence[str],
+    command: Irreversible | None = None,
 ) -> list[Concern]:
     """Before the call with this id, which has not run yet."""
     own = [check for check in derived.checks if call_id and check.tool_use_id == call_id]
     earlier = [check for check in derived.checks if not call_id or check.tool_use_id != call_id]
-    # As in `pytest && git push`, where the push runs only if the tests pass.
-    tests_first = any(c.gate.gate_type is GateType.TEST and c.exit_is_own for c in own)
+    tests = [
+        written.argv
+        for check in own
+        if check.gate.gate_type is GateType.TEST and check.gate.judge is Judge.TOOL
+        for at, written in enumerate(split_commands(check.request, check.shell))
+        if at == check.position
+    ]
+    tests_first = command and tests_come_first(command.line, command.shell, tests, command.steps)
     return [
         *(_open(check, derived) for check in _open_rejections(earlier)),
         *_unanswered(session, derived, earlier),

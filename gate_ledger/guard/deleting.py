@@ -4,7 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
+from gate_ledger.guard.disposable import is_disposable
 from gate_ledger.shell import Command
+
+Paths = list[str]
 
 # These patterns are compiled only when needed, since the hook runs before every command.
 _DESTRUCTIVE_SQL = r"\b(?:drop\s+(?:table|database|schema|column)|truncate\s+[\w\"`]|delete\s+from)"
@@ -26,19 +29,13 @@ _STATEMENTS = {
     **dict.fromkeys(("redis-cli", "valkey-cli"), r"\bflush(?:all|db)\b"),
 }
 _RECURSIVE = r"--recursive|-[a-zA-Z]{0,4}[rR][a-zA-Z]{0,4}"
-# What a build or an install makes again.
-_DISPOSABLE = (
-    r"(?:.*/)?(?:node_modules|__pycache__|\.?venv|\.\w*[-_]?cache|[^/]*\.egg-info|htmlcov"
-    r"|\.(?:next|nuxt|turbo|tox|nox|svelte-kit|vite|gradle|dart_tool|nyc_output|hypothesis)"
-    r"|DerivedData|test-results|playwright-report)(?:/.*)?|.*\.(?:py[co]|o|class|DS_Store|tmp)"
-    r"|(?:(?:/private)?/tmp|/var/tmp|/var/folders|\$\{?TMPDIR\}?|\$env:TE?MP|%TEMP%)/[^/].*"
-    # Outside the project, a folder called build may well hold someone's work.
-    r"|(?:.*/)?(?:_?build|dist|target|coverage|obj)/?\*?"
-    r"|(?![~/$]|\w:)(?:.*/)?(?:_?build|dist|target|coverage|obj)/.*"
-)
+_NO_TARGET = r"-.*|\{\}|\$_(?:\.\w+)?"  # an option, or what stands for each piped item
+_BLOCK_TAKERS = ("where-object", "where", "?", "foreach-object", "%")
+_LISTING_FILTERS = ("-filter", "-include")
+_LISTING_OPTIONS = (*_LISTING_FILTERS, "-exclude", "-depth", "-erroraction", "-ea", "-attributes")
 
 
-def destroys(commands: Sequence[Command], position: int, line: str) -> bool:
+def destroys(commands: Sequence[Command], position: int, line: str, folder: str) -> bool:
     """Whether the command at this position of a line deletes what cannot be made again."""
     argv = commands[position].argv
     is_piped = position > 0 and commands[position - 1].operator == "|"
@@ -49,29 +46,71 @@ def destroys(commands: Sequence[Command], position: int, line: str) -> bool:
         return any(
             re.search(_STATEMENTS[argv[0]], re.sub(_SQL_TEXT, "''", text), re.I) for text in texts
         )
+    deleted = _deleted(commands, position, source)
+    if deleted is None:
+        return False
+    moves = _in_same_shell(commands, position)
+    return not any(
+        paths and all(is_disposable(path, moves, folder) for path in paths) for paths in deleted
+    )
+
+
+def _deleted(commands: Sequence[Command], position: int, source: list[str]) -> list[Paths] | None:
+    """Lists of paths, each of which covers all that goes. None if it is no recursive delete."""
+    argv = commands[position].argv
     if argv[0] == "find":
         runs_rm = ("-exec", "rm") in pairwise(argv) and _is_recursive(argv)
-        return ("-delete" in argv or runs_rm) and not _finds_disposable(argv)
-    if argv[0] != "rm" or not _is_recursive(argv):
-        return False
-    targets = [word for word in argv[1:] if not word.startswith("-") and word != "{}"]
-    return not (_are_disposable(targets) if targets else _finds_disposable(source))
+        return _found(argv) if "-delete" in argv or runs_rm else None
+    if argv[0] != "rm":
+        return None
+    targets = [word for word in argv[1:] if not re.fullmatch(_NO_TARGET, word)]
+    if not targets and (listing := _recursive_listing(commands[:position])):
+        return _listed(listing)
+    if not _is_recursive(argv):
+        return None
+    return _found(source) if not targets and source[:1] == ["find"] else [targets]
 
 
 def _is_recursive(argv: list[str]) -> bool:
     return any(re.fullmatch(_RECURSIVE, word) for word in argv[argv.index("rm") :])
 
 
-def _finds_disposable(argv: list[str]) -> bool:
-    if argv[:1] != ["find"]:
-        return False
-    folders = list(takewhile(lambda word: not word.startswith("-"), argv[1:]))
+def _found(argv: list[str]) -> list[Paths]:
+    folders = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), argv[1:]))
     names = [name for option, name in pairwise(argv) if option in ("-name", "-iname")]
     is_negated = any(a in ("!", "-not") and b in ("-name", "-iname") for a, b in pairwise(argv))
-    return _are_disposable(folders) or (_are_disposable(names) and not is_negated)
+    return _below(folders, [] if is_negated else names)
 
 
-def _are_disposable(paths: list[str]) -> bool:
-    return bool(paths) and all(
-        ".." not in path and re.fullmatch(_DISPOSABLE, path[:500]) for path in paths
-    )
+def _recursive_listing(earlier: Sequence[Command]) -> list[str] | None:
+    """The `Get-ChildItem -Recurse` that the pipeline starts with, past any filters."""
+    for argv, operator, _ in reversed(earlier):
+        if argv[0] == "ls" and operator == "|":
+            options = (word.lower() for word in argv if len(word) > 1)
+            return argv if any("-recurse".startswith(option) for option in options) else None
+        if operator != "|" and argv[0] not in _BLOCK_TAKERS:
+            break
+    return None
+
+
+def _listed(argv: list[str]) -> list[Paths]:
+    folders, names = Paths(), Paths()
+    words = "\n".join(argv).replace(",\n", ",").split("\n")  # `a, b` is one value
+    for before, word in pairwise(words):
+        if before.lower() in _LISTING_FILTERS:
+            names += word.split(",")
+        elif before.lower() not in _LISTING_OPTIONS and not word.startswith("-"):
+            folders += word.split(",")
+    return _below(folders, names)
+
+
+def _below(folders: Paths, names: Paths) -> list[Paths]:
+    return [folders, [f"{folder}/{name}" for folder in folders or ["."] for name in names]]
+
+
+def _in_same_shell(commands: Sequence[Command], position: int) -> list[Command]:
+    """The earlier commands, less those of subshells that have ended."""
+    start = position
+    while start and commands[start].nested and commands[start - 1].nested:
+        start -= 1
+    return [*(c for c in commands[:start] if not c.nested), *commands[start:position]]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gate_ledger.config import Config
-from gate_ledger.guard.irreversible import irreversible_in
+from gate_ledger.guard.irreversible import Irreversible, irreversible_in
 from gate_ledger.shell import Shell
 
 Event = dict[str, Any]
@@ -24,11 +24,11 @@ SWITCHES = {
 }
 
 
-def guarded_command(event: Event, config: Config) -> str | None:
-    """The first command of the event's line that cannot be taken back, in short."""
+def guarded_command(event: Event, config: Config) -> Irreversible | None:
     own, project = (settings.get("irreversible", {}) for settings in (config.user, config.project))
     added = [*own.get("commands", []), *project.get("commands", [])]
-    return irreversible_in(command_of(event), added, own.get("except", []), shell_of(event))
+    exempt, folder = own.get("except", []), event.get("cwd") or "."
+    return irreversible_in(command_of(event), added, exempt, shell_of(event), folder)
 
 
 def command_of(event: Event) -> str:

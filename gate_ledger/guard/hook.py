@@ -7,8 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from gate_ledger.config import Config, load_config
-from gate_ledger.errors import LedgerError
+from gate_ledger.config import Config, load_usable_config
 from gate_ledger.guard.events import (
     PLUGIN_FLAG,
     SWITCHES,
@@ -56,25 +55,34 @@ def respond(event: Event, options: dict[str, str], *, is_plugins: bool = False) 
     """The reply to an event, or None for silence. `options` may hold --config and --ledger."""
     name = event["hook_event_name"]
     folder = Path(event.get("cwd") or ".")
-    config = load_config(options.get("--config"), folder, by_schema=False)
+    config = load_usable_config(options.get("--config"), folder)
     is_on = name in SWITCHES and config.user.get("guard", {}).get(SWITCHES[name], True)
-    if not (is_on and _may_matter(event, config)):
+    matters = is_on and _may_matter(event, config)
+    if not (matters or config.mistakes):
         return None
     if is_plugins:
         from gate_ledger.guard.plugin import settings_have_hook
 
         if settings_have_hook(name):
             return None
-    if name == "SessionEnd":
+    if name == "SessionEnd":  # Claude Code shows nothing that is said now
         from gate_ledger.guard.updating import start_update
 
-        start_update(event, options)
+        if matters:
+            start_update(event, options)
         return None
+    from gate_ledger.guard.notices import notice
+
+    reply = _response(event, config) if matters else {}
+    if told := notice(event, config):
+        reply["systemMessage"] = "\n".join(filter(None, [reply.get("systemMessage"), told]))
+    return reply or None
+
+
+def _response(event: Event, config: Config) -> Event:
     from gate_ledger.guard.responses import RESPONSES
 
-    if config.project_fault:
-        _note_failure(event, LedgerError(config.project_fault))
-    return RESPONSES[name](event, config)
+    return RESPONSES[event["hook_event_name"]](event, config) or {}
 
 
 def _may_matter(event: Event, config: Config) -> bool:

@@ -26,7 +26,7 @@ from gate_ledger.sources.claude.hook_outcomes import GUARD_PROGRAM
 
 
 def install(scope: SettingsScope, ledger: Path | None, config: Path | None) -> list[Section]:
-    load_config(config)  # with a broken one, the hooks would let everything through
+    load_config(config)  # a mistake is best named now
     given = {"--config": config, "--ledger": ledger}
     options = {name: path.expanduser().resolve().as_posix() for name, path in given.items() if path}
     command = HookCommand(_own_program() if scope == "user" else GUARD_PROGRAM, options)
@@ -127,7 +127,8 @@ def _write(file: Path, settings: Settings) -> None:
 
 
 def _advice_for_a_team(command: HookCommand) -> list[Block]:
-    advice = [f"Everyone who shares this file needs {GUARD_PROGRAM} on their PATH."]
+    advice = ["Claude Code does not load them for a session that starts in a subfolder."]
+    advice += [f"Everyone who shares this file needs {GUARD_PROGRAM} on their PATH."]
     if not shutil.which(GUARD_PROGRAM):
         advice += [f"It is not on yours: add {Path(_own_program()).parent}."]
     if command.options:

@@ -61,16 +61,28 @@ _DRY_RUN_BY_PROGRAM = {
 }
 
 
+class Irreversible:
+    """A line, and those of its commands that cannot be taken back."""
+
+    def __init__(self, line: str, shell: Shell, steps: list[list[str]]) -> None:
+        self.line, self.shell, self.steps = line, shell, steps
+        self.in_short = " ".join(steps[0])[:80]
+
+
 def irreversible_in(
-    line: str, added: Sequence[str] = (), exempt: Sequence[str] = (), shell: Shell = Shell.POSIX
-) -> str | None:
-    """The first command of a line that cannot be taken back, in short, or None."""
-    commands = split_commands(line, shell)
-    for position, (argv, *_) in enumerate(commands):
-        counts = _matches(argv, added) or _is_known(argv) or destroys(commands, position, line)
+    line: str,
+    added: Sequence[str] = (),
+    exempt: Sequence[str] = (),
+    shell: Shell = Shell.POSIX,
+    folder: str = ".",
+) -> Irreversible | None:
+    """The commands that cannot be taken back, of a line that starts in this folder."""
+    commands, steps = split_commands(line, shell), []
+    for at, (argv, *_) in enumerate(commands):
+        counts = _matches(argv, added) or _is_known(argv) or destroys(commands, at, line, folder)
         if counts and not _only_shows(argv) and not _matches(argv, exempt):
-            return " ".join(argv)[:80]
-    return None
+            steps.append(argv)
+    return Irreversible(line, shell, steps) if steps else None
 
 
 def _only_shows(argv: list[str]) -> bool:

@@ -3,12 +3,10 @@
 import os
 import re
 import shutil
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from gate_ledger.config import Settings
-from gate_ledger.errors import LedgerError
 from gate_ledger.guard import wiring
 from gate_ledger.guard.events import PLUGIN_FLAG
 from gate_ledger.sources.claude.folders import claude_folder
@@ -49,10 +47,14 @@ def find() -> Plugin | None:
     installed = _plugin_entries(claude_folder() / "plugins" / "installed_plugins.json", "plugins")
     by_id = {
         name: Plugin(name, file, bool(is_enabled), bool(installed.get(name)))
-        for file in wiring.settings_files(wiring.settings_file("project"))
+        for file in wiring.settings_files(Path.cwd())
         for name, is_enabled in _plugin_entries(file, "enabledPlugins").items()
     }
     return max(by_id.values(), key=lambda each: each.is_active, default=None)
+
+
+def is_enabled_in(file: Path) -> bool:
+    return any(_plugin_entries(file, "enabledPlugins").values())
 
 
 def settings_have_hook(event: str) -> bool:
@@ -63,21 +65,15 @@ def settings_have_hook(event: str) -> bool:
     project = Path(os.environ.get("CLAUDE_PROJECT_DIR") or ".")
     commands = (
         wiring.own_command(hook)
-        for file in wiring.settings_files(project / ".claude" / "settings.json")
-        for group in wiring.own_groups(_readable(file)).get(event, [])
+        for file in wiring.settings_files(project.absolute())
+        for group in wiring.own_groups(wiring.readable_settings(file)).get(event, [])
         for hook in group["hooks"]
     )
     return any(command and shutil.which(command.program) for command in commands)
 
 
 def _plugin_entries(file: Path, key: str) -> Settings:
-    entries = _readable(file).get(key)
+    entries = wiring.readable_settings(file).get(key)
     if not isinstance(entries, dict):
         return {}
     return {name: value for name, value in entries.items() if _ID.fullmatch(name)}
-
-
-def _readable(file: Path) -> Settings:
-    with suppress(LedgerError):  # Claude Code skips a broken file too
-        return wiring.read_settings(file)
-    return {}

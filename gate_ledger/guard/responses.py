@@ -40,14 +40,16 @@ class Owed(NamedTuple):
 
 
 def before_command(event: Event, config: Config) -> Event | None:
-    mode = config.user.get("guard", {}).get("mode", "ask").lower()
+    mode = config.user.get("guard", {}).get("mode", "ask")
+    command = guarded_command(event, config)
+    assert command, "the hook has checked"
     live = LiveTranscript(event)
     live.wait_for_earlier_results()
     live.add_call()
     session = live.session()
     by_subject: dict[tuple[str, str | None], Concern] = {}
     for derived, terms in _readings(session, config):
-        for concern in concerns(session, derived, live.call_id, terms):
+        for concern in concerns(session, derived, live.call_id, terms, command):
             by_subject.setdefault(
                 (concern.kind, concern.check.check_id if concern.check else None), concern
             )
@@ -56,7 +58,7 @@ def before_command(event: Event, config: Config) -> Event | None:
         return None
     lines = [f"- {concern.evidence}" for concern in found[:_MOST_CONCERNS]]
     lines += [f"- and {len(found) - len(lines)} more"] if len(found) > len(lines) else []
-    reason = _said(f"before `{mask(guarded_command(event, config) or '')}`:", *lines)
+    reason = _said(f"before `{mask(command.in_short)}`:", *lines)
     action = {"ask": "asked", "deny": "denied", "warn": "warned"}[mode]
     kinds = ", ".join(dict.fromkeys(concern.kind for concern in found))
     _note(event, action, kinds, [concern.check for concern in found if concern.check])
@@ -135,7 +137,10 @@ RESPONSES: dict[str, Callable[[Event, Config], Event | None]] = {
 
 def _catalogs(config: Config) -> list[Catalog]:
     """The user's gates, and then those with the project's, which can thus only add concerns."""
-    catalogs = [load_catalog(config.user_gates)]
+    try:
+        catalogs = [load_catalog(config.user_gates)]
+    except LedgerError:  # the background update reports it
+        catalogs = [load_catalog()]
     if config.project.get("gate"):
         with suppress(LedgerError):  # `guard status` reports it
             catalogs.append(load_catalog(config.gates))

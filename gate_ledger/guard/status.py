@@ -54,7 +54,7 @@ def status(config: Path | None) -> Result:
 def _probes(config: Path | None) -> Iterator[Probe]:
     user = wiring.settings_file("user")
     files: dict[Path, Settings] = {}  # each outranks those before it
-    for file in wiring.settings_files(wiring.settings_file("project")):
+    for file in wiring.settings_files(Path.cwd()):
         try:
             files[file] = wiring.read_settings(file)
         except LedgerError as error:
@@ -72,7 +72,7 @@ def _probes(config: Path | None) -> Iterator[Probe]:
         yield Probe("installed", True, "By the plugin.")
         yield _program(HookCommand(GUARD_PROGRAM, {}), is_trusted=True)
     elif not commands:
-        yield Probe("installed", False, f"No. {_INSTALL}")
+        yield Probe("installed", False, _why_not_installed())
     if len({command.line for command in commands}) > 1:
         fix = "Keep one, with `gate-ledger guard uninstall`."
         yield Probe("installed", False, f"More than once, so all is said twice. {fix}")
@@ -89,7 +89,20 @@ def _installed(file: Path, groups: dict[str, list[Settings]]) -> Probe:
         return Probe("installed", False, f"{file} lacks {missing}. {_INSTALL}")
     if outdated := ", ".join(wiring.outdated_events(groups)):
         return Probe("installed", False, f"{file} has an older matcher for {outdated}. {_INSTALL}")
+    if file.name == "settings.json" and file != wiring.settings_file("user"):
+        return Probe("installed", True, f"{file}, but not for sessions that start in a subfolder.")
     return Probe("installed", True, str(file))
+
+
+def _why_not_installed() -> str:
+    shared = wiring.settings_file("project")
+    has_guard = wiring.own_groups(wiring.readable_settings(shared)) or plugin.is_enabled_in(shared)
+    if not has_guard or shared in wiring.settings_files(Path.cwd()):
+        return f"No. {_INSTALL}"
+    return (
+        f"Not for sessions that start in this subfolder, since Claude Code does not load {shared} "
+        "for them. Start at the top of the repository, or run `gate-ledger guard install`."
+    )
 
 
 def _plugin(found: plugin.Plugin, *, has_own_hooks: bool) -> Probe:

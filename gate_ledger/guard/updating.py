@@ -1,11 +1,12 @@
 """Starts `update` when a session ends, and does not wait for it."""
 
+import os
 import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
 
-from gate_ledger.config import load_config
+from gate_ledger.config import FOLDER_VARIABLE, load_config
 from gate_ledger.errors import LedgerError
 from gate_ledger.guard import journal
 from gate_ledger.guard.events import Event
@@ -19,12 +20,15 @@ _ERROR_PREFIXES = ("gate-ledger: ", "Traceback ")
 
 
 def start_update(event: Event, options: dict[str, str]) -> None:
+    folder = Path(event.get("cwd") or ".").absolute()
     command = [sys.executable, "-P", "-m", __name__]
-    command += [word for option in options.items() for word in option]
-    transcript = Path(event.get("transcript_path") or "")
+    if ledger := options.get("--ledger") or os.environ.get("GATE_LEDGER_PATH"):
+        command += ["--ledger", str(folder / Path(ledger).expanduser())]
+    if config := options.get("--config"):
+        command += ["--config", str(Path(config).expanduser().absolute())]
+    transcript = Path(event.get("transcript_path") or "").absolute()
     if transcript.is_file() and not any(map(transcript.is_relative_to, default_sources())):
         command += _as_options([transcript, transcript.with_suffix("")])
-    folder = Path(event.get("cwd") or ".")
     journal.note("SessionEnd", event.get("session_id"), "updated", "started `update`")
     file = journal.folder() / ERRORS_FILE
     file.write_bytes(b"")
@@ -32,7 +36,9 @@ def start_update(event: Event, options: dict[str, str]) -> None:
     with file.open("ab") as errors:  # appended to, since an earlier update may still be writing
         subprocess.Popen(
             command,
-            cwd=folder if folder.is_dir() else Path.home(),
+            # Not the session's folder: Windows cannot remove one in which a process works.
+            cwd=journal.folder(),
+            env=os.environ | {FOLDER_VARIABLE: str(folder)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=errors,
@@ -46,13 +52,12 @@ def _as_options(places: list[Path]) -> list[str]:
     return [word for place in places if place.exists() for word in ("--source-dir", str(place))]
 
 
-def _usual_folders(options: list[str]) -> list[Path]:
+def _usual_folders(config: str | None) -> list[Path]:
     """Those that `update` would read, if no --source-dir took their place."""
     from gate_ledger.sources.registry import default_folders  # too slow for the hook itself
 
-    named = dict(zip(options[::2], options[1::2], strict=True))
     try:
-        return default_folders(load_config(named.get("--config")))
+        return default_folders(load_config(config))
     except LedgerError:  # `update` will report it
         return default_folders(None)
 
@@ -75,8 +80,13 @@ def has_failed() -> bool:
 
 def _watch_update(options: list[str]) -> None:
     """Runs it in a further process, because one that crashes or is killed cannot say so itself."""
-    if "--source-dir" in options:
-        options = [*_as_options(_usual_folders(options)), *options]
+    config = dict(zip(options[::2], options[1::2], strict=True)).get("--config")
+    is_gone = config is not None and not Path(config).is_file()
+    if "--source-dir" in options or is_gone:
+        options = [*_as_options(_usual_folders(config)), *options]
+    if is_gone:  # `update` would refuse to start, and the logs would expire
+        print(f"gate-ledger: {config} is missing, so `update` ran without it.", file=sys.stderr)
+        options = [word for word in options if word not in ("--config", config)]
     command = [sys.executable, "-P", "-c", _QUIET_CLI, "update", "--llm", "none", *options]
     if code := subprocess.run(command).returncode:
         sys.exit(f"gate-ledger: `update` ended with exit code {code}.")

@@ -3,11 +3,13 @@
 import json
 import os
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from gate_ledger.config import Settings, read_text
 from gate_ledger.errors import LedgerError
+from gate_ledger.guard.disposable import repository_around
 from gate_ledger.guard.events import SHELLS, SWITCHES
 from gate_ledger.sources.claude.folders import claude_folder
 from gate_ledger.sources.claude.hook_outcomes import GUARD_PROGRAM
@@ -49,15 +51,18 @@ def settings_file(scope: SettingsScope) -> Path:
     """The scope's file. A project is the repository around the working folder, or that folder."""
     if scope == "user":
         return claude_folder() / "settings.json"
-    here = Path.cwd()
-    roots = (f for f in (here, *here.parents) if (f / ".git").exists() and f != Path.home())
-    return next(roots, here) / ".claude" / "settings.json"
+    return (repository_around(Path.cwd()) or Path.cwd()) / ".claude" / "settings.json"
 
 
-def settings_files(project_file: Path) -> list[Path]:
-    """The user's, the project's and its local file. Each outranks those before it."""
-    local_file = project_file.with_name("settings.local.json")
-    return list(dict.fromkeys([settings_file("user"), project_file, local_file]))
+def settings_files(folder: Path) -> list[Path]:
+    """Those that a session loads if it starts in this folder. Each outranks those before it.
+
+    From the top of the repository, a session in a subfolder loads the local file alone.
+    """
+    own, top = folder / ".claude", (repository_around(folder) or folder) / ".claude"
+    local = "settings.local.json"
+    files = [settings_file("user"), own / "settings.json", own / local, top / local]
+    return list(dict.fromkeys(files))
 
 
 def read_settings(file: Path) -> Settings:
@@ -73,6 +78,12 @@ def read_settings(file: Path) -> Settings:
         shape = '{"EVENT": [{"hooks": [{...}]}]}'
         raise LedgerError(f"{file}: `hooks` must have the shape {shape}. {fix}")
     return settings
+
+
+def readable_settings(file: Path) -> Settings:
+    with suppress(LedgerError):  # Claude Code skips a broken file too
+        return read_settings(file)
+    return {}
 
 
 def own_groups(settings: Settings) -> dict[str, list[Settings]]:

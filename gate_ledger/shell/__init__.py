@@ -13,6 +13,7 @@ from gate_ledger.shell.wrappers import inline_script, unwrap
 __all__ = [
     "Command",
     "Shell",
+    "as_written",
     "decisive_commands",
     "has_argument",
     "split_commands",
@@ -48,7 +49,7 @@ def decisive_commands(commands: list[Command]) -> set[int]:
 
 def _split(line: str, shell: Shell, nesting: int) -> list[Command]:
     commands: list[Command] = []
-    for words, operator, nested in _as_written(line.rstrip("; \t\r\n"), shell):
+    for words, operator, nested in as_written(line.rstrip("; \t\r\n"), shell):
         argv = unwrap(words)
         script, its_shell = inline_script(argv)
         if script and nesting < _MAX_NESTING:
@@ -60,7 +61,8 @@ def _split(line: str, shell: Shell, nesting: int) -> list[Command]:
     return commands
 
 
-def _as_written(line: str, shell: Shell) -> list[Command]:
+def as_written(line: str, shell: Shell) -> list[Command]:
+    """With keywords and wrappers. A command with no words may still carry an operator."""
     if shell is Shell.POSIX:
         return posix.parse(line)
     from gate_ledger.shell import windows  # most hooks never need its patterns compiled

@@ -7,7 +7,7 @@ from gate_ledger.shell.words import Shell, without_options
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 _PYTHONS = {"python", "pypy", "py"}
-_KEYWORDS = {"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "{", "}", "!"}
+KEYWORDS = {"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "{", "}", "!"}
 _SHELLS = {"bash", "sh", "zsh", "dash", "ksh"}
 _POWERSHELLS = {"pwsh", "powershell"}
 _POWERSHELL_OPTIONS = "-executionpolicy -ep -workingdirectory -wd -windowstyle -outputformat"
@@ -95,7 +95,7 @@ _GLOBAL_OPTIONS = {
 def unwrap(words: list[str]) -> list[str]:
     """The command that does the work: `pytest -q` for `CI=1 uv run python -m pytest -q`."""
     for _ in range(8):  # more wrappers than anyone stacks
-        words = list(dropwhile(lambda word: word in _KEYWORDS or _ASSIGNMENT.match(word), words))
+        words = list(dropwhile(lambda word: word in KEYWORDS or _ASSIGNMENT.match(word), words))
         if not words or words[0] in ("for", "case", "select"):
             return []
         program, arguments = _program(words[0]), words[1:]

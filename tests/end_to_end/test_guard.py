@@ -1,14 +1,17 @@
 """The installed guard, inside the real client."""
 
 import contextlib
+import json
 import re
 import time
+from itertools import product
 
 import psutil
 import pytest
 
 from gate_ledger import Ledger
 from gate_ledger.guard import journal
+from gate_ledger.guard.wiring import settings_files
 from tests.fakes.anthropic import text, tool_use
 
 FINDING = "The discount is applied twice"
@@ -77,6 +80,21 @@ def extracted():
     ledger = Ledger()
     ledger.extract()
     return checks_in(ledger)
+
+
+def test_the_client_treats_set_e_and_subfolders_as_the_guard_expects(conversation, repository):
+    top, api = repository.folder, repository.folder / "api"
+    for folder, name in product((top, api), ("settings.json", "settings.local.json")):
+        (file := folder / ".claude" / name).parent.mkdir(parents=True, exist_ok=True)
+        hook = {"type": "command", "command": f"touch '{file}.loaded'"}
+        file.write_text(json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}}))
+    conversation.folder = api
+    lines = ["set -e; false; touch went-on", "bash -c 'set -e; false; touch went-on-inside'"]
+    conversation.ask("Go", *([tool_use("Bash", {"command": line})] for line in lines))
+
+    assert [file.name for file in api.glob("went-on*")] == ["went-on"]
+    loaded = {file.with_suffix("") for file in top.rglob("*.loaded")}
+    assert loaded == set(settings_files(api)[1:])
 
 
 def test_a_push_waits_for_the_fix_and_the_ledger_tells_the_story(

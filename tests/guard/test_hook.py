@@ -128,6 +128,12 @@ def test_otherwise_it_is_silent(steps, command, log, before, send):
     assert journal.entries() == []
 
 
+@pytest.mark.parametrize("line", ["git push && pytest", "git push; pytest && npm publish"])
+def test_tests_that_come_too_late_excuse_nothing(line, log, before, send):
+    run_tests(log, False)
+    assert "last test run" in said(send(before(line)))
+
+
 def test_modes_and_switches(log, before, send):
     review(log, REJECTION)
     push = before()
@@ -316,16 +322,80 @@ def test_constraints_and_open_findings_come_back_after_a_compaction(log, event, 
     assert send(event("SessionStart", source="startup")) is None
 
 
-@pytest.mark.parametrize("settings", ["", "a mistake"])
-def test_the_end_of_a_session_updates_the_ledger(settings, log, event, send):
-    run_tests(log, True)
+def end_session(event, options):
     running = set(psutil.Process().children())
-    Path("gate-ledger.toml").write_text(settings)
-    assert send(event("SessionEnd")) is None
+    assert hook.respond(event("SessionEnd"), options) is None
     [update] = set(psutil.Process().children()) - running
+    assert Path(update.cwd()) != Path.cwd()
     update.wait(120)
+
+
+def test_the_end_of_a_session_updates_the_ledger_with_the_projects_gates(log, event):
+    log.bash("./vet", "no problems")
+    Path("gate-ledger.toml").write_text('[[gate]]\nname = "vet"\ncommand = ["./vet"]')
+    end_session(event, {"--ledger": "own.duckdb"})
+    assert Ledger("own.duckdb").sql("select gate from gate_checks").item() == "vet"
+    assert (journal.folder() / "last-update.log").read_text() == ""
+
+
+@pytest.mark.parametrize(
+    ("file", "content"),
+    [
+        ("own.toml", b"[guard]\nmode = deny"),
+        ("own.toml", b"guard = 1"),
+        ("gate-ledger.toml", b"# caf\xe9"),
+        ("own.toml", None),
+    ],
+)
+def test_a_session_is_stored_in_spite_of_a_mistake_in_the_settings(file, content, log, event):
+    run_tests(log, True)
+    Path("own.toml").touch()
+    Path(file).write_bytes(content) if content else Path(file).unlink()
+    end_session(event, {"--config": "own.toml"})
     assert Ledger().sql("select gate from gate_checks").item() == "pytest"
-    assert bool((journal.folder() / "last-update.log").read_text()) == bool(settings)
+    assert file in (journal.folder() / "last-update.log").read_text()
+
+
+@pytest.mark.parametrize("is_projects", [False, True])
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"[guard",
+        b"# caf\xe9",
+        b"guard = []",
+        b"[gaurd]",
+        b'[guard]\nmode = "allow"',
+        b"[guard]\nbefore_command = 0",
+        b'[irreversible]\nexcept = "git"',
+        b"[[gate]]\nname = 1",
+    ],
+)
+def test_a_mistake_is_told_once_a_session_and_the_guard_goes_on(
+    content, is_projects, log, event, before, send
+):
+    run_tests(log, False)
+    configure("")
+    file = Path("gate-ledger.toml").resolve() if is_projects else user_config_file()
+    file.write_bytes(content)
+    prompt = event("UserPromptSubmit", prompt="Go on")
+    assert str(file) in send(prompt)["systemMessage"]
+    assert send(prompt) is None
+    assert send(prompt | {"session_id": "s2"})
+    assert "last test run" in said(send(before()))
+
+
+def test_the_settings_beside_a_mistake_still_hold(log, event, before, send):
+    run_tests(log, False)
+    configure('[guard]\nmode = "deny"\non_session_end = false\non_stop = "no"')
+    assert send(before())["hookSpecificOutput"]["permissionDecision"] == "deny"
+    send(event("SessionEnd"))
+    assert "updated" not in [entry["action"] for entry in journal.entries()]
+
+
+def test_a_failed_background_update_is_told_at_the_end_of_a_turn(event, send):
+    journal.note("SessionEnd", "s0", "failed", "OSError")
+    assert "background update" in send(event("Stop"))["systemMessage"]
+    assert send(event("Stop")) is None
 
 
 @pytest.mark.parametrize(
@@ -335,8 +405,6 @@ def test_the_end_of_a_session_updates_the_ledger(settings, log, event, send):
         lambda push: b"[]",
         lambda push: push | {"tool_input": None},
         lambda push: push | {"transcript_path": "gone.jsonl"},
-        lambda push: configure("[guard") or push,
-        lambda push: configure('[guard]\nmode = "allow"') or push,
     ],
 )
 def test_a_failure_of_its_own_lets_the_action_through_and_is_noted(spoil, log, before, send):

@@ -99,6 +99,21 @@ def test_hooks_in_both_scopes_would_speak_twice(run, faults, monkeypatch):
     assert "More than once" in faults()["installed"]
 
 
+def test_in_a_subfolder_only_the_hooks_that_load_there_count(run, faults, monkeypatch):
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    top = Path.cwd()
+    for folder in (".git", "api"):
+        Path(folder).mkdir()
+    run("guard", "install", "--scope", "project")
+    monkeypatch.chdir("api")
+    assert "this subfolder" in faults()["installed"]
+    (top / ".claude/settings.json").rename(top / ".claude/settings.local.json")
+    assert faults() == {}
+    (top / ".claude/settings.local.json").unlink()
+    write(top / ".claude/settings.json", {"enabledPlugins": {"gate-ledger@a": True}})
+    assert "this subfolder" in faults()["installed"]
+
+
 def test_the_nearest_disable_all_hooks_decides(faults, home):
     write(home / ".claude/settings.json", {"disableAllHooks": True})
     assert "disableAllHooks" in faults()["settings"]
