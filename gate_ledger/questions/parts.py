@@ -1,5 +1,8 @@
 """Lets a summary go on without a part that fails, and says which."""
 
+import logging
+import os
+import traceback
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
@@ -13,6 +16,8 @@ T = TypeVar("T")
 Recipes = Mapping[str, Callable[[], pl.DataFrame]]  # by the name of the table that each makes
 
 FAILURES = "failed_parts"  # the table, which is there only if a part failed
+
+log = logging.getLogger(__name__)
 
 
 class Parts:
@@ -55,5 +60,7 @@ class Parts:
         return isinstance(error, KeyError) and any(key in self.failures for key in error.args)
 
     def _note(self, name: str, error: BaseException) -> None:
+        if os.environ.get("GATE_LEDGER_TRACEBACK"):
+            log.warning("%s", "".join(traceback.format_exception(error)))
         # Only its kind, since its message may hold text from logs.
         self.failures.setdefault(name, type(error).__name__)

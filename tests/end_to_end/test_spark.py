@@ -29,6 +29,8 @@ SETTINGS = {
     "spark.hadoop.fs.viewfs.mounttable.store.linkFallback": "file:///",
 }
 
+pytestmark = pytest.mark.usefixtures("survived")  # one session is made to fail
+
 
 def submit(folder, *arguments):
     import pyspark
