@@ -356,14 +356,17 @@ class Ledger:
     ) -> Result:
         """Removes for good the sessions that match all that is given. Without `yes`, lists them."""
         from gate_ledger.keeping.choosing import chosen
-        from gate_ledger.keeping.forgetting import forget
+        from gate_ledger.keeping.forgetting import clear_leftovers, forget
 
         opening.refuse_folder(self.path)
-        present = partial(present_forgotten, done=yes)
-        found = self._answer(lambda db: chosen(db, project, session, before, source), present)
-        if yes and (ids := found.tables["sessions"]["session_id"].to_list()):
-            forget(self.path, self._config, ids, self._scope({}))
-        return found
+        config = self._config
+        if yes:
+            clear_leftovers(self.path)
+        with derive.for_questions(self.path) as db:
+            tables, shared = chosen(db, project, session, before, source)
+        if yes and (ids := tables["sessions"]["session_id"].to_list()):
+            forget(self.path, config, ids, shared, self._scope({}))
+        return Result(tables, partial(present_forgotten, done=yes))
 
     def doctor(self, source_dir: Sources = None) -> Result:
         """Where things are, what was skipped, and the ledger's `faults`. Changes nothing."""

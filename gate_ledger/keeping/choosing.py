@@ -1,13 +1,15 @@
 """Which sessions `forget` would remove."""
 
+from typing import NamedTuple
+
 import polars as pl
 
 from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.questions.period import Moment, start_of
-from gate_ledger.questions.scope import folders_named
+from gate_ledger.questions.scope import Scope, folders_named
 from gate_ledger.render.result import Tables
 from gate_ledger.sources.registry import refuse_unknown_source
-from gate_ledger.store import forgetting
+from gate_ledger.store import forgetting, forks, helpers
 from gate_ledger.store.database import Database
 
 _SESSIONS = """
@@ -36,9 +38,14 @@ _HOLDING_SHARED_HISTORY = """
 """
 
 
+class Choice(NamedTuple):
+    tables: Tables
+    shared: list[forks.Shared]
+
+
 def chosen(
     db: Database, project: str | None, session: str | None, before: Moment, source: str | None
-) -> Tables:
+) -> Choice:
     """Whole sessions, since half of one would leave wrong cycles and follow-ups."""
     refuse_blank({"--project": project, "--session": session, "--before": before})
     refuse_unknown_source(source)
@@ -47,26 +54,57 @@ def chosen(
     every = sessions = db.frame(_SESSIONS)
     if session:
         sessions = _named(sessions, session)
-    if project:
-        sessions = sessions.filter(pl.col("project").is_in(folders_named(db, project)))
     if before:
         sessions = sessions.filter(pl.col("ended_at") < start_of(before, "--before"))
     if source:
         sessions = sessions.filter(source=source)
-    sessions = _with_descendants(db, sessions, every)
-    ids = sessions["session_id"].to_list()
-    return {
-        "sessions": sessions,
-        "judgments": forgetting.judgments_lost(db, ids),
-        "shared_history": db.frame(_HOLDING_SHARED_HISTORY, ids),
+    nearby: list[str] = []
+    if project:
+        folders = folders_named(db, project)
+        nearby = _near_project(db, sessions, project, folders)
+        sessions = sessions.filter(pl.col("project").is_in(folders))
+    parents = helpers.possible_parents(db)
+    ids = _with_helpers(db, set(sessions["session_id"]), set(every["session_id"]), parents)
+    shared = forks.shared_history(db, ids)
+    sharers = {row.keeper for row in shared} | set(db.column(_HOLDING_SHARED_HISTORY, ids))
+    reasons = dict.fromkeys(nearby, "project")
+    reasons |= dict.fromkeys(helpers.started_by(db, ids), "started")
+    for helper, possible in parents.items():
+        if not possible.isdisjoint(ids):
+            reasons[helper] = "helper"
+        elif helper in ids:
+            reasons |= dict.fromkeys(possible, "parent")
+    tables = {
+        "sessions": every.filter(pl.col("session_id").is_in(ids)),
+        "judgments": forgetting.judgments_lost(db, ids, shared),
+        "shared_history": pl.DataFrame({"session_id": sorted(sharers)}, {"session_id": pl.String}),
+        "staying": _staying(every.filter(~pl.col("session_id").is_in(ids)), reasons),
     }
+    return Choice(tables, shared)
 
 
-def _with_descendants(db: Database, sessions: pl.DataFrame, every: pl.DataFrame) -> pl.DataFrame:
-    """A subagent's own subagents make a session of their own, if their logs name no root."""
-    ids = sessions["session_id"].to_list()
-    wider = every.filter(pl.col("session_id").is_in([*ids, *forgetting.subagents_of(db, ids)]))
-    return wider if wider.height == sessions.height else _with_descendants(db, wider, every)
+def _near_project(
+    db: Database, sessions: pl.DataFrame, project: str, folders: list[str]
+) -> list[str]:
+    """Those that --project selects in other commands, and those begun below its folders."""
+    below = tuple(folder.rstrip("/\\") + slash for folder in folders for slash in "/\\")
+    begun = sessions.select("session_id", "project").drop_nulls().rows()
+    selected = Scope(project=project).narrow(db, sessions, "started_at")["session_id"]
+    return [*selected, *(id_ for id_, folder in begun if folder.startswith(below))]
+
+
+def _with_helpers(
+    db: Database, ids: set[str], every: set[str], parents: dict[str, set[str]]
+) -> list[str]:
+    """A helper that may as well have served a kept session stays."""
+    wider = ids | (helpers.named_by(db, sorted(ids)) & every)
+    wider |= {helper for helper, possible in parents.items() if possible <= ids}
+    return sorted(ids) if wider == ids else _with_helpers(db, wider, every, parents)
+
+
+def _staying(kept: pl.DataFrame, reasons: dict[str, str]) -> pl.DataFrame:
+    reason = pl.col("session_id").replace_strict(reasons, default=None, return_dtype=pl.String)
+    return kept.select("session_id", "project", reason=reason).drop_nulls("reason")
 
 
 def _named(sessions: pl.DataFrame, start: str) -> pl.DataFrame:

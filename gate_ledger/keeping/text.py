@@ -1,5 +1,6 @@
 """Presents what export, merge, forget and doctor did or found."""
 
+from collections import Counter
 from pathlib import Path
 
 from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, left, right, wrapped
@@ -8,6 +9,11 @@ from gate_ledger.render.wording import counted, day
 from gate_ledger.sources.registry import source_named, sources_named
 
 _SHOWN = 10
+_WHY_IT_STAYS = {
+    "started": "was started by one of these, and has a log of its own",
+    "helper": "may be a reviewer or subagent of one of these, but fits a kept session as well",
+    "parent": "may repeat what a reviewer or subagent among these said",
+}
 
 
 def present_exported(tables: Tables) -> list[Section]:
@@ -27,7 +33,8 @@ def present_merged(tables: Tables) -> list[Section]:
 def present_forgotten(tables: Tables, *, done: bool) -> list[Section]:
     sessions = tables["sessions"]
     if sessions.is_empty():
-        return [Section("", [Text("No session matches, so there is nothing to forget.")])]
+        nothing = Text("No session matches, so there is nothing to forget.")
+        return [Section("", [nothing, *_staying(tables)])]
     what = (
         f"{counted(sessions.height, 'session')}, {counted(int(sessions['checks'].sum()), 'check')}"
         f" and {counted(int(tables['judgments']['rows'].sum()), 'judgment')}"
@@ -39,14 +46,33 @@ def present_forgotten(tables: Tables, *, done: bool) -> list[Section]:
     blocks: list[Block] = [
         Text(f"Forgot {what}." if done else f"This would forget {what}, for good."),
         Table(wrapped("project") + right("sessions") + left("latest"), rows),
-    ]
-    blocks += [
-        Text(f"Session {session} stays, and holds history that it shares with a fork among these.")
-        for session in tables["shared_history"]["session_id"]
+        *_staying(tables),
     ]
     owners = " and ".join(f"{source.title}'s" for source in sources_named(sessions["source"]))
     note = f"{owners} own logs, earlier exports and reports saved elsewhere keep their text."
     return [Section("", [*blocks, Text(note, quiet=True)])]
+
+
+def _staying(tables: Tables) -> list[Block]:
+    staying = tables["staying"].rows()
+    blocks: list[Block] = [
+        Text(
+            f"Session {session} stays, with the history that it shares with one of these, "
+            "since one is a fork of the other. To remove that history, forget it too."
+        )
+        for session in tables["shared_history"]["session_id"]
+    ]
+    blocks += [
+        Text(f"Session {session} stays. It {_WHY_IT_STAYS[reason]}.")
+        for session, _, reason in staying
+        if reason != "project"
+    ]
+    if folders := Counter(folder for _, folder, reason in staying if reason == "project"):
+        lines = [f"{folder}: {counted(n, 'session')}" for folder, n in sorted(folders.items())]
+        advice = "To forget them, give each folder to --project."
+        blocks.append(Text(f"Sessions begun in the project's other folders stay. {advice}"))
+        blocks.append(Verbatim("\n".join(lines)))
+    return blocks
 
 
 def present_doctor(tables: Tables) -> list[Section]:

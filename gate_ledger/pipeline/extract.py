@@ -12,7 +12,7 @@ from msgspec import Struct
 from gate_ledger.config import AnyPath, Config
 from gate_ledger.errors import LedgerError
 from gate_ledger.pipeline.progress import with_progress
-from gate_ledger.pipeline.reading_job import ReadingJob, read_logs
+from gate_ledger.pipeline.reading_job import Read, ReadingJob, read_logs
 from gate_ledger.pipeline.workers import run_jobs
 from gate_ledger.records.facts import READER_VERSION, Cursor
 from gate_ledger.sources.finding import LogFile, find_logs
@@ -99,11 +99,7 @@ def extract(db: Database, files: list[LogFile]) -> Extracted:
     outputs = with_progress(run_jobs(read_logs, jobs, len(batches)), "Reading", len(batches))
     read: list[Cursor] = []
     for load in spool.batches(((output, 1) for output in outputs), _JOBS_A_LOAD):
-        cursors = [cursor for _, some in load for cursor in some]
-        loading.load_spooled(db, [folder for folder, _ in load], cursors)
-        read += cursors
-        for folder, _ in load:
-            shutil.rmtree(folder)
+        read += _store(db, load)
     bad_lines = sum(map(_lines_lost, read)) - sum(_lines_lost(old) for _, old in changed if old)
     _warn(read, max(bad_lines, 0))
     return Extracted(
@@ -113,6 +109,19 @@ def extract(db: Database, files: list[LogFile]) -> Extracted:
         bad_lines=max(bad_lines, 0),
         skipped_files=sum(bool(cursor.skipped or cursor.error) for cursor in read),
     )
+
+
+def _store(db: Database, load: list[Read]) -> list[Cursor]:
+    """Returns the cursors that it stored. A forgotten session's log gets none, wherever it lies."""
+    cursors = [cursor for read in load for cursor in read.cursors]
+    sessions = {path: ids for read in load for path, ids in read.sessions.items()}
+    forgotten = tombstones.logs_of_forgotten(db, sessions)
+    kept = [cursor for cursor in cursors if cursor.path not in forgotten]
+    loading.load_spooled(db, [read.folder for read in load], kept)
+    tombstones.pass_over(db, [cursor for cursor in cursors if cursor.path in forgotten])
+    for read in load:
+        shutil.rmtree(read.folder)
+    return kept
 
 
 def _lines_lost(cursor: Cursor) -> int:

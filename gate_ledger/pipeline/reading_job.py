@@ -1,5 +1,6 @@
 """A worker's share of `extract`: some log files in, spooled facts out."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
@@ -16,14 +17,27 @@ class ReadingJob(Struct):
     folder: Path
 
 
-def read_logs(job: ReadingJob) -> tuple[Path, list[Cursor]]:
-    rows = Rows()
+class Read(Struct):
+    folder: Path
+    cursors: list[Cursor] = []
+    sessions: dict[str, set[str]] = {}  # by path, those that its new lines belong to
 
-    def flush() -> None:
-        for table, facts in vars(rows).items():
+
+def read_logs(job: ReadingJob) -> Read:
+    rows, read = Rows(), Read(job.folder)
+    sessions: set[str] = set()
+
+    def flush(tables: Iterable[str] = tuple(vars(rows))) -> None:
+        sessions.update(setting.session_id for setting in rows.settings.values())
+        for table in tables:
+            facts = getattr(rows, table)
             spool.append(job.folder, table, facts.values())
             facts.clear()
 
-    cursors = [read_file(file, rows, old, flush) for file, old in job.files]
+    for file, old in job.files:
+        read.cursors.append(read_file(file, rows, old, flush))
+        flush(["settings"])
+        read.sessions[file.path] = sessions.copy()
+        sessions.clear()
     flush()
-    return job.folder, cursors
+    return read

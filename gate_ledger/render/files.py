@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gate_ledger.errors import LedgerError
+from gate_ledger.store import drafts
 
 
 def write_private(path: Path, content: str | bytes) -> None:
@@ -25,7 +26,10 @@ def write_report(path: Path, ledger: Path, page: Callable[[], str | bytes]) -> P
             raise LedgerError(f"{path} is the ledger itself. Give --output another file.")
         if path.exists() and not path.is_file():
             raise LedgerError(f"{path} is not a file. Give --output the name of one.")
-        write_private(path, page())
+        content = page()
+        with drafts.folder_for(path, ledger) as folder:
+            write_private(folder / "new", content)
+            (folder / "new").replace(path)
     except OSError as error:
         raise LedgerError(
             f"Could not write the report {path}: {error.strerror}. "

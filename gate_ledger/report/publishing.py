@@ -11,7 +11,7 @@ from gate_ledger.render.files import write_report
 from gate_ledger.render.result import Tables
 from gate_ledger.report import freshness
 from gate_ledger.report.freshness import report_beside
-from gate_ledger.store import opening, state
+from gate_ledger.store import drafts, opening, state
 
 
 def render(
@@ -61,6 +61,7 @@ def refresh(
 
     `printed` is the summary that a terminal was shown, which the next `update` may repeat.
     """
+    drafts.clear_abandoned(ledger)
     saved = freshness.summary_to_keep(printed, asking, was_asked="model_pass" in stats)
     with derive.current(ledger) as db:
         revision = db.state(state.REVISION)

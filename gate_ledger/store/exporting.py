@@ -1,7 +1,6 @@
 """Writes a ledger as Parquet, whole or not at all."""
 
 import platform
-import tempfile
 from pathlib import Path
 
 import duckdb
@@ -10,6 +9,7 @@ from gate_ledger.errors import LedgerError
 from gate_ledger.records.stamps import digest, now
 from gate_ledger.store import (
     damage,
+    drafts,
     internal_tables,
     manifest,
     opening,
@@ -42,14 +42,16 @@ def export(db: Database, ledger: Path, folder: Path, *, no_text: bool) -> Manife
         written_at=now(),
     )
     try:
-        overwriting.check(db, ledger, folder, written)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".gate-ledger-") as scratch:
-            draft = Path(scratch, "new")
+        with drafts.folder_for(folder, ledger) as scratch:
+            overwriting.check(db, ledger, folder, written)
+            draft = scratch / "new"
             draft.mkdir(mode=0o700)
             _write_tables(db, draft, written)
             manifest.write(draft, written)  # last: without it, nothing merges
-            _swap(draft, folder, aside=Path(scratch, "old"))
+            if folder.exists():
+                folder.rename(scratch / drafts.REPLACED)
+            draft.rename(folder)
+        drafts.warn_of_unnoted(folder.parent)
     except (OSError, duckdb.OperationalError) as error:
         if damage.shown_by(error):
             raise
@@ -86,14 +88,3 @@ def stored_tables(db: Database) -> dict[str, str]:
     relations |= {f"judgments/{table}": f"_private.{table}" for table in tables.JUDGMENTS}
     relations |= internal_tables.RELATIONS
     return {table: text_free.select(db, relation) for table, relation in relations.items()}
-
-
-def _swap(draft: Path, folder: Path, aside: Path) -> None:
-    try:
-        if folder.exists():
-            folder.rename(aside)
-        draft.rename(folder)
-    except BaseException:
-        if aside.exists() and not folder.exists():
-            aside.rename(folder)
-        raise
