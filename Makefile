@@ -33,6 +33,7 @@ e2e: $(INSTALLED) $(CLAUDE) $(CODEX)
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed $(LOGS)
 	$(BIN)/python -m benchmarks.guard $(LOGS)
+	$(BIN)/python -m benchmarks.pull_requests
 
 docs: $(INSTALLED)
 	$(BIN)/python -m tests.promises.surface

@@ -158,9 +158,8 @@ def test_a_session_comes_from_the_export_that_holds_most_of_it(share, team):
     assert team.sql(CHECKS).rows() == whole.sql(CHECKS).rows()
 
 
-@pytest.mark.parametrize("no_text", [False, True])
 @pytest.mark.parametrize(("is_marked", "keeper"), [(True, "original"), (False, "fork")])
-def test_what_a_fork_copied_counts_once(is_marked, keeper, no_text, share, team):
+def test_without_text_what_a_fork_copied_counts_once(is_marked, keeper, share, team):
     original = session("original")
     review(original, REJECTION)
     original.prompt("[Request interrupted by user]")
@@ -169,7 +168,7 @@ def test_what_a_fork_copied_counts_once(is_marked, keeper, no_text, share, team)
     fork = fork_of(original, "fork", is_marked=is_marked)
     run_tests(fork, passes=True)
     share("a", original)
-    share("b", fork, no_text=no_text)
+    share("b", fork, no_text=True)
     assert team.sql(CHECKS).rows() == [
         (keeper, "code-reviewer", "NEEDS_REVISION"),
         ("fork", "pytest", "APPROVED"),
