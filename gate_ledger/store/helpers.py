@@ -13,7 +13,7 @@ _NAMED = f"""
     )
 """
 # A reviewer begins as a review is asked for, and the asker repeats its report. Any other helper
-# begins while its session runs, and a guardian just after the call that it judges.
+# begins while its session runs, and a guardian just after the session begins or makes a call.
 _POSSIBLE_PARENTS = """
     with helpers as (
         select session_id as helper, detail = 'review' as is_reviewer, project, source, started_at
@@ -22,7 +22,8 @@ _POSSIBLE_PARENTS = """
             and detail is distinct from 'memory_consolidation'  -- which serves every session
     ),
     pairs as (
-        select helper, is_reviewer, helpers.started_at as began, session_id
+        select helper, is_reviewer, helpers.started_at as began, session_id,
+            parent.started_at as opened, began between opened and parent.ended_at as is_running
         from helpers join sessions as parent using (project, source)
         where session_id not in (select helper from helpers)
             and began between parent.started_at - interval 10 second
@@ -46,9 +47,13 @@ _POSSIBLE_PARENTS = """
         where is_reviewer and kind = 'review'
             and (has_same_report or abs(epoch(began - logged_at)) <= 10)
         union all
-        select helper, session_id, if(began - logged_at between '0s' and '10s', 0, 1)
-        from pairs left join _private.calls using (session_id)
-        where is_reviewer is not true
+        select helper, session_id, 2 - is_running::int - is_just_after::int
+        from (
+            select *, began - unnest([opened, coalesce(logged_at, opened)])
+                between '0s' and '10s' as is_just_after
+            from pairs left join _private.calls using (session_id)
+        )
+        where is_reviewer is not true and (is_running or is_just_after)
     )
     select helper, list(distinct session_id)
     from (from ranked qualify distance = min(distance) over (partition by helper))

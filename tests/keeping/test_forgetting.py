@@ -139,6 +139,17 @@ def test_a_helper_that_fits_a_kept_session_as_well_stays_and_is_named(home, run)
     assert guardian.id in ids(ledger)
 
 
+def test_a_guardian_that_opens_with_its_session_is_not_given_to_the_one_before(home):
+    earlier = Rollout()
+    earlier.run("ls", "cart.py")
+    parent = Rollout(earlier.at)
+    guardian = parent.child({"other": "guardian"}, names_parent=False)
+    parent.run("git push", "Done")
+    ledger = codex_ledger(home, earlier, parent, guardian)
+    assert ledger.forget(session=earlier.id).tables["sessions"].height == 1
+    assert guardian.id in ledger.forget(session=parent.id).tables["sessions"]["session_id"]
+
+
 def test_the_paths_of_forgotten_logs_are_not_stored_again(ledger_of, logs, home, tmp_path):
     gone = session("gone", "hushhush")
     gone.subagent(review(gone, REJECTION)).say("Done.")
