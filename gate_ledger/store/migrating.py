@@ -14,7 +14,7 @@ from gate_ledger.records.facts import Call, Message, Result
 from gate_ledger.records.judgments import Judgment, TrialRun
 from gate_ledger.sources import remasking
 from gate_ledger.sources.masking import mask
-from gate_ledger.store import spool, state, tables
+from gate_ledger.store import spool, state, tables, twins
 from gate_ledger.store.database import Database, literal, spooled
 
 _PIECE_BYTES = 16 * 2**20
@@ -42,6 +42,7 @@ def copy_masked(db: Database, migrated: Path) -> None:
     runs = db.structs(TrialRun, "from old_ledger._private.trial_runs")
     db.insert("trial_runs", [replace(run, error=run.error and mask(run.error)) for run in runs])
     db.rows("detach old_ledger")
+    twins.drop_stored_twins(db)
 
 
 def _pieces(db: Database, table: str) -> Iterator[str]:

@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 
 from gate_ledger import Ledger
-from gate_ledger.store import opening, twins
+from gate_ledger.store import opening
 from tests.sources.codex.rollouts import PATCH, Rollout, printed
 
 FIGURES = """
@@ -90,7 +90,7 @@ def test_a_ledger_that_holds_both_is_mended_without_its_logs(history, query):
     before = query(FIGURES, *history)
     store_twins()
     with opening.writing(Ledger().path) as db:
-        twins.drop_stored_twins(db)
+        db.rows("update _private.format set version = 2")
     assert Ledger().sql(FIGURES).rows() == before
 
 
