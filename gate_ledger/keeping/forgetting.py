@@ -7,10 +7,9 @@ from gate_ledger.config import Config
 from gate_ledger.errors import LedgerError
 from gate_ledger.pipeline import derive
 from gate_ledger.questions.scope import Scope
-from gate_ledger.report import freshness, publishing
+from gate_ledger.report import publishing
 from gate_ledger.store import drafts, forgetting, forks, opening, trials
-
-_TITLE = b"gate-ledger: "
+from gate_ledger.store.reports import SUFFIXES, is_report, report_beside
 
 
 def clear_leftovers(ledger: Path) -> None:
@@ -47,15 +46,10 @@ def _remove_reports(ledger: Path) -> list[tuple[str, bool]]:
     """Returns the form of each, and whether it was without text."""
     reports = {
         (form, no_text): path
-        for form in freshness.SUFFIXES
+        for form in SUFFIXES
         for no_text in (False, True)
-        if _is_report(path := freshness.report_beside(ledger, form, no_text=no_text), form)
+        if is_report(path := report_beside(ledger, form, no_text=no_text), form)
     }
     for path in reports.values():
         path.unlink()
     return list(reports)
-
-
-def _is_report(path: Path, form: str) -> bool:
-    """Every `update` writes the page, but Markdown of that name may be a person's own notes."""
-    return path.is_file() and (form == "html" or path.read_bytes().lstrip(b"# ").startswith(_TITLE))
