@@ -1,6 +1,7 @@
 """The commands that run controlled repeats."""
 
 import logging
+import math
 import sys
 from collections import Counter
 from pathlib import Path
@@ -135,6 +136,8 @@ def _carry_out(
     from gate_ledger.trials import planning, running
     from gate_ledger.trials.reporting import trial_report
 
+    if max_cost is not None and math.isnan(max_cost):  # which no spending would ever reach
+        raise LedgerError("--max-cost takes a number of dollars.")
     wanted = running.still_wanted(slots, planning.runs_so_far(ledger), retry_errors=retry_errors)
     _show_plan(slots, wanted)
     if dry_run:

@@ -8,6 +8,7 @@ from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.questions.period import Moment, start_of
 from gate_ledger.questions.scope import Scope, folders_named
 from gate_ledger.render.result import Tables
+from gate_ledger.shell.quoting import command_line
 from gate_ledger.sources.registry import refuse_unknown_source
 from gate_ledger.store import forgetting, forks, helpers
 from gate_ledger.store.database import Database
@@ -113,7 +114,6 @@ def _named(sessions: pl.DataFrame, start: str) -> pl.DataFrame:
         found = sessions.filter(pl.col("session_id").str.starts_with(start))
     if found.height != 1:
         problem = f"{found.height} sessions start with" if found.height else "There is no session"
-        raise LedgerError(
-            f"{problem} {start!r}. For their ids, run `gate-ledger sql 'from sessions'`."
-        )
+        listing = command_line(["gate-ledger", "sql", "from sessions"])
+        raise LedgerError(f"{problem} {start!r}. For their ids, run `{listing}`.")
     return found
