@@ -7,7 +7,7 @@ CODEX_VERSION := 0.177.3
 CODEX := data/codex-$(CODEX_VERSION)/node_modules/.bin/codex
 NPM_INSTALL := npm install --no-save --no-package-lock --no-audit --no-fund
 DEBIAN_PYTHON := /usr/bin/python3
-PATTERN_TESTS := tests/sources/test_masking.py tests/sources/test_surroundings.py tests/test_shell.py \
+PATTERN_TESTS := tests/masking tests/test_shell.py \
 	tests/classify/runners/test_known.py tests/languages/test_examples.py
 
 .PHONY: demo run test patterns e2e bench docs lint

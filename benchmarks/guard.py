@@ -16,13 +16,13 @@ from msgspec.structs import replace
 
 from benchmarks.copies import fresh_copy
 from benchmarks.measuring import given_or_demo_logs, measure, program
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.derive.session import derive_checks
 from gate_ledger.gates.catalog import load_catalog
 from gate_ledger.guard.concerns import concerns
 from gate_ledger.guard.events import SHELLS
 from gate_ledger.guard.irreversible import irreversible_in
 from gate_ledger.records.facts import Call, Session
-from gate_ledger.sources.claude.writer import Transcript
 from tests.sessions import read_sessions
 
 TRANSCRIPT_BYTES = 30_000_000

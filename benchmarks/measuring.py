@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import psutil
 
-from gate_ledger.sources.claude.demo import write_demo_logs
+from gate_ledger.demo.logs import write_demo_logs
 
 
 class Cost(NamedTuple):

@@ -15,7 +15,7 @@ from statistics import median_low
 
 from benchmarks.copies import fresh_copy, write_copies
 from benchmarks.measuring import Cost, given_or_demo_logs, json_pass, measure, program
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 
 COPIES = 10
 REPEATS = 3  # of each quick step, whose median is shown

@@ -69,7 +69,7 @@ class Ledger:
     @classmethod
     def demo(cls, path: AnyPath | None = None, *, config: AnyPath | None = None) -> "Ledger":
         """A ledger of its own, built from synthetic logs."""
-        from gate_ledger.sources.claude.demo import write_demo_logs
+        from gate_ledger.demo.logs import write_demo_logs
 
         ledger = cls(path or configuration.data_folder() / "demo.duckdb", config=config)
         with opening.writing(ledger.path) as db:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import polars as pl
 
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.pipeline.test_started_runs import Work
 from tests.steps import APPROVAL, REJECTION, review, run_tests
 from tests.store.test_misses import pushed, read_ci, read_comment, session

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gate_ledger.records.facts import Session
 from gate_ledger.sources.files import read_file
-from gate_ledger.sources.finding import find_logs
+from gate_ledger.sources.locating import find_logs
 from gate_ledger.sources.rows import Rows
 
 

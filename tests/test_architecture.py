@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 from gate_ledger import Ledger
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.pipeline import derive
 from gate_ledger.questions.scope import Scope
 from gate_ledger.sources import files, registry
-from gate_ledger.sources.claude.writer import Transcript
 from tests.steps import APPROVAL, REJECTION, review
 
 PAGE = (Path(__file__).parents[1] / "docs" / "architecture.md").read_text(encoding="utf-8")

@@ -4,7 +4,7 @@ import pytest
 
 from gate_ledger import Ledger, LedgerError
 from gate_ledger.config import user_config_file
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 
 VET = '[[gate]]\nname = "vet"\ntype = "lint"\ncommand = ["./vet"]\n'
 

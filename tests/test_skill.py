@@ -11,7 +11,7 @@ import sysconfig
 import pytest
 
 from gate_ledger import Ledger
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.skill import RECIPES, SKILL, filled
 from tests.steps import APPROVAL, REJECTION, review
 

@@ -9,7 +9,7 @@ TESTS = """
 import subprocess, sys
 import pytest
 from gate_ledger.pipeline import deriving_job
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 
 @pytest.fixture
 def broken(ledger_of, monkeypatch):

@@ -8,11 +8,11 @@ from gate_ledger.classify.reviews.prose import Reading, read_answer
 from gate_ledger.classify.reviews.severity import BLOCKING, severity_named, split_tag
 from gate_ledger.classify.reviews.titles import make_finding
 from gate_ledger.gates.pull_requests import bots
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.checks import Finding, Label
 from gate_ledger.records.comments import Comment
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.vocabulary import Decision, LabelSource, Severity
+from gate_ledger.text.patterns import pattern
 
 UNREAD_COMMENT = "A comment that was not read in full"  # a title that says nothing of the fault
 _NIT = pattern(

@@ -9,9 +9,9 @@ from gate_ledger.classify.reviews.prose import Reading, read_answer
 from gate_ledger.classify.reviews.structured import read_structured
 from gate_ledger.classify.reviews.titles import make_finding
 from gate_ledger.classify.runners.labels import label_run
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.checks import Check, Finding, Label
 from gate_ledger.records.vocabulary import AnswerState, Decision, Judge, LabelSource, Severity
+from gate_ledger.text.patterns import pattern
 
 _WAIVED = pattern(
     r"\b(?:non-|not (?:an? )?(?:\w{1,6}[ -])?)block(?:ing|er)\b", "not a merge blocker"

@@ -8,12 +8,12 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.checks import Arc
 from gate_ledger.records.facts import UNDATED, Fact, HookStatus, Kind, Message, Session
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.vocabulary import AnswerState, ArcType
+from gate_ledger.text.patterns import pattern
 
 # A longer silence is a break, or a wait for a permission, and not work.
 LONGEST_PAUSE = timedelta(minutes=30)

@@ -9,9 +9,9 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.shell import split_commands
+from gate_ledger.text.patterns import pattern
 
 # Each opens with a literal, which `re` finds far faster than one of several alternatives.
 _SHELL_EDITS = [

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from gate_ledger.languages.patterns import compile_lazily, pattern
 from gate_ledger.records.facts import Kind, Message
+from gate_ledger.text.patterns import compile_lazily, pattern
 
 WINDOW = 20
 THRESHOLD = 0.4

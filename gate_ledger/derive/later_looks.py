@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from gate_ledger.derive.session import Derived
-from gate_ledger.derive.words import overlap, words_of
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import Decision, Fate, GateType
+from gate_ledger.text.words import overlap, words_of
 
 # Gates of one stage look at the same thing, so one can catch what another let through.
 _STAGES = {

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from gate_ledger.derive.changes import Edits
-from gate_ledger.derive.words import likeness, overlap
 from gate_ledger.derive.work import Work, returns_to_review
 from gate_ledger.gates.wording import is_synthesis
 from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Kind, Session
 from gate_ledger.records.vocabulary import Decision, Judge
+from gate_ledger.text.words import likeness, overlap
 
 # A check is compared with no more than this many earlier ones, which keeps the time linear.
 _LOOK_BACK = 50

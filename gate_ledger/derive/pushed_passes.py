@@ -9,13 +9,13 @@ from gate_ledger.derive.changes import Edits, file_names
 from gate_ledger.derive.pushes import Push, find_pushes, git_commands
 from gate_ledger.derive.session import Derived
 from gate_ledger.derive.shipping import reviewed_edits
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Session
 from gate_ledger.records.tables import PushedPassRow, PushRow
 from gate_ledger.records.vocabulary import Decision, GateType, Judge
 from gate_ledger.shell import split_commands
+from gate_ledger.text.patterns import pattern
 
 # The kinds of fault that a late gate can be seen to find.
 _JUDGED_LATE = (GateType.TEST, GateType.LINT, GateType.CODE)

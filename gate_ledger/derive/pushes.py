@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from gate_ledger.gates.ci.readings import TRUNKS
 from gate_ledger.gates.ci.requests import PULL_REQUEST_LINK
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Session
 from gate_ledger.shell import split_commands
+from gate_ledger.text.patterns import pattern
 
 _UPDATED = pattern(
     r"(?:\b[0-9a-f]{7,40}\.{2,3}([0-9a-f]{7,40})|\[new branch\]) {1,20}\S{1,200} {1,80}"

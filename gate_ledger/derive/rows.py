@@ -12,7 +12,6 @@ from gate_ledger.derive.runs import run_of
 from gate_ledger.derive.session import Derived, as_instructed, derive_session
 from gate_ledger.derive.shipping import shipped_while_open
 from gate_ledger.derive.sightings import sighting_rows
-from gate_ledger.derive.words import gist_of
 from gate_ledger.gates.candidates import find_candidates
 from gate_ledger.gates.catalog import Catalog
 from gate_ledger.records.checks import Check, Late
@@ -30,6 +29,7 @@ from gate_ledger.records.tables import (
 )
 from gate_ledger.records.vocabulary import Decision, LabelSource
 from gate_ledger.sources.registry import source_of
+from gate_ledger.text.words import gist_of
 
 
 def rows_of(

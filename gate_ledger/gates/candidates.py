@@ -9,10 +9,10 @@ from msgspec import Struct
 from gate_ledger.gates.catalog import Carrier, Catalog, last_segment
 from gate_ledger.gates.commands import tasks_of
 from gate_ledger.gates.wording import names_reviewer, title_of
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.checks import Check
 from gate_ledger.shell import split_commands
+from gate_ledger.text.patterns import pattern
 
 _CARRIERS: dict[ActionKind, Carrier] = {ActionKind.DELEGATE: "agent", ActionKind.SKILL: "skill"}
 _JUDGING = r"review(?:er)?|audit(?:or)?|critique|verify|validat(?:e|or)|lint|judge|checker"

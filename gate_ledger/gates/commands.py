@@ -7,12 +7,12 @@ from itertools import islice, takewhile
 from gate_ledger.gates.catalog import Catalog
 from gate_ledger.gates.jobs import review_type
 from gate_ledger.gates.wording import asks_for_review, title_of
-from gate_ledger.languages.splitting import splitter
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check, Gate
 from gate_ledger.records.names import can_name_gate
 from gate_ledger.records.vocabulary import GateType, Judge
 from gate_ledger.shell import decisive_commands, has_argument, split_commands, without_options
+from gate_ledger.text.splitting import splitter
 
 # Each check reads the whole line and its output, so without a limit the time would be quadratic.
 _MOST_CHECKS = 20

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from gate_ledger.gates.catalog import Catalog
 from gate_ledger.gates.reviews import review_check
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import AnswerState, GateType, Judge
 from gate_ledger.shell import split_commands
+from gate_ledger.text.patterns import pattern
 
 _PROGRAM = "codex-companion.mjs"
 _REVIEW, _ADVERSARIAL = "codex-review", "codex-adversarial-review"

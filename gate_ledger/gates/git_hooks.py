@@ -5,12 +5,12 @@ import re
 from msgspec.structs import replace
 
 from gate_ledger.gates.catalog import Catalog
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.vocabulary import AnswerState, GateType, Judge
 from gate_ledger.shell import decisive_commands, split_commands
+from gate_ledger.text.patterns import pattern
 
 _RAN = pattern(
     r"^(?:.{1,80}\.{3}(?:Passed|Failed|\(no files to check\)Skipped)\r?$|husky [->] "

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.shell import split_commands
+from gate_ledger.text.patterns import pattern
 
 _LONGEST = 30
 _NAME = re.compile(rf"[A-Za-z][A-Za-z0-9_-]{{0,{_LONGEST - 1}}}")

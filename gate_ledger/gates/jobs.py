@@ -4,8 +4,8 @@ import re
 
 from gate_ledger.gates.wording import NAMES_CHANGE, first_sentence, is_synthesis, opening_of
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import caseless
 from gate_ledger.records.vocabulary import GateType
+from gate_ledger.text.patterns import caseless
 
 _PLAN = caseless(rf"\bplans?\b|{cue('plan')}", "Review the plan")
 _DESIGN = caseless(

@@ -3,7 +3,7 @@
 import re
 
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import caseless, pattern
+from gate_ledger.text.patterns import caseless, pattern
 
 _OPENING = 600  # characters in which a prompt says what it wants; the material comes after
 _BODY = 20_000

@@ -6,10 +6,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.guard import wiring
 from gate_ledger.render.wording import one_line
 from gate_ledger.sources.claude.hook_outcomes import GUARD_MARK
-from gate_ledger.sources.claude.writer import Transcript
 
 
 def fault_in_rehearsal(program: str) -> str | None:

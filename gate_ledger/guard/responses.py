@@ -14,12 +14,12 @@ from gate_ledger.guard import journal
 from gate_ledger.guard.concerns import Concern, concerns
 from gate_ledger.guard.events import Event, guarded_command
 from gate_ledger.guard.unanswered import awaits_answers, surely_unanswered, without_fate
+from gate_ledger.masking.masks import mask
 from gate_ledger.records.checks import Check, Finding
 from gate_ledger.records.facts import Session
 from gate_ledger.sources.claude.hook_outcomes import GUARD_MARK
 from gate_ledger.sources.claude.live import LiveTranscript
-from gate_ledger.sources.colours import plain
-from gate_ledger.sources.masking import mask
+from gate_ledger.text.colours import plain
 
 ROUNDS_BEFORE_FRESH_AGENT = 3
 _LONGEST_REPLY = 9_500  # Claude Code cuts each string at 10,000 characters

@@ -16,7 +16,7 @@ from gate_ledger.records.facts import Cursor
 from gate_ledger.records.stamps import now
 from gate_ledger.render.result import Tables
 from gate_ledger.sources.files import source_of_file
-from gate_ledger.sources.finding import LogFile, find_logs
+from gate_ledger.sources.locating import LogFile, find_logs
 from gate_ledger.sources.registry import SOURCES
 from gate_ledger.store import consistency, loading, merge_inputs, opening
 from gate_ledger.store.database import Database

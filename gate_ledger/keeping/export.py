@@ -7,7 +7,7 @@ import polars as pl
 from gate_ledger.config import AnyPath
 from gate_ledger.pipeline import derive
 from gate_ledger.render.result import Tables
-from gate_ledger.store import exporting
+from gate_ledger.store.exports import exporting
 
 
 def export(ledger: Path, given: AnyPath, *, no_text: bool) -> Tables:

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, zip_longest
 
-from gate_ledger.derive.words import words_of
 from gate_ledger.labelling.steps import Step, StepKind
 from gate_ledger.records.checks import Check
+from gate_ledger.text.words import words_of
 
 LONGEST_ACCOUNT = 20_000
 _SHORTEST_ROOM = 8_000

@@ -10,10 +10,10 @@ from msgspec import Struct
 from gate_ledger.classify.model_labels import quotes
 from gate_ledger.classify.votes import VOTED_ON, Said
 from gate_ledger.labelling.checklist import believed_items
+from gate_ledger.masking.masks import head_and_tail, safe_value
 from gate_ledger.records.checks import Finding
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.vocabulary import Fate, Topic
-from gate_ledger.sources.masking import head_and_tail, safe_value
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the prompts inside the package; a checkout keeps them beside it.

@@ -10,10 +10,10 @@ from functools import cached_property
 from msgspec import Struct
 
 from gate_ledger.derive.session import Derived
-from gate_ledger.derive.words import words_of
 from gate_ledger.records.actions import Action, ActionKind, Change
 from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Kind, Session
+from gate_ledger.text.words import words_of
 
 _LINES_COMPARED = 400
 

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from gate_ledger.languages.patterns import Phrases
 from gate_ledger.records.vocabulary import Severity
+from gate_ledger.text.patterns import Phrases
 
 
 class Language(Struct, frozen=True, kw_only=True):

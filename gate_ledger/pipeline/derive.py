@@ -3,6 +3,7 @@
 import logging
 import shutil
 import tomllib
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache
@@ -11,7 +12,6 @@ from typing import Any
 
 from gate_ledger.classify.votes import verdicts
 from gate_ledger.config import Config, read_project_file
-from gate_ledger.pipeline import code_files
 from gate_ledger.pipeline.progress import with_progress
 from gate_ledger.pipeline.workers import cause_of, run_jobs
 from gate_ledger.prices import library_version
@@ -20,34 +20,8 @@ from gate_ledger.records.vocabulary import Topic
 from gate_ledger.store import deriving, judgments, matches, opening, pricing, state, views
 from gate_ledger.store.database import Database
 
-# What derived rows depend on. A test holds this list to what deriving imports and reads.
-_DERIVING = (
-    "shell",
-    "records",
-    "languages",
-    "sources",
-    "gates",
-    "classify",
-    "derive",
-    "pipeline/deriving_job.py",
-    "store/deriving.py",
-    "store/matches.py",
-    "prices.py",
-    "store/pricing.py",
-    "store/tables.py",
-    "store/views",
-    "!derive/constraints.py",
-    "!derive/groups.py",
-    "!sources/files.py",
-    "!sources/formats.py",
-    "!sources/remasking.py",
-    "!sources/claude/demo.py",
-    "!sources/claude/demo_gates.py",
-    "!sources/claude/demo_texts.py",
-    "!sources/claude/forks.py",
-    "!sources/claude/live.py",
-    "!sources/claude/writer.py",
-)
+_PACKAGE = Path(__file__).parent.parent
+_CODE_SUFFIXES = {".py", ".toml", ".sql", ".html", ".css", ".js"}
 # DuckDB fills what it is given, beside the workers. Only very long texts need a retry with more.
 _FRUGAL_MEGABYTES = 230
 
@@ -56,8 +30,9 @@ log = logging.getLogger(__name__)
 
 @cache
 def code_version() -> int:
-    """A checksum of the code that derives, so that no change to a rule can go unapplied."""
-    return code_files.checksum(code_files.files_in(_DERIVING))
+    """A checksum of the whole package, so that no change to a rule can go unapplied."""
+    files = sorted(file for file in _PACKAGE.rglob("*") if file.suffix in _CODE_SUFFIXES)
+    return zlib.crc32(b"".join(file.read_bytes() for file in files))
 
 
 def is_current(db: Database) -> bool:

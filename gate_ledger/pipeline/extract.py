@@ -15,7 +15,7 @@ from gate_ledger.pipeline.progress import with_progress
 from gate_ledger.pipeline.reading_job import Read, ReadingJob, read_logs
 from gate_ledger.pipeline.workers import run_jobs
 from gate_ledger.records.facts import READER_VERSION, Cursor
-from gate_ledger.sources.finding import LogFile, find_logs
+from gate_ledger.sources.locating import LogFile, find_logs
 from gate_ledger.sources.registry import SOURCES, default_folders, default_sources
 from gate_ledger.store import loading, spool, tombstones
 from gate_ledger.store.database import Database

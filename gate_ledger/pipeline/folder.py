@@ -19,8 +19,8 @@ from gate_ledger.pipeline import derive
 from gate_ledger.records.judgments import Judgment
 from gate_ledger.store import judgments, merging, opening, state
 from gate_ledger.store.database import Database
-from gate_ledger.store.folder import overlaps, remerging, union
-from gate_ledger.store.folder.finding import Export, find_exports
+from gate_ledger.store.exports.folder import overlaps, remerging, union
+from gate_ledger.store.exports.folder.locating import Export, find_exports
 
 _SCRATCH = "gate-ledger-folder-"
 

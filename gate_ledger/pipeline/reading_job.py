@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from gate_ledger.records.facts import Cursor
 from gate_ledger.sources.files import read_file
-from gate_ledger.sources.finding import LogFile
+from gate_ledger.sources.locating import LogFile
 from gate_ledger.sources.rows import Rows
 from gate_ledger.store import spool
 

@@ -6,6 +6,7 @@ from datetime import datetime
 import polars as pl
 
 from gate_ledger.errors import LedgerError, refuse_blank
+from gate_ledger.masking.masks import head_and_tail
 from gate_ledger.questions.findings import present_in_full, resolve_finding
 from gate_ledger.questions.no_match import Subject
 from gate_ledger.questions.scope import Scope, require
@@ -14,7 +15,6 @@ from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, cut, 
 from gate_ledger.render.result import Tables
 from gate_ledger.render.wording import ID_LENGTH, NOTHING, Row, day, one_line
 from gate_ledger.shell.quoting import command_line
-from gate_ledger.sources.masking import head_and_tail
 from gate_ledger.sources.registry import source_named
 from gate_ledger.store.database import Database
 

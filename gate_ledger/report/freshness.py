@@ -2,44 +2,29 @@
 
 import shutil
 import sys
+import zlib
 from pathlib import Path
 
 from gate_ledger import config as configuration
 from gate_ledger.config import AnyPath, Config
 from gate_ledger.errors import LedgerError
 from gate_ledger.labelling import consent
-from gate_ledger.pipeline import code_files, derive, extract
+from gate_ledger.pipeline import derive, extract
 from gate_ledger.store import opening, state
 from gate_ledger.store.database import Database
 from gate_ledger.store.reports import SUFFIXES as SUFFIXES
 from gate_ledger.store.reports import report_beside as report_beside
 
-# What the summary and the report depend on, beyond the derived rows. A test holds this list to
-# what showing them imports and reads.
-_SHOWING = (
-    "derive/constraints.py",
-    "estimates",
-    "render",
-    "questions",
-    "report",
-    "ledger.py",
-    "cli/build.py",
-    "cli/options.py",
-    "!render/templates/draw.js",
-    "!render/templates/notebook.html",
-)
-
 
 def stamp(db: Database, ledger: Path, config: Config) -> list[object]:
-    """Changes with the ledger's rows or place, the terms, the showing code or the report's file."""
-    code = code_files.checksum(code_files.files_in(_SHOWING))
+    """Changes with the ledger's rows or place, the terms, the code or the report's file."""
     places = [str(ledger), str(configuration.ledger_path(None))]
     terms = config.terms_by_folder(db.state(state.PROJECT_FILES) or [])
     return [
         db.state(state.REVISION),
         places,
         terms,
-        code,
+        derive.code_version(),
         _checksum(report_beside(ledger)),
     ]
 
@@ -107,6 +92,6 @@ def _has_same_settings(db: Database, ledger: Path, config: Config) -> bool:
 
 def _checksum(file: Path) -> int | None:
     try:
-        return code_files.checksum([file])
+        return zlib.crc32(file.read_bytes())
     except OSError:
         return None

@@ -16,7 +16,7 @@ from gate_ledger.questions.scope import Narrowing, Scope
 from gate_ledger.questions.stats.cards import REPORT as STATS
 from gate_ledger.questions.stats.text import NO_CHECKS
 from gate_ledger.render.result import Tables
-from gate_ledger.report.tops import Top, bare_top, tops
+from gate_ledger.report.summary import Top, bare_top, tops
 from gate_ledger.store import state
 from gate_ledger.store.database import Database
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from gate_ledger.records.facts import Cursor
-from gate_ledger.sources.finding import LogFile
 from gate_ledger.sources.formats import READ_ERRORS, open_log, other_format
+from gate_ledger.sources.locating import LogFile
 from gate_ledger.sources.log import Log
 from gate_ledger.sources.registry import SOURCES
 from gate_ledger.sources.rows import Rows

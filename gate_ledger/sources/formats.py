@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from gate_ledger.sources.limits import MAX_LINE
 from gate_ledger.sources.log import CHUNK, Log
+from gate_ledger.text.limits import MAX_LINE
 
 if sys.version_info >= (3, 14):
     from compression import zstd

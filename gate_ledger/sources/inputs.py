@@ -4,8 +4,8 @@ from typing import Any
 
 import msgspec
 
+from gate_ledger.masking.masks import MAX_TEXT, head_and_tail, safe_value
 from gate_ledger.records.stamps import digest
-from gate_ledger.sources.masking import MAX_TEXT, head_and_tail, safe_value
 
 _MAX_INPUT = 500_000  # characters of a call's whole input, as JSON
 _MAX_ARGUMENT = 100_000

@@ -11,7 +11,7 @@ from typing import IO, Protocol
 import msgspec
 
 from gate_ledger.records.facts import READER_VERSION, Cursor
-from gate_ledger.sources.limits import MAX_LINE, TooDeepError
+from gate_ledger.text.limits import MAX_LINE, TooDeepError
 
 CHUNK = 2**20
 _FLUSH_BYTES = 32 * CHUNK

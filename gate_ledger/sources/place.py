@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from gate_ledger.masking.masks import safe_text, safe_value
 from gate_ledger.records.facts import UNDATED, Kind, Message
 from gate_ledger.records.stamps import digest
-from gate_ledger.sources.masking import safe_text, safe_value
 
 # Values of Fact.copy_rank.
 FIRST_HAND, RELAYED, COPIED = 0, 1, 2

@@ -3,7 +3,7 @@
 import re
 
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import pattern
+from gate_ledger.text.patterns import pattern
 
 _MOST_READ = 2000
 _ASSENT = pattern(

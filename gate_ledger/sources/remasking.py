@@ -2,9 +2,9 @@
 
 import msgspec
 
+from gate_ledger.masking.masks import mask, safe_value
 from gate_ledger.records.facts import Call, Kind, Message, Result
 from gate_ledger.sources.inputs import plan_digest, stored_input
-from gate_ledger.sources.masking import mask, safe_value
 from gate_ledger.sources.rows import weigh
 
 

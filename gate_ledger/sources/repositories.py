@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from gate_ledger.sources.masking import mask
+from gate_ledger.masking.masks import mask
 
 _MOST_BYTES = 2**18
 _ORIGIN = re.compile(r'^\[remote "origin"\][^\[]*?^[ \t]*url[ \t]*=[ \t]*"?([^\s"]+)', re.MULTILINE)

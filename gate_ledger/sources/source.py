@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from gate_ledger.languages.patterns import Phrases
 from gate_ledger.records.actions import Action, HookRun, Intervention
 from gate_ledger.records.errands import Errand, Launch
 from gate_ledger.records.facts import Session
 from gate_ledger.sources.log import Log
 from gate_ledger.sources.rows import Rows
+from gate_ledger.text.patterns import Phrases
 
 
 class Source(Protocol):

@@ -12,7 +12,7 @@ from gate_ledger.gates.catalog import load_catalog
 from gate_ledger.render.page import Section, Text
 from gate_ledger.render.result import Result, Tables
 from gate_ledger.render.wording import counted
-from gate_ledger.spark import labelling, listing, reading, relating, writing
+from gate_ledger.spark import deriving, listing, reading, relating, writing
 from gate_ledger.spark.storage import Storage
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def build(spark: "SparkSession", source: AnyPath, target: AnyPath) -> Result:
         for path, problem in sorted(problems.items()):
             log.warning("%s %s.", path, problem)
         pieces = reading.pieces_in(read)
-        label = partial(labelling.label, gates=gates, prices=config.prices)
+        label = partial(deriving.label, gates=gates, prices=config.prices)
         files = relating.related_together(pieces, tasks).mapPartitions(label)
         written = writing.write(spark, files, output, gates)
     finally:

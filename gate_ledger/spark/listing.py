@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from gate_ledger.errors import LedgerError
-from gate_ledger.sources.finding import SIDE_FOLDER, is_log_or_holds_logs
+from gate_ledger.sources.locating import SIDE_FOLDER, is_log_or_holds_logs
 from gate_ledger.spark.storage import Entry, Storage, StorageError
 
 _AT_ONCE = 16  # folders, since object storage is slow to answer

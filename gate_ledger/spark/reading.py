@@ -9,7 +9,7 @@ from gate_ledger.pipeline.workers import cause_of
 from gate_ledger.records.facts import Cursor
 from gate_ledger.render.wording import counted
 from gate_ledger.sources.files import read_file
-from gate_ledger.sources.finding import SIDE_FOLDER, LogFile
+from gate_ledger.sources.locating import SIDE_FOLDER, LogFile
 from gate_ledger.sources.rows import Rows
 from gate_ledger.spark.listing import Found
 from gate_ledger.spark.pieces import Piece, take_pieces

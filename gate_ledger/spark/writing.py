@@ -8,10 +8,11 @@ from urllib.parse import unquote
 
 from gate_ledger.errors import LedgerError
 from gate_ledger.records.stamps import digest, now
-from gate_ledger.spark.labelling import TableFile
+from gate_ledger.spark.deriving import TableFile
 from gate_ledger.spark.storage import Entry, Storage, as_pattern
-from gate_ledger.store import manifest, opening, state
-from gate_ledger.store.manifest import Manifest, Part
+from gate_ledger.store import opening, state
+from gate_ledger.store.exports import manifest
+from gate_ledger.store.exports.manifest import Manifest, Part
 
 if TYPE_CHECKING:
     from pyspark import RDD

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gate_ledger.sources.files import read_file
-from gate_ledger.sources.finding import find_logs
+from gate_ledger.sources.locating import find_logs
 from gate_ledger.sources.place import COPIED
 from gate_ledger.sources.rows import Rows
 from gate_ledger.store import tables, tombstones

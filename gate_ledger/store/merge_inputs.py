@@ -11,9 +11,10 @@ import duckdb
 import msgspec
 
 from gate_ledger.errors import LedgerError
-from gate_ledger.store import damage, manifest, opening, state, tables
+from gate_ledger.store import damage, opening, state, tables
 from gate_ledger.store.database import Database, identifier, literal, path_literal
-from gate_ledger.store.manifest import Manifest
+from gate_ledger.store.exports import manifest
+from gate_ledger.store.exports.manifest import Manifest
 
 log = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from gate_ledger.masking.masks import mask
 from gate_ledger.records.facts import Call, Message, Result
 from gate_ledger.records.judgments import Judgment, TrialRun
 from gate_ledger.sources import remasking
-from gate_ledger.sources.masking import mask
 from gate_ledger.store import spool, state, tables, twins
 from gate_ledger.store.database import Database, literal, spooled
 

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from gate_ledger.records.facts import Cursor
 from gate_ledger.records.stamps import UUID
-from gate_ledger.sources.finding import LogFile
+from gate_ledger.sources.locating import LogFile
 from gate_ledger.store import tables
 from gate_ledger.store.database import Database
 

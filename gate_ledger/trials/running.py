@@ -12,13 +12,13 @@ import msgspec
 from msgspec import Struct
 
 from gate_ledger.errors import LedgerError
+from gate_ledger.masking.masks import mask
 from gate_ledger.pipeline import derive, extract
 from gate_ledger.pipeline.progress import with_progress
 from gate_ledger.records.judgments import GivenOutcome, TrialRun, TrialState
 from gate_ledger.records.stamps import digest, now
 from gate_ledger.records.vocabulary import LabelSource, RunOutcome
-from gate_ledger.sources.finding import find_logs
-from gate_ledger.sources.masking import mask
+from gate_ledger.sources.locating import find_logs
 from gate_ledger.store import opening, trials
 from gate_ledger.trials import processes
 from gate_ledger.trials.attempt import TRANSCRIPTS, Attempt, Start

@@ -3,7 +3,7 @@
 import pytest
 
 from gate_ledger import LedgerError
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.steps import REJECTION, review
 
 NARROWING = ["project", "source", "gate", "since", "until"]

@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 
 from gate_ledger import Ledger, __version__
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 
 REJECTION = "Verdict: REQUEST CHANGES\n\n### Critical\n1. The total ignores tax in `cart.py:12`."
 

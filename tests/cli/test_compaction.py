@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from gate_ledger import Ledger
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.steps import APPROVAL, review
 
 TERMS = '[constraints]\nterms = ["{}"]\n'

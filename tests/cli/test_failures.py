@@ -10,9 +10,9 @@ import polars as pl
 import pytest
 
 from gate_ledger import Ledger
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.errors import is_closed_pipe
 from gate_ledger.render.keyboard import can_ask
-from gate_ledger.sources.claude.writer import Transcript
 from gate_ledger.store import opening
 
 

@@ -3,9 +3,9 @@
 import pytest
 
 from gate_ledger import Ledger
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.errors import LedgerError
 from gate_ledger.labelling.person import draw_sample
-from gate_ledger.sources.claude.writer import Transcript
 from tests.steps import APPROVAL, FAULTS, REJECTION, review
 
 REPORT = f"""Verdict: REQUEST CHANGES

@@ -4,7 +4,7 @@ import pytest
 
 from gate_ledger import LedgerError
 from gate_ledger.cli.main import GROUPS
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 
 LONG_NAME = "technical-architecture-reviewer"
 

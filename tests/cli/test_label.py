@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from gate_ledger.config import user_config_file
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.records.vocabulary import Decision
-from gate_ledger.sources.claude.writer import Transcript
 
 
 @pytest.fixture

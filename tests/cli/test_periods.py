@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from gate_ledger import LedgerError
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.steps import REJECTION, review
 
 FORMS = ["2026-03-01", "a month", "30d", "2w"]

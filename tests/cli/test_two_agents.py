@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 from gate_ledger import Ledger, LedgerError
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.guard.hook import respond
-from gate_ledger.sources.claude.writer import Transcript
 from tests.steps import run_tests
 
 THREAD = "019a0000-0000-7000-8000-000000000001"

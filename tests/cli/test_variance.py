@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from gate_ledger import Ledger
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.steps import APPROVAL, REJECTION, review, run_tests
 
 

@@ -9,8 +9,8 @@ from pytest import approx
 
 from gate_ledger import Ledger, LedgerError
 from gate_ledger.config import user_config_file
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.pipeline import derive
-from gate_ledger.sources.claude.writer import Transcript
 from gate_ledger.store import pricing
 
 SONNET = "claude-sonnet-4-5-20250929"

@@ -4,10 +4,10 @@ from datetime import timedelta
 
 import pytest
 
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.derive.matching import match
 from gate_ledger.records.errands import Errand, ErrandKind
 from gate_ledger.sources.claude.source import ClaudeCode
-from gate_ledger.sources.claude.writer import Transcript
 from gate_ledger.sources.codex.launches import launches_in
 from tests.sessions import read_sessions
 

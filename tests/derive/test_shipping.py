@@ -2,7 +2,7 @@
 
 import pytest
 
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.steps import REJECTION
 
 DIFF, PULL_REQUEST, AUDIT = "Review the diff", "Review PR #7", "Audit the cart module"

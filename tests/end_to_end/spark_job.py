@@ -8,14 +8,14 @@ from pyspark import TaskContext
 from pyspark.sql import SparkSession
 
 from gate_ledger import LedgerError
-from gate_ledger.spark import build, labelling
+from gate_ledger.spark import build, deriving
 
 source, target, notes = sys.argv[1:]
 
 
 def label_with_faults(pieces, gates, prices):
     from gate_ledger.derive import rows
-    from gate_ledger.spark.labelling import label
+    from gate_ledger.spark.deriving import label
 
     def derive_session(session, *others):
         if session.session_id == "doomed":
@@ -38,7 +38,7 @@ def refusal(*paths):
         return str(error)
 
 
-labelling.label = label_with_faults
+deriving.label = label_with_faults
 with SparkSession.builder.getOrCreate() as spark:
     result = build(spark, source, target)
     outcome = {

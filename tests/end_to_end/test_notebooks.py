@@ -7,7 +7,7 @@ import pytest
 from nbclient import NotebookClient
 
 from gate_ledger import Ledger
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.steps import APPROVAL, REJECTION, review
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from gate_ledger import Ledger
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.steps import FAULTS, review
 
 BROWSERS = ["chromium", "chromium-browser", "google-chrome"]

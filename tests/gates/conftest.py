@@ -1,9 +1,9 @@
 import pytest
 
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.gates.catalog import load_catalog
 from gate_ledger.gates.checks import find_checks
 from gate_ledger.sources.claude.source import ClaudeCode
-from gate_ledger.sources.claude.writer import Transcript
 from tests.sessions import read_sessions
 
 

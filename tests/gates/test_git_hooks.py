@@ -1,8 +1,8 @@
 import pytest
 
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.derive.session import derive_session
 from gate_ledger.gates.catalog import load_catalog
-from gate_ledger.sources.claude.writer import Transcript
 from tests.sessions import read_sessions
 
 BOTH = "git commit -m x && git push"

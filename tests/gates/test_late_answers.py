@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.records.vocabulary import AnswerState
-from gate_ledger.sources.claude.writer import Transcript
 
 REPORT = "Critical: the total ignores discounts (basket.py:12)."
 CODEX = "node /plugins/codex-companion.mjs"

@@ -3,7 +3,7 @@ from datetime import datetime
 
 import pytest
 
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 
 FETCH = "gh api repos/acme/shop/pulls/7/comments"
 MAJOR = "_⚠️ Potential issue_ | _🟠 Major_\n\n**Refunds skip the tax.**\n\nThe sum leaves it out."

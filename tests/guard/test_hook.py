@@ -10,9 +10,9 @@ import pytest
 
 from gate_ledger import Ledger
 from gate_ledger.config import user_config_file
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.guard import hook, journal
 from gate_ledger.sources.claude import live
-from gate_ledger.sources.claude.writer import Transcript
 from tests.steps import APPROVAL, REJECTION, review, run_tests
 
 

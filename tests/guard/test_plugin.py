@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import gate_ledger
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.guard import plugin
 from gate_ledger.guard.wiring import settings_file
-from gate_ledger.sources.claude.writer import Transcript
 from tests.skill import ROOT
 from tests.steps import REJECTION, review
 

@@ -9,11 +9,11 @@ import psutil
 import pytest
 
 from gate_ledger import Ledger
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.guard import journal
 from gate_ledger.guard.events import SWITCHES
 from gate_ledger.guard.hook import respond
 from gate_ledger.guard.updating import ERRORS_FILE, last_messages
-from gate_ledger.sources.claude.writer import Transcript
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Needs a shell script.")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from gate_ledger import Ledger, LedgerError
-from gate_ledger.store import manifest
+from gate_ledger.store.exports import manifest
 from tests.entangled import fork_of
 from tests.keeping.test_keep import SECRET, ids, label_first, session, views
 from tests.sources.codex.rollouts import CORRECT, INCORRECT, START, Rollout

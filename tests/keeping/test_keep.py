@@ -10,8 +10,9 @@ import polars as pl
 import pytest
 
 from gate_ledger import Ledger, LedgerError
-from gate_ledger.sources.claude.writer import Transcript
-from gate_ledger.store import manifest, merging, opening
+from gate_ledger.demo.writer import Transcript
+from gate_ledger.store import merging, opening
+from gate_ledger.store.exports import manifest
 from tests.steps import APPROVAL, REJECTION, review
 from tests.store.bytes import readable_bytes
 

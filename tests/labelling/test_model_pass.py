@@ -8,7 +8,7 @@ import duckdb
 import pytest
 
 from gate_ledger.config import user_config_file
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.fakes.gemini import FakeGemini, rate_limit
 from tests.labelling.answers import finding, reviewed
 

@@ -6,13 +6,13 @@ import re
 import pytest
 
 from gate_ledger.classify.model_findings import merge_findings
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.labelling.account import LONGEST_ACCOUNT
 from gate_ledger.prices import list_price
 from gate_ledger.records.checks import Finding
 from gate_ledger.records.judgments import Judgment
 from gate_ledger.records.stamps import digest, now
 from gate_ledger.records.vocabulary import Topic
-from gate_ledger.sources.claude.writer import Transcript
 from gate_ledger.store import judgments, opening
 from tests.fakes.openai import FakeOpenAI
 from tests.labelling.answers import finding, reviewed

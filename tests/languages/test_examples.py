@@ -11,8 +11,8 @@ from gate_ledger.classify.reviews.products import PRODUCTS, Product, printed
 from gate_ledger.classify.reviews.stated import read_verdict
 from gate_ledger.languages import LANGUAGES, cue
 from gate_ledger.languages.language import Language
-from gate_ledger.languages.patterns import EXAMPLES
 from gate_ledger.sources.registry import SOURCES
+from gate_ledger.text.patterns import EXAMPLES
 
 RECORDS = [*LANGUAGES, *PRODUCTS.values()]
 

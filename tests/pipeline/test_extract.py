@@ -3,8 +3,8 @@ import json
 import pytest
 
 from gate_ledger import Ledger, LedgerError
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.pipeline import extract
-from gate_ledger.sources.claude.writer import Transcript
 from gate_ledger.store import deriving
 
 

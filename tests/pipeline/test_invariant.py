@@ -7,7 +7,7 @@ from copy import deepcopy
 import pytest
 
 from gate_ledger import Ledger
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.steps import APPROVAL, REJECTION, review, run_tests
 
 

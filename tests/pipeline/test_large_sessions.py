@@ -1,9 +1,9 @@
 import tracemalloc
 
 from gate_ledger import Ledger
+from gate_ledger.demo.logs import write_demo_logs
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.pipeline import deriving_job
-from gate_ledger.sources.claude.demo import write_demo_logs
-from gate_ledger.sources.claude.writer import Transcript
 from gate_ledger.store import deriving, spool
 from gate_ledger.store.tables import DERIVED
 from tests.steps import REJECTION, review

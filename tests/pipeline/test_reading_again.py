@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.store import opening
 
 WHOLE = "collecting\n" * 600 + "1 failed in 0.1s"

@@ -6,8 +6,8 @@ import duckdb
 import pytest
 
 from gate_ledger import Ledger, LedgerError
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.pipeline import derive, deriving_job
-from gate_ledger.sources.claude.writer import Transcript
 from gate_ledger.store import deriving
 from tests.steps import APPROVAL, REJECTION, review, run_tests
 

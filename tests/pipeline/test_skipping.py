@@ -7,8 +7,8 @@ import pytest
 
 from gate_ledger import Ledger
 from gate_ledger.config import user_config_file
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.pipeline import derive
-from gate_ledger.sources.claude.writer import Transcript
 from gate_ledger.store import opening
 from tests.steps import run_tests
 

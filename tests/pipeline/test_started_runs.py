@@ -5,10 +5,10 @@ from datetime import timedelta
 import pytest
 
 from gate_ledger import Ledger
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.labelling.reviews import with_accounts
 from gate_ledger.pipeline import deriving_job
 from gate_ledger.pipeline.derive import current
-from gate_ledger.sources.claude.writer import Transcript
 from tests.sources.codex.rollouts import CORRECT, FOLDER, INCORRECT, START, Rollout
 
 REVIEW = "codex exec review --base main | tail -1"

@@ -19,13 +19,13 @@ from gate_ledger import Ledger, spark
 from gate_ledger.cli import ask
 from gate_ledger.cli.main import app
 from gate_ledger.config import config_schema
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.guard import plugin
 from gate_ledger.guard.status import status
 from gate_ledger.records import vocabulary
 from gate_ledger.records.judgments import GivenOutcome, TrialRun, TrialState
 from gate_ledger.records.stamps import now
 from gate_ledger.render.result import Result
-from gate_ledger.sources.claude.writer import Transcript
 from gate_ledger.store import opening, trials
 from gate_ledger.trials.reporting import trial_report
 from gate_ledger.trials.spec import SCHEMA_FILE

@@ -3,10 +3,10 @@
 import json
 from datetime import datetime, timedelta
 
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.records.judgments import Judgment
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.vocabulary import Decision, ErrorClass, Topic
-from gate_ledger.sources.claude.writer import Transcript
 from gate_ledger.store import judgments, opening
 from tests.steps import APPROVAL, FAULTS, ask, review, run_tests
 

@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.steps import APPROVAL, REJECTION, review
 
 

@@ -2,11 +2,11 @@ import re
 
 import pytest
 
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.questions.checklist.clusters import clusters_of
 from gate_ledger.records.judgments import Judgment
 from gate_ledger.records.stamps import digest, now
 from gate_ledger.records.vocabulary import Topic
-from gate_ledger.sources.claude.writer import Transcript
 from gate_ledger.store import judgments, opening
 from tests.fakes.gemini import FakeGemini
 from tests.steps import review

@@ -3,7 +3,7 @@
 from datetime import datetime
 from pathlib import Path
 
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.steps import APPROVAL, review, run_tests
 
 

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 
 
 def test_many_pairs_with_no_answer_get_a_line_each_and_one_pair_its_figures(ledger_of, run):

@@ -1,6 +1,6 @@
 import pytest
 
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 
 
 def stops(session_id, *runs):

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from gate_ledger.demo.writer import Transcript
+from gate_ledger.questions.advice import scorecard
 from gate_ledger.questions.errors import tables as errors
-from gate_ledger.questions.stats import scorecard, tables, text
+from gate_ledger.questions.stats import tables, text
 from gate_ledger.report import listing
-from gate_ledger.sources.claude.writer import Transcript
 from tests.steps import REJECTION, review
 
 NOTICE = "Left out because gate-ledger failed (ValueError): "

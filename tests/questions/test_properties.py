@@ -12,11 +12,11 @@ import polars as pl
 import pytest
 
 from gate_ledger import Ledger, LedgerError
-from gate_ledger.estimates.advice import Share, advise
 from gate_ledger.pipeline import derive
+from gate_ledger.questions.advice.evidence import records_by
+from gate_ledger.questions.advice.reasons import reason
+from gate_ledger.questions.advice.rules import Share, advise
 from gate_ledger.questions.scope import Scope
-from gate_ledger.questions.stats.evidence import records_by
-from gate_ledger.questions.stats.reasons import reason
 from gate_ledger.render import markdown, wording
 from gate_ledger.render.data import as_json
 from tests.questions import generated

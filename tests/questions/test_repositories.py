@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 
 
 def session(name, cwd, *links, **more):

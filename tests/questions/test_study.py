@@ -2,7 +2,7 @@
 
 import pytest
 
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.steps import FAULTS, ask
 
 FAILURE = "Review failed: API Error: 429 quota exceeded"

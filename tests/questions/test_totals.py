@@ -1,6 +1,6 @@
 """Checks that once were counted outside their totals."""
 
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.steps import REJECTION, review
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.steps import APPROVAL, FAULTS, review, run_tests
 
 

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from gate_ledger import questions
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.report.overview import report_parts
-from gate_ledger.sources.claude.writer import Transcript
 from tests.steps import run_tests
 
 NEW_QUESTION = """

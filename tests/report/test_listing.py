@@ -3,8 +3,8 @@ import re
 
 import pytest
 
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.report import long_texts
-from gate_ledger.sources.claude.writer import Transcript
 from tests.steps import APPROVAL, REJECTION, review, run_tests
 
 

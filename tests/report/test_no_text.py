@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from gate_ledger import Ledger
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.steps import APPROVAL, REJECTION, ask, review, run_tests
 from tests.store.test_misses import push, read_ci, read_comment, work
 

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from gate_ledger import Ledger, LedgerError
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.steps import APPROVAL, review, run_tests
 
 

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 from gate_ledger import Ledger, LedgerError
-from gate_ledger.sources.claude.writer import Transcript
-from gate_ledger.store.folder.finding import find_exports
+from gate_ledger.demo.writer import Transcript
+from gate_ledger.store.exports.folder.locating import find_exports
 from tests.entangled import assert_it_is_entangled, fork_of, public_views, write_history
 from tests.questions.test_hook_stats import complain
 from tests.steps import APPROVAL, REJECTION, review, run_tests

@@ -15,9 +15,9 @@ from gate_ledger.records.judgments import Judgment
 from gate_ledger.records.stamps import digest, now
 from gate_ledger.records.vocabulary import Topic
 from gate_ledger.store import judgments, opening, views
-from gate_ledger.store.folder import union
-from gate_ledger.store.folder.finding import find_exports
-from gate_ledger.store.folder.overlaps import unsettled_sessions
+from gate_ledger.store.exports.folder import union
+from gate_ledger.store.exports.folder.locating import find_exports
+from gate_ledger.store.exports.folder.overlaps import unsettled_sessions
 from tests.entangled import write_history
 from tests.pipeline.test_started_runs import Work
 from tests.promises.test_formats import FORMATS

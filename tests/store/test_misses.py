@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 
 SITE = "https://github.com/acme/shop"
 MISSES = """

@@ -9,7 +9,7 @@ import pytest
 
 from gate_ledger import Ledger, LedgerError
 from gate_ledger.records.stamps import digest
-from gate_ledger.store import manifest
+from gate_ledger.store.exports import manifest
 from tests.keeping.test_keep import change, ids, label_first, session
 
 RELEASED = Path(__file__).parent.parent / "promises/formats/1/export"

@@ -13,8 +13,8 @@ import psutil
 import pytest
 
 from gate_ledger import Ledger, LedgerError
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.pipeline import derive
-from gate_ledger.sources.claude.writer import Transcript
 from gate_ledger.store import opening, queries
 from tests.steps import REJECTION, review, run_tests
 

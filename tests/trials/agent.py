@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 
 options = dict(zip(sys.argv[2::2], sys.argv[3::2], strict=False))
 session_id = options.get("--session-id") or options["--resume"]

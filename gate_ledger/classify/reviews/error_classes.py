@@ -3,9 +3,9 @@
 import re
 
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.checks import Finding
 from gate_ledger.records.vocabulary import ErrorClass, Severity
+from gate_ledger.text.patterns import pattern
 
 _Cues = dict[ErrorClass, re.Pattern[str]]
 

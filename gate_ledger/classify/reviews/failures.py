@@ -4,10 +4,10 @@ import re
 
 from gate_ledger.classify.reviews.markdown import excerpt
 from gate_ledger.classify.reviews.products import printed
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.checks import Label
 from gate_ledger.records.vocabulary import Decision, LabelSource
 from gate_ledger.sources.registry import SOURCES
+from gate_ledger.text.patterns import pattern
 
 LONGEST_NOTICE = 600  # a failure is reported briefly; anything longer must open with it
 

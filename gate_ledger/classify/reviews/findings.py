@@ -20,9 +20,9 @@ from gate_ledger.classify.reviews.severity import (
 )
 from gate_ledger.classify.reviews.tables import table_findings
 from gate_ledger.classify.reviews.titles import is_only_label, make_finding
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.checks import Finding
 from gate_ledger.records.vocabulary import Severity
+from gate_ledger.text.patterns import pattern
 
 _PLACE_FIELD = pattern(
     r"(?:files?|location|lines?|also|confidence|severity|category)\b", "location: cart.py"

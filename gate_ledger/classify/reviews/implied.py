@@ -12,9 +12,9 @@ from gate_ledger.classify.reviews.repeats import Found
 from gate_ledger.classify.reviews.sections import Role, section_role
 from gate_ledger.classify.reviews.told import CLAUSE_END, asserts, tells_fault
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.checks import Finding, Label
 from gate_ledger.records.vocabulary import Decision, LabelSource
+from gate_ledger.text.patterns import pattern
 
 _DEMAND = pattern(
     r"\b(?:(?:real|actual|genuine|correctness|logic|critical|serious|functional|confirmed) (?:bug"

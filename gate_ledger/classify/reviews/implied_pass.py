@@ -9,9 +9,9 @@ from gate_ledger.classify.reviews.repeats import Found
 from gate_ledger.classify.reviews.sections import says_nothing_found
 from gate_ledger.classify.reviews.severity import split_tag
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.checks import Label
 from gate_ledger.records.vocabulary import Decision, LabelSource
+from gate_ledger.text.patterns import pattern
 
 EDGE_LINES = 3  # a reviewer sums up in the first or the last few lines
 

@@ -5,7 +5,7 @@ Reviewers write loose Markdown in which a bold line serves as a heading, so this
 
 from msgspec import Struct
 
-from gate_ledger.languages.patterns import pattern
+from gate_ledger.text.patterns import pattern
 
 LONGEST_LINE = 1500
 LONGEST_EVIDENCE = 200

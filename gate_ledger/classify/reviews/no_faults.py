@@ -3,7 +3,7 @@
 import re
 
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import pattern
+from gate_ledger.text.patterns import pattern
 
 _PRAISE = pattern(
     r"\b(?:is|are|looks?|remains?|now|verified) (?:(?!only)\w{1,15}ly |now |all )?(?:correct|sound"

@@ -19,8 +19,8 @@ from gate_ledger.classify.reviews.severity import (
 )
 from gate_ledger.classify.reviews.titles import is_only_label
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.vocabulary import Severity
+from gate_ledger.text.patterns import pattern
 
 ITEM_LEVEL = 10  # list items nest below all headings, by their indent
 LONGEST_HEADING = 90

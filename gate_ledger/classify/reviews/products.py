@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from gate_ledger.languages.patterns import Phrases, pattern
+from gate_ledger.text.patterns import Phrases, pattern
 
 
 class Product(Struct, frozen=True, kw_only=True):

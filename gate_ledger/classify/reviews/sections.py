@@ -6,8 +6,8 @@ from enum import Enum, auto
 from gate_ledger.classify.reviews.products import printed
 from gate_ledger.classify.reviews.severity import WORD, severity_named
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.vocabulary import Severity
+from gate_ledger.text.patterns import pattern
 
 
 class Role(Enum):

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from gate_ledger.languages import LANGUAGES, cue
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.vocabulary import Severity
+from gate_ledger.text.patterns import pattern
 
 BLOCKING = (Severity.CRITICAL, Severity.HIGH)
 

@@ -9,9 +9,9 @@ from gate_ledger.classify.reviews.markdown import BOLD_LEVEL, Line, excerpt
 from gate_ledger.classify.reviews.products import printed
 from gate_ledger.classify.reviews.sections import without_finding_id
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import compile_lazily, pattern
 from gate_ledger.records.checks import Label
 from gate_ledger.records.vocabulary import Decision, LabelSource
+from gate_ledger.text.patterns import compile_lazily, pattern
 
 # How surely a line gives the verdict of the whole review. Only the surest lines count.
 IN_PASSING, LIKELY, CERTAIN = range(3)

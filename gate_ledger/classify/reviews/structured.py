@@ -15,9 +15,9 @@ from gate_ledger.classify.reviews.severity import severity_named, split_tag
 from gate_ledger.classify.reviews.stated import read_verdict, stated_verdict
 from gate_ledger.classify.reviews.titles import make_finding
 from gate_ledger.classify.reviews.unfinished import unfinished_review
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.checks import Finding, Label
 from gate_ledger.records.vocabulary import Decision, LabelSource, Severity
+from gate_ledger.text.patterns import pattern
 
 SHORTEST_SENTENCE = 6  # in words; a shorter value is a label
 

@@ -7,9 +7,9 @@ from gate_ledger.classify.reviews.sections import is_settled, says_nothing_found
 from gate_ledger.classify.reviews.severity import severity_named
 from gate_ledger.classify.reviews.titles import clean_title, is_only_label, make_finding
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.checks import Finding
 from gate_ledger.records.vocabulary import Severity
+from gate_ledger.text.patterns import pattern
 
 _SEVERITY_COLUMN = pattern(
     rf"severity|priority|criticality|^sev|^impact$|^level$|{cue('severity_column')}", "severity"

@@ -4,9 +4,9 @@ import re
 
 from gate_ledger.classify.reviews.severity import BLOCKING
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.checks import Finding
 from gate_ledger.records.vocabulary import Severity
+from gate_ledger.text.patterns import pattern
 
 LONGEST_TITLE = 120
 LONGEST_DETAIL = 2000

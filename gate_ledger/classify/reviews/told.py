@@ -9,9 +9,9 @@ from gate_ledger.classify.reviews.repeats import Found, unrepeated
 from gate_ledger.classify.reviews.sections import says_nothing_found
 from gate_ledger.classify.reviews.titles import make_finding
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.checks import Finding, Label
 from gate_ledger.records.vocabulary import Decision, Severity
+from gate_ledger.text.patterns import pattern
 
 CLAUSE_END = pattern(
     rf"[.;] |[。；]|, and (?=the |it |this )|\b(?:but|however)\b|{cue('reservation')}",

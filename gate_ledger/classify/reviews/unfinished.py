@@ -5,9 +5,9 @@ import re
 from gate_ledger.classify.reviews.failures import failure
 from gate_ledger.classify.reviews.markdown import Line, excerpt, read_lines
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.checks import Label
 from gate_ledger.records.vocabulary import Decision, LabelSource
+from gate_ledger.text.patterns import pattern
 
 EDGE_LINES = 4  # such a thing is said first or last
 LONGEST_ASIDE = 500  # of a remark that a reviewer makes between two steps

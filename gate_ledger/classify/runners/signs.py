@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gate_ledger.classify.runners.known import RUNNERS
 from gate_ledger.classify.runners.known.general import SHELL
 from gate_ledger.classify.runners.runner import Line, Meaning, Runner
-from gate_ledger.languages.patterns import compile_lazily
+from gate_ledger.text.patterns import compile_lazily
 
 
 class Sign(NamedTuple):

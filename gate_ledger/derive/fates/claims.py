@@ -7,8 +7,8 @@ from gate_ledger.derive.fates.sequel import Sequel
 from gate_ledger.derive.fates.stances import Stance
 from gate_ledger.derive.fates.statements import Statement, Voice
 from gate_ledger.derive.fates.traces import Trace
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.vocabulary import Fate
+from gate_ledger.text.patterns import pattern
 
 # How closely a statement must fit a finding. One rare word of its title counts about one.
 _NAMES_IT = 1.8

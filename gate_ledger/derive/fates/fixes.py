@@ -7,8 +7,8 @@ from gate_ledger.derive.fates.sequel import Patch, Sequel
 from gate_ledger.derive.fates.statements import Voice
 from gate_ledger.derive.fates.terms import terms_of
 from gate_ledger.derive.fates.traces import Trace
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.checks import Check
+from gate_ledger.text.patterns import pattern
 
 # How closely changed lines must fit a finding. One rare word of its title counts about one.
 _TOUCHES_IT = 1.5

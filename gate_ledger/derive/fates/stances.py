@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import Phrases, compile_lazily, pattern
 from gate_ledger.records.vocabulary import Fate
+from gate_ledger.text.patterns import Phrases, compile_lazily, pattern
 
 
 def _any_of(phrases: Phrases, field: str) -> re.Pattern[str]:

@@ -7,12 +7,12 @@ from datetime import datetime
 from operator import attrgetter
 
 from gate_ledger.derive.changes import Edits, only_looks
-from gate_ledger.languages.patterns import pattern
-from gate_ledger.languages.splitting import splitter
 from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.checks import Check, Finding
 from gate_ledger.records.facts import Kind, Session
 from gate_ledger.records.vocabulary import Fate, FollowUp, LabelSource
+from gate_ledger.text.patterns import pattern
+from gate_ledger.text.splitting import splitter
 
 _ID = pattern(r"(?<![0-9a-z])[0-9a-f]{6}(?![0-9a-z])", "[3fa9c1]")
 _words = splitter(rb"[0-9a-z]")

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from gate_ledger.derive.fates.stances import Stance, stance_of
 from gate_ledger.derive.fates.terms import Terms, terms_of
-from gate_ledger.languages.patterns import compile_lazily
 from gate_ledger.records.vocabulary import Fate
+from gate_ledger.text.patterns import compile_lazily
 
 _HEADING = compile_lazily(r"(#{1,6}) |\*\*[^*]{2,120}\*\*[^*]{0,60}$|[^-*|\d].{0,200}[:：]\W{0,2}$")
 _ITEM = compile_lazily(r"[-*•|] ?|\d{1,2}[.)] ")

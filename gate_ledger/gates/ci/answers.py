@@ -5,11 +5,11 @@ from datetime import timedelta
 from gate_ledger.gates.ci import data, printed
 from gate_ledger.gates.ci.readings import Job, Reading, State
 from gate_ledger.gates.ci.requests import Asks, Request
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Answer
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.shell import split_commands
+from gate_ledger.text.patterns import pattern
 
 # These post a status beside CI's, but review the change or tend the queue.
 _NOT_CI = pattern(

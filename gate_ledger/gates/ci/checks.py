@@ -9,12 +9,12 @@ from gate_ledger.gates.ci.answers import readings_of
 from gate_ledger.gates.ci.readings import Job, Reading, State
 from gate_ledger.gates.ci.requests import opened_pull_request, requests_of
 from gate_ledger.gates.ci.runs import Run, Runs, threads
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Answer, Check, Gate, Late
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.vocabulary import AnswerState, GateType, Judge
 from gate_ledger.shell import split_commands
+from gate_ledger.text.patterns import pattern
 
 _KINDS = {
     GateType.TEST: pattern(

@@ -17,7 +17,7 @@ from gate_ledger.gates.ci.readings import (
     newest_push,
 )
 from gate_ledger.gates.ci.requests import Asks, Request
-from gate_ledger.languages.patterns import pattern
+from gate_ledger.text.patterns import pattern
 
 Object = dict[str, Any]
 

@@ -12,7 +12,7 @@ from gate_ledger.gates.ci.readings import (
     moment,
     newest_push,
 )
-from gate_ledger.languages.patterns import pattern
+from gate_ledger.text.patterns import pattern
 
 _CHECK_ROW = pattern(
     r"([^\t]{1,200})\t(pass|fail|pending|skipping|cancel)(?:\t[\dhms]*(?:\t([^\t]*).*)?)?$",

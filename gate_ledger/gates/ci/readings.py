@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
-from gate_ledger.languages.patterns import pattern
+from gate_ledger.text.patterns import pattern
 
 
 class State(Enum):

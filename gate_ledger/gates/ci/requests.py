@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from gate_ledger.gates.catalog import last_segment
 from gate_ledger.gates.ci.readings import TRUNKS
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.actions import Action
 from gate_ledger.shell import Command, decisive_commands, split_commands, without_options
+from gate_ledger.text.patterns import pattern
 
 
 class Asks(Enum):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.comments import Comment
 from gate_ledger.records.vocabulary import Severity
+from gate_ledger.text.patterns import pattern
 
 PEOPLE = "people"
 OTHER = "other"  # any other bot, or a reviewer whom the output does not name

@@ -6,9 +6,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from gate_ledger.gates.catalog import last_segment
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.actions import Action
 from gate_ledger.shell import has_argument, split_commands, without_options
+from gate_ledger.text.patterns import pattern
 
 _ENDPOINT = pattern(
     r"repos/\S{1,200}?/(pulls|issues)/(?:([^/\s]{1,40})/)?(?:reviews/\S{1,40}/)?(comments|reviews)"

@@ -9,8 +9,8 @@ from contextlib import suppress
 
 import msgspec
 
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.comments import Comment
+from gate_ledger.text.patterns import pattern
 
 STATES = ("APPROVED", "CHANGES_REQUESTED", "COMMENTED", "DISMISSED")
 

@@ -7,8 +7,8 @@ import re
 
 from gate_ledger.gates.pull_requests.bots import LOGINS, opens_summary, tag_of
 from gate_ledger.gates.pull_requests.from_json import STATES
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.comments import Comment
+from gate_ledger.text.patterns import pattern
 
 _LOGIN = r"[A-Za-z\d][\w-]{0,38}(?:\[bot\])?"
 _FIELD = pattern(

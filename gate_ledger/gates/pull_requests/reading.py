@@ -7,10 +7,10 @@ from gate_ledger.gates.pull_requests import bots
 from gate_ledger.gates.pull_requests.fetches import Fetch, Store
 from gate_ledger.gates.pull_requests.from_json import comments_in_json
 from gate_ledger.gates.pull_requests.from_text import comments_in_text
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.actions import Action
 from gate_ledger.records.comments import Comment
 from gate_ledger.records.vocabulary import AnswerState
+from gate_ledger.text.patterns import pattern
 
 _OPENS_JSON = pattern(r'^\s{0,8}\[?\{\s*"\w+":', '[{"id": 1}]', re.M)
 _ONLY_BODIES = pattern(r"""\.body\b[^|'"]{0,12}['"]""", "--jq '.[].body'")

@@ -5,6 +5,8 @@ from functools import partial
 import polars as pl
 
 from gate_ledger.estimates.rates import rate, shares
+from gate_ledger.questions.advice.scorecard import scorecard, scores
+from gate_ledger.questions.advice.suggestions import actions
 from gate_ledger.questions.fates import fate_shares, review_findings
 from gate_ledger.questions.labels import agreement
 from gate_ledger.questions.parts import Parts
@@ -21,9 +23,7 @@ from gate_ledger.questions.scope import (
     Scope,
     require,
 )
-from gate_ledger.questions.stats.actions import actions
 from gate_ledger.questions.stats.misses import miss_rates
-from gate_ledger.questions.stats.scorecard import scorecard, scores
 from gate_ledger.questions.stats.unlabelled import unlabelled
 from gate_ledger.records.vocabulary import DECIDED, Decision
 from gate_ledger.render.result import Tables

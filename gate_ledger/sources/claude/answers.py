@@ -17,8 +17,8 @@ from gate_ledger.sources.claude.plans import Plans
 from gate_ledger.sources.claude.teammates import summarised_report, teammate_report
 from gate_ledger.sources.claude.tools import PLAN_TOOLS, SHELL_TOOLS, SUBAGENT_TOOLS
 from gate_ledger.sources.claude.transcripts import Transcripts, is_sign_off, longest
-from gate_ledger.sources.colours import plain
 from gate_ledger.sources.timeline import since
+from gate_ledger.text.colours import plain
 
 _OUTPUT_TOOLS = {"TaskOutput", "BashOutput", "AgentOutputTool", "AgentOutput"}
 _OUTPUT_FILE = re.compile(r"tasks[/\\]([\w-]{1,100})\.output")

@@ -9,7 +9,7 @@ from gate_ledger.records.checks import Answer
 from gate_ledger.records.facts import Result
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.claude.user_text import between
-from gate_ledger.sources.colours import plain
+from gate_ledger.text.colours import plain
 
 _CLOSING_NOTES = re.compile(
     r"(?:^(?:Shell cwd was reset to .*+|\[(?:rerun|result-id): \w{1,12}\])(?:\n|\Z)){1,3}\Z", re.M

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from gate_ledger.masking.masks import head_and_tail, mask
 from gate_ledger.records.facts import HookStatus, Kind, Message
 from gate_ledger.records.stamps import digest
 from gate_ledger.sources.claude.records import Attachment, HookInfo, Record, text_of
-from gate_ledger.sources.masking import head_and_tail, mask
 from gate_ledger.sources.place import Place
 
 _STATUS_BY_ATTACHMENT = {

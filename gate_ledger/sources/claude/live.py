@@ -12,7 +12,7 @@ from gate_ledger.records.stamps import as_logged
 from gate_ledger.sources.claude.reader import Reader
 from gate_ledger.sources.claude.records import decode, text_of
 from gate_ledger.sources.files import read_file
-from gate_ledger.sources.finding import find_logs
+from gate_ledger.sources.locating import find_logs
 from gate_ledger.sources.rows import Rows
 from gate_ledger.sources.unique_ids import is_unique
 

@@ -1,6 +1,6 @@
 """What Claude Code prints in place of an answer when a call or a subagent fails."""
 
-from gate_ledger.languages.patterns import Phrases
+from gate_ledger.text.patterns import Phrases
 
 # Each opens the message, in any letter case.
 FAILURE_NOTICES: Phrases = {

@@ -6,6 +6,7 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
+from gate_ledger.masking.masks import mask
 from gate_ledger.records.facts import UNDATED, Kind, Response
 from gate_ledger.records.stamps import digest
 from gate_ledger.sources.claude import hooks, subagents, tools
@@ -26,7 +27,6 @@ from gate_ledger.sources.claude.user_text import (
     user_messages,
 )
 from gate_ledger.sources.decoding import token_count
-from gate_ledger.sources.masking import mask
 from gate_ledger.sources.place import COPIED, FIRST_HAND, RELAYED, Place, project_of, time_of
 from gate_ledger.sources.repositories import checkout_of
 from gate_ledger.sources.rows import Rows

@@ -13,9 +13,9 @@ from gate_ledger.sources.claude.interventions import interventions_of
 from gate_ledger.sources.claude.notices import FAILURE_NOTICES
 from gate_ledger.sources.claude.reader import BOOKKEEPING, Reader
 from gate_ledger.sources.claude.records import decode
-from gate_ledger.sources.limits import MAX_LINE, TooDeepError
 from gate_ledger.sources.log import Log
 from gate_ledger.sources.rows import Rows
+from gate_ledger.text.limits import MAX_LINE, TooDeepError
 
 
 class ClaudeCode:

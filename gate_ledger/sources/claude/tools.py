@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
+from gate_ledger.masking.masks import head_and_tail, mask, safe_text
 from gate_ledger.records.facts import Call, Result
 from gate_ledger.shell import Shell
 from gate_ledger.sources.claude.records import Block, Hunk, Record, ToolDetails, text_of
 from gate_ledger.sources.inputs import plan_digest, stored_input
-from gate_ledger.sources.masking import head_and_tail, mask, safe_text
 from gate_ledger.sources.place import Place, as_extras
 
 SHELL_TOOLS = {"Bash": Shell.POSIX, "PowerShell": Shell.POWERSHELL}

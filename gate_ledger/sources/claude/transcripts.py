@@ -8,11 +8,11 @@ from functools import cached_property
 from itertools import pairwise
 
 from gate_ledger.languages import cue
-from gate_ledger.languages.patterns import pattern
 from gate_ledger.records.checks import Answer
 from gate_ledger.records.facts import Call, Kind, Message, Session
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.timeline import TIME, since
+from gate_ledger.text.patterns import pattern
 
 _LONGEST_SIGN_OFF = 300
 _JUDGES = pattern(

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from gate_ledger.masking.masks import safe_text
 from gate_ledger.records.facts import Kind, Message
 from gate_ledger.records.stamps import digest
 from gate_ledger.sources.claude.records import Record
 from gate_ledger.sources.inputs import plan_digest
-from gate_ledger.sources.masking import safe_text
 from gate_ledger.sources.place import Place, project_of
 from gate_ledger.sources.unique_ids import is_unique
 

@@ -8,7 +8,6 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from gate_ledger.languages.patterns import compile_lazily
 from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.checks import Answer
 from gate_ledger.records.facts import Call, Session
@@ -22,6 +21,7 @@ from gate_ledger.sources.codex.requests import requests_of
 from gate_ledger.sources.codex.scripts import Script, read_script
 from gate_ledger.sources.codex.subagents import SPAWNS, STARTS_ROUND, Subagents
 from gate_ledger.sources.timeline import since
+from gate_ledger.text.patterns import compile_lazily
 
 _SHELL_TOOLS = ("shell", "shell_command", "exec_command", "container.exec")
 _LOOKING_TOOLS = frozenset(

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from datetime import timedelta
 from functools import cached_property
 
+from gate_ledger.masking.masks import MAX_TEXT, head_and_tail
 from gate_ledger.records.checks import Answer
 from gate_ledger.records.facts import Call, Result, Session
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.codex import outputs
 from gate_ledger.sources.codex.scripts import read_script
-from gate_ledger.sources.colours import plain
 from gate_ledger.sources.decoding import json_object
-from gate_ledger.sources.masking import MAX_TEXT, head_and_tail
 from gate_ledger.sources.timeline import since
+from gate_ledger.text.colours import plain
 
 GUARDIAN_DENIAL = re.compile(
     r"This action was rejected due to unacceptable risk\.(?:\\*n|\s)+Reason: (.*?)(?:\\+n|\n|\Z)"

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from gate_ledger.languages.patterns import compile_lazily
+from gate_ledger.masking.masks import safe_text
 from gate_ledger.records.facts import Call, Kind, Result
 from gate_ledger.sources.codex.outputs import FAILED, RUNNING, Output, read_output, tool_answer
 from gate_ledger.sources.codex.patches import patch_of
@@ -16,9 +16,9 @@ from gate_ledger.sources.codex.scripts import read_script
 from gate_ledger.sources.codex.thread import Thread
 from gate_ledger.sources.decoding import json_object
 from gate_ledger.sources.inputs import stored_input
-from gate_ledger.sources.masking import safe_text
 from gate_ledger.sources.place import Place, as_extras
 from gate_ledger.sources.rows import Rows
+from gate_ledger.text.patterns import compile_lazily
 
 NESTED = "exec-"  # opens the id of a call that a script made
 

@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
-from gate_ledger.languages.patterns import compile_lazily
 from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.errands import ErrandKind, Launch
 from gate_ledger.records.facts import Session
@@ -16,6 +15,7 @@ from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.shell import Command, split_commands
 from gate_ledger.sources.codex.reader import SOURCE
 from gate_ledger.sources.codex.requests import REVIEW_GATE
+from gate_ledger.text.patterns import compile_lazily
 
 _PROGRAM, _PLUGIN = "codex", "codex-companion.mjs"
 _TOOLS = {"codex": ErrandKind.PROMPT, "codex-reply": ErrandKind.RESUMED}

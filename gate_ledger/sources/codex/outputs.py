@@ -4,9 +4,9 @@ import re
 
 from msgspec import Struct
 
-from gate_ledger.languages.patterns import compile_lazily
 from gate_ledger.sources.codex.records import field, text_field, texts_of
 from gate_ledger.sources.decoding import json_object
+from gate_ledger.text.patterns import compile_lazily
 
 # The values of Result.status
 RUNNING, FAILED = "running", "failed"

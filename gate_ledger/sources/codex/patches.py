@@ -2,9 +2,9 @@
 
 import re
 
-from gate_ledger.languages.patterns import compile_lazily
 from gate_ledger.records.actions import Change
 from gate_ledger.sources.codex.records import text_field
+from gate_ledger.text.patterns import compile_lazily
 
 BEGIN = "*** Begin Patch"
 

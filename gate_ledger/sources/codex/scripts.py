@@ -4,8 +4,8 @@ import re
 
 from msgspec import Struct
 
-from gate_ledger.languages.patterns import compile_lazily
 from gate_ledger.sources.codex.patches import BEGIN
+from gate_ledger.text.patterns import compile_lazily
 
 _STRING = r""""(?>(?:[^"\\\n]|\\.)*)"|'(?>(?:[^'\\\n]|\\.)*)'|`(?>(?:[^`\\]|\\.)*)`"""
 _TOKEN = compile_lazily(

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from gate_ledger.languages.patterns import Phrases
 from gate_ledger.records.actions import Action, HookRun, Intervention
 from gate_ledger.records.errands import Errand, Launch
 from gate_ledger.records.facts import Session
@@ -14,9 +13,10 @@ from gate_ledger.sources.codex.launches import launches_in
 from gate_ledger.sources.codex.reader import RECORD_TYPES, SOURCE, Reader
 from gate_ledger.sources.codex.records import decode
 from gate_ledger.sources.codex.stops import hook_runs_of, interventions_of
-from gate_ledger.sources.limits import MAX_LINE, TooDeepError
 from gate_ledger.sources.log import Log
 from gate_ledger.sources.rows import Rows
+from gate_ledger.text.limits import MAX_LINE, TooDeepError
+from gate_ledger.text.patterns import Phrases
 
 _FIRST_LINES = 3  # a damaged first line does not hide the file
 _FAILURE_NOTICES: Phrases = {

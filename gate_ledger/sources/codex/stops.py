@@ -5,7 +5,6 @@ import shlex
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from gate_ledger.languages.patterns import compile_lazily
 from gate_ledger.records.actions import HookRun, Intervention
 from gate_ledger.records.checks import Answer
 from gate_ledger.records.facts import Call, Kind, Message, Result, Session
@@ -18,6 +17,7 @@ from gate_ledger.sources.codex.talk import STOP_HOOK
 from gate_ledger.sources.codex.thread import GUARDIAN
 from gate_ledger.sources.decoding import json_object
 from gate_ledger.sources.stops import stops_of
+from gate_ledger.text.patterns import compile_lazily
 
 _GUARDIAN_EVENT = "PermissionRequest"
 _OUTCOMES = {"allow": AnswerState.ANSWERED, "deny": AnswerState.BLOCKED}

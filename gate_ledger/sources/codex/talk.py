@@ -5,16 +5,16 @@ import re
 
 from msgspec.structs import replace
 
-from gate_ledger.languages.patterns import compile_lazily
+from gate_ledger.masking.masks import safe_text, safe_value
 from gate_ledger.records.facts import Kind
 from gate_ledger.records.stamps import digest
 from gate_ledger.sources.codex.records import Payload, as_json, field, text_field, texts_of
 from gate_ledger.sources.codex.thread import GUARDIAN, REVIEWER, Thread
 from gate_ledger.sources.decoding import json_object
 from gate_ledger.sources.inputs import plan_digest
-from gate_ledger.sources.masking import safe_text, safe_value
 from gate_ledger.sources.place import RELAYED, Place
 from gate_ledger.sources.rows import Rows
+from gate_ledger.text.patterns import compile_lazily
 
 # The names of notifications that come from no subagent, and the status of a prompt in plan mode
 PLAN_APPROVED, REVIEW_ENDED, PLANNING = "plan-approved", "review-ended", "planning"

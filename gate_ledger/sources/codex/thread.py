@@ -4,11 +4,11 @@ from collections import Counter
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from gate_ledger.languages.patterns import compile_lazily
 from gate_ledger.records.stamps import digest
 from gate_ledger.sources.codex.records import Payload, Record, field, text_field
 from gate_ledger.sources.place import COPIED, FIRST_HAND, Place, time_of
 from gate_ledger.sources.unique_ids import is_unique
+from gate_ledger.text.patterns import compile_lazily
 
 REVIEWER, GUARDIAN = "review", "guardian"  # the roles of the client's own subagents
 

@@ -2,9 +2,9 @@ import pytest
 
 from gate_ledger.classify.reviews.error_classes import class_of, deciding_finding
 from gate_ledger.classify.reviews.titles import make_finding
+from gate_ledger.demo.texts import CODE_FAULTS, PLAN_FAULTS
 from gate_ledger.records.checks import Finding
 from gate_ledger.records.vocabulary import ErrorClass, Severity
-from gate_ledger.sources.claude.demo_texts import CODE_FAULTS, PLAN_FAULTS
 
 OMISSION = ErrorClass.OMISSION
 SYSTEMATIC = ErrorClass.SYSTEMATIC

@@ -2,9 +2,9 @@
 
 import pytest
 
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.derive.session import derive_session
 from gate_ledger.gates.catalog import load_catalog
-from gate_ledger.sources.claude.writer import Transcript
 from tests.sessions import read_sessions
 
 ONLY_FAILURES = 'go test ./... 2>&1 | grep -v "^ok\\|no test files"'

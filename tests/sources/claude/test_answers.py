@@ -1,8 +1,8 @@
 import pytest
 
+from gate_ledger.demo.writer import DENIAL, Transcript
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.claude.answers import Answers
-from gate_ledger.sources.claude.writer import DENIAL, Transcript
 from tests.sessions import read_sessions
 
 ANSWERED, PENDING = AnswerState.ANSWERED, AnswerState.PENDING

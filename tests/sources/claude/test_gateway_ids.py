@@ -6,7 +6,7 @@ import re
 import pytest
 
 from gate_ledger import Ledger
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.sources.unique_ids import is_unique
 from tests.steps import REJECTION, behind_gateway, review, run_tests
 

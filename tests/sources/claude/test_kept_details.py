@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.records.facts import Kind
-from gate_ledger.sources.claude.writer import Transcript
 from tests.sessions import read_sessions
 
 

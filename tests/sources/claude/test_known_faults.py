@@ -6,11 +6,11 @@ from copy import deepcopy
 import pytest
 
 from gate_ledger import Ledger
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.records.facts import Kind
 from gate_ledger.sources.claude import tools
-from gate_ledger.sources.claude.writer import Transcript
 from gate_ledger.sources.files import read_file
-from gate_ledger.sources.finding import find_logs
+from gate_ledger.sources.locating import find_logs
 from gate_ledger.sources.place import FIRST_HAND, RELAYED
 from gate_ledger.sources.rows import Rows
 from tests.sessions import read_sessions

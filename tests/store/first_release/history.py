@@ -4,7 +4,7 @@ It read them, had its first review labelled APPROVED, stored the outcome `pass` 
 forgot `private`.
 """
 
-from gate_ledger.sources.claude.writer import Transcript
+from gate_ledger.demo.writer import Transcript
 from tests.steps import REJECTION, behind_gateway, review, run_tests
 
 SECRET = "Qx83madeUpValue57Tz"

@@ -1,0 +1,1 @@
+"""Synthetic logs, and the means to write them."""

@@ -1,0 +1,1 @@
+"""Finds and masks the secrets in text, before any of it is stored."""

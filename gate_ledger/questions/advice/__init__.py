@@ -1,0 +1,1 @@
+"""What to do about each gate, and the figures behind that."""

@@ -1,0 +1,123 @@
+"""The sentence that gives a gate's figures as the reason for its advice."""
+
+from math import ceil
+
+from gate_ledger.questions.advice.evidence import Record
+from gate_ledger.questions.advice.rules import Ground
+from gate_ledger.render.wording import counted, times
+
+
+def reason(gate: Record, ground: Ground) -> str:
+    clauses = [_why(gate, ground), _bypasses(gate), _misses(gate), _cost(gate)]
+    sentence = "; ".join(filter(None, clauses))
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _why(gate: Record, ground: Ground) -> str:
+    match ground:
+        case Ground.FAILING:
+            return failures(gate)
+        case Ground.NOISY:
+            return _noise(gate)
+        case Ground.SLOW:
+            each = _duration(gate.median_minutes or 0)
+            return f"never blocked in {counted(gate.checks, 'run')}, and usually takes {each}"
+        case Ground.IDLE:
+            return f"no fix is seen from {counted(gate.checks, 'check')}, {_rarity(gate)}"
+        case Ground.REDUNDANT:
+            fixed = counted(gate.fixed, "fixed finding")
+            return f"other gates also made its {fixed}, {_rarity(gate)}"
+        case _:
+            return _what_it_did(gate)
+
+
+def failures(gate: Record) -> str:
+    failed = gate.evidence.failures
+    if gate.silent_passes:
+        return f"failed to run {times(failed.count)}"
+    return f"failed to run {failed.count:,} of {failed.total:,} times"
+
+
+def _noise(gate: Record) -> str:
+    noise = gate.evidence.noise
+    if noise.total != gate.blocking:
+        what = "objections" if gate.blocking else "of those"
+        share = f"{noise.count:,} of its {noise.total:,}" if gate.blocking else f"{noise.count:,}"
+        return f"blocked {times(gate.blocked)}, and {share} {what} were dismissed or unanswered"
+    fate = "disputed" if gate.blocking_disputed == noise.count else "disputed or ignored"
+    findings = f"{noise.count:,} of its {noise.total:,} blocking findings"
+    return f"blocked {times(gate.blocked)}, and {findings} were {fate}"
+
+
+def _rarity(gate: Record) -> str:
+    at_most = ceil(100 * gate.evidence.possible_own_catches.bounds[1])
+    return f"so it alone would catch a fault in at most {at_most}% of checks"
+
+
+def _what_it_did(gate: Record) -> str:
+    if not gate.decided and not gate.findings:
+        return f"no verdict is known for its {counted(gate.checks, 'check')}"
+    blocks = _blocks(gate)
+    if gate.findings and gate.shows_fixes and not gate.is_person:
+        return f"{blocks}, and {_fates(gate)}"
+    if not gate.blocked or not gate.shows_fixes:
+        return blocks
+    catches = gate.blocks_fixed
+    if gate.blocked == 1:
+        return f"{blocks}, and {'a' if catches else 'no'} fix was seen"
+    outcome = f"a fix followed {times(catches)}" if catches else "no fix was seen"
+    return f"{blocks}, and {outcome}"
+
+
+def _blocks(gate: Record) -> str:
+    """How often it blocked. Checks with no verdict are never told as passes."""
+    if not gate.decided:
+        return "gave no clear verdict"
+    if gate.silent_passes and gate.blocked:
+        return f"blocked {times(gate.blocked)}"
+    checks = counted(gate.decided, "check")
+    more = {"failed to run": gate.failed, "had no verdict": gate.no_verdict}
+    if said := [f"{count:,} more {what}" for what, count in more.items() if count]:
+        checks += f" ({', '.join(said)})"
+    if gate.blocked:
+        return f"blocked {gate.blocked:,} of {checks}"
+    return f"did not block in {checks}"
+
+
+def _fates(gate: Record) -> str:
+    findings = counted(gate.findings, "finding")
+    if gate.unknown_fates == gate.findings:
+        return f"the logs do not show what came of its {findings}"
+    at_least = "at least " if gate.unknown_fates else ""
+    known = {"fixed": gate.fixed, "disputed": gate.disputed}
+    fates = " and ".join(f"{count:,} got {fate}" for fate, count in known.items() if count)
+    return f"of {findings} {at_least}{fates}" if fates else f"no fix is seen for its {findings}"
+
+
+def _bypasses(gate: Record) -> str:
+    return f"skipped {times(gate.bypassed)} with --no-verify" if gate.bypassed else ""
+
+
+def _misses(gate: Record) -> str:
+    if not gate.misses:
+        return ""
+    return f"at least {gate.misses:,} of its passes failed later, in CI or review"
+
+
+def _cost(gate: Record) -> str:
+    if gate.is_person:
+        return "" if gate.median_wait is None else f"median wait {_duration(gate.median_wait)}"
+    parts = []
+    if gate.cost_usd is not None and gate.cost_usd >= 0.005:
+        dollars = f"${gate.cost_usd:,.{0 if gate.cost_usd >= 10 else 2}f}"
+        parts.append(f"at least {dollars}" if gate.cost_is_lower_bound else dollars)
+    if gate.minutes is not None and gate.minutes >= 1:
+        minutes = counted(round(gate.minutes), "minute")
+        parts.append(f"at least {minutes}" if gate.minutes_is_lower_bound else minutes)
+    return " and ".join(parts)
+
+
+def _duration(minutes: float) -> str:
+    if minutes < 1.5:
+        return counted(round(minutes * 60), "second")
+    return counted(round(minutes), "minute")

@@ -1,0 +1,84 @@
+"""Should each gate be kept, fixed or dropped, and why?"""
+
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from gate_ledger.questions.advice.evidence import Record, records_by
+from gate_ledger.questions.advice.reasons import reason
+from gate_ledger.questions.advice.rules import ADVICE, Advice, Ground, advise
+from gate_ledger.questions.scope import Scope
+from gate_ledger.store.database import Database
+
+_OF_FATES = ["fixed", "disputed", "fixed_only_here"]
+_COLUMNS = {
+    **dict.fromkeys(["gate", "advice", "reason"], pl.String),
+    **dict.fromkeys(["checks", "undecided", "findings", *_OF_FATES, "misses"], pl.Int64),
+    **dict.fromkeys(["minutes", "cost_usd"], pl.Float64),
+}
+
+
+@dataclass(frozen=True)
+class Score:
+    record: Record
+    ground: Ground
+
+    @property
+    def advice(self) -> Advice:
+        return ADVICE[self.ground]
+
+    @property
+    def reason(self) -> str:
+        return reason(self.record, self.ground)
+
+
+def scores(db: Database, scope: Scope) -> list[Score]:
+    """The gates in scope: those to act on, then those to keep, then the rest."""
+    return scores_by(pl.lit(""), db, scope).get("", [])
+
+
+def scores_by(part: pl.Expr, db: Database, scope: Scope) -> dict[str, list[Score]]:
+    """The scores that each part of the checks gives by itself."""
+    checks = scope.checks(db)
+    # Whether a gate adds anything depends on the others, so --gate must not hide them.
+    beside = replace(scope, gate=None).checks(db) if scope.gate else checks
+    wanted = set(checks["gate"].unique())
+    parts = records_by(
+        part, beside, scope.findings(db).select("check_id", "blocking", "fate", "fault_id")
+    )
+    return {name: _scored(gates, wanted) for name, gates in parts.items()}
+
+
+def _scored(gates: list[Record], wanted: set[str]) -> list[Score]:
+    grounds = advise({gate.gate: gate.evidence for gate in gates})
+    found = [Score(gate, grounds[gate.gate]) for gate in gates if gate.gate in wanted]
+    # A hook that never judges is no gate, and is named only if it needs mending.
+    found = [one for one in found if one.advice is Advice.FIX or not one.record.never_judges]
+    return sorted(found, key=_place)
+
+
+def _place(score: Score) -> tuple[int, float, int, str]:
+    gate = score.record
+    group = {Advice.KEEP: 1, Advice.NOT_ENOUGH_EVIDENCE: 2}.get(score.advice, 0)
+    return group, -gate.evidence.expense, -gate.checks, gate.gate
+
+
+def scorecard(found: list[Score]) -> pl.DataFrame:
+    return pl.DataFrame([_row(score) for score in found], schema=_COLUMNS)
+
+
+def _row(score: Score) -> dict[str, object]:
+    gate = score.record
+    has_fates = gate.is_review and gate.shows_fixes
+    return {
+        "gate": gate.gate,
+        "advice": score.advice.value,
+        "reason": score.reason,
+        "checks": gate.checks,
+        "undecided": gate.checks - gate.decided,
+        "findings": gate.findings if gate.is_review else None,
+        **{name: getattr(gate, name) if has_fates else None for name in _OF_FATES},
+        "misses": gate.misses if gate.judged_late else None,
+        "minutes": gate.minutes,
+        "cost_usd": gate.cost_usd,
+    }

@@ -1,0 +1,207 @@
+"""The top of the page, for all the checks and for each repository: verdict, actions, scorecard."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
+from gate_ledger.estimates.rates import wilson
+from gate_ledger.questions.advice.rules import MOST, Advice
+from gate_ledger.questions.advice.scorecard import Score, scores, scores_by
+from gate_ledger.questions.advice.suggestions import Action, Leads, chosen_actions, leads
+from gate_ledger.questions.links import CHECKS, FINDINGS, Link, Subset
+from gate_ledger.questions.report_part import FEWEST
+from gate_ledger.questions.scope import IS_BLOCKED, IS_FAILED, NEVER_JUDGES, Scope
+from gate_ledger.questions.stats.misses import MISSES
+from gate_ledger.questions.stats.text import headline
+from gate_ledger.records.vocabulary import Decision, Fate
+from gate_ledger.render.wording import counted
+from gate_ledger.store.database import Database
+
+MOST_REPOSITORIES = 50
+_OF_A_TOP = ["repository", "check_id", "session_id", "source", "checked_at", "never_judges"]
+_TO_ACT_ON = "To fix or drop"
+_GROUPS = {"reviews": "Reviews", "tools": "Tests, linters and CI", "hooks": "Hooks"}
+_COUNTED = Subset("counted", "without hooks that never block", ~NEVER_JUDGES)
+_BLOCKED = Subset("blocked", "blocked the work", IS_BLOCKED)
+_SHIPPED = Subset("shipped", "shipped while open", pl.col("shipped_at").is_not_null())
+
+
+@dataclass(frozen=True)
+class Figure:
+    count: int
+    words: str
+    link: Link
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One gate on the scorecard."""
+
+    score: Score
+    reason: str
+    checks: Link
+    findings: Link
+    figures: list[Figure]
+    fates: list[Figure]  # these add up to its findings
+
+
+@dataclass(frozen=True)
+class Top:
+    repository: str | None
+    verdict: str
+    grounds: str
+    headline: str
+    checks: Link
+    actions: list[tuple[Action, Link]]
+    scorecard: dict[str, list[Entry]]  # by heading
+    about_reviews: str
+    most_refused: Entry | None
+
+    def links(self) -> Iterator[Link]:
+        yield self.checks
+        yield from (link for _, link in self.actions)
+        for entries in self.scorecard.values():
+            yield from (figure.link for one in entries for figure in (*one.figures, *one.fates))
+
+
+def tops(db: Database, scope: Scope, by_repository: bool) -> list[Top]:
+    """The top for all the checks, and then one for each of the busiest repositories."""
+    checks, known = scope.checks(db), scope.once(leads, db)
+    found = [_top(None, checks, scope.once(scores, db), known)]
+    names = _busiest(checks)
+    if by_repository and len(names) > 1:
+        scored = scores_by(pl.col("repository").fill_null(""), db, scope)
+        parts = checks.select(_OF_A_TOP).partition_by("repository", as_dict=True)
+        found += [_top(name, parts[name,], scored[name], known) for name in names]
+    return found
+
+
+def _busiest(checks: pl.DataFrame) -> list[str]:
+    counts = checks.filter(~NEVER_JUDGES | IS_FAILED)["repository"].drop_nulls().value_counts()
+    busiest = counts.sort("count", "repository", descending=[True, False]).head(MOST_REPOSITORIES)
+    return sorted(busiest["repository"], key=str.casefold)
+
+
+def _top(repository: str | None, checks: pl.DataFrame, scored: list[Score], known: Leads) -> Top:
+    place = {"repository": repository} if repository else {}
+    actions = chosen_actions(known, checks, scored)
+    scorecard = _scorecard(scored, place)
+    return Top(
+        repository,
+        *_verdict(scored, actions),
+        _headline(checks),
+        CHECKS.where(**place).only(_COUNTED),
+        [(action, _behind(action).where(**place)) for action in actions],
+        scorecard,
+        _about_reviews(scored),
+        _most_refused(scorecard.get(_GROUPS["reviews"], [])),
+    )
+
+
+def bare_top(checks: pl.DataFrame) -> Top:
+    """For when the scorecard has failed."""
+    grounds = "The scorecard could not be worked out."
+    return Top(
+        None, "No answer.", grounds, _headline(checks), CHECKS.only(_COUNTED), [], {}, "", None
+    )
+
+
+def _headline(checks: pl.DataFrame) -> str:
+    coverage = {
+        "checks": checks.height - checks["never_judges"].sum(),
+        "sessions": checks["session_id"].n_unique(),
+        "first_at": checks["checked_at"].min(),
+        "last_at": checks["checked_at"].max(),
+    }
+    return headline(coverage)
+
+
+def _verdict(scored: list[Score], actions: list[Action]) -> tuple[str, str]:
+    """The answer in a few words, and the counts on which it rests."""
+    advice = Counter(score.advice for score in scored)
+    has_shipped = any(action.shipped for action in actions)
+    said = {
+        Advice.FIX: "to fix",
+        Advice.DROP: "to drop",
+        Advice.KEEP: "to keep",
+        Advice.NOT_ENOUGH_EVIDENCE: "with too little evidence to say",
+    }
+    counts = ", ".join(f"{advice[kind]:,} {words}" for kind, words in said.items() if advice[kind])
+    grounds = f"Of {counted(len(scored), 'gate')}: {counts}." if scored else ""
+    if has_shipped:
+        return "Not entirely.", f"Work that a review had rejected was shipped. {grounds}"
+    if advice[Advice.FIX] or advice[Advice.DROP]:
+        return "Not entirely.", grounds
+    if advice[Advice.KEEP]:
+        return "So far, no gate needs fixing or dropping.", grounds
+    return "Not enough evidence to say.", grounds
+
+
+def _about_reviews(scored: list[Score]) -> str:
+    advice = {score.advice for score in scored if score.record.is_review}
+    is_faulted = Advice.FIX in advice or Advice.DROP in advice
+    return "" if is_faulted else "The evidence does not show that any should be fixed or dropped."
+
+
+def _most_refused(reviews: list[Entry]) -> Entry | None:
+    """The review to read first, if most of its findings with a known fate came to nothing."""
+
+    def surely_refused(entry: Entry) -> float:
+        gate = entry.score.record
+        known = gate.findings - gate.unknown_fates
+        is_most = known >= FEWEST and gate.refused > MOST * known
+        return wilson(gate.refused / known, known)[0] if is_most else 0
+
+    return max(filter(surely_refused, reviews), key=surely_refused, default=None)
+
+
+def _behind(action: Action) -> Link:
+    if action.shipped:
+        return CHECKS.only(_SHIPPED)
+    if action.check_ids:
+        name = f"recurring-{action.check_ids[0]}-{action.checks}"
+        has_it = pl.col("check_id").is_in(action.check_ids)
+        return CHECKS.only(Subset(name, "blocked by one recurring finding", has_it))
+    link = CHECKS.where(gate=action.gate)
+    if action.decision == Decision.NEEDS_REVISION:
+        return link.only(_BLOCKED)
+    return link.where(decision=Decision.API_ERROR) if action.decision else link
+
+
+def _scorecard(scored: list[Score], place: dict[str, str]) -> dict[str, list[Entry]]:
+    groups: dict[str, list[Entry]] = {title: [] for title in (_TO_ACT_ON, *_GROUPS.values())}
+    for score in scored:
+        is_to_act_on = score.advice in (Advice.FIX, Advice.DROP)
+        title = _TO_ACT_ON if is_to_act_on else _GROUPS[score.record.kind]
+        groups[title].append(_entry(score, place))
+    return {title: entries for title, entries in groups.items() if entries}
+
+
+def _entry(score: Score, place: dict[str, str]) -> Entry:
+    gate = score.record
+    checks, findings = (link.where(**place, gate=gate.gate) for link in (CHECKS, FINDINGS))
+    figures = [
+        Figure(gate.checks, _noun(gate.checks, "check"), checks),
+        Figure(gate.blocked, "blocked", checks.only(_BLOCKED)),
+        Figure(gate.failed, "failed to run", checks.where(decision=Decision.API_ERROR)),
+        Figure(gate.misses, "missed", checks.only(MISSES)),
+        Figure(gate.findings, _noun(gate.findings, "finding"), findings),
+    ]
+    counts = {
+        Fate.FIXED.value: gate.fixed,
+        Fate.DISPUTED.value: gate.disputed,
+        "undecided": gate.findings - gate.fixed - gate.disputed - gate.unknown_fates,
+        "unknown": gate.unknown_fates,
+    }
+    fates = [Figure(count, fate, findings.where(fate=fate)) for fate, count in counts.items()]
+    return Entry(score, score.reason, checks, findings, _some(figures), _some(fates))
+
+
+def _noun(count: int, noun: str) -> str:
+    return noun if count == 1 else f"{noun}s"
+
+
+def _some(figures: list[Figure]) -> list[Figure]:
+    return [figure for figure in figures if figure.count]

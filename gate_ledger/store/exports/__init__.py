@@ -1,0 +1,1 @@
+"""Writes exports, and reads a folder of them."""
