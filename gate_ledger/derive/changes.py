@@ -12,6 +12,7 @@ from msgspec import Struct
 from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.shell import split_commands
 from gate_ledger.text.patterns import pattern
+from gate_ledger.text.words import file_names
 
 # Each opens with a literal, which `re` finds far faster than one of several alternatives.
 _SHELL_EDITS = [
@@ -21,11 +22,6 @@ _SHELL_EDITS = [
     re.compile(r"--(?:fix|write)\b"),
     re.compile(r"\.write(?:_text)?\("),
 ]
-_STEM_BACKWARDS = re.compile(r"[\w.-]{0,80}[\w-]")
-_EXTENSION = re.compile(
-    r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|rb|exs?|heex|swift|[ch](?:pp)?"
-    r"|cs|php|sh|sql|md|json|ya?ml|toml|html|s?css|vue|svelte|tf|proto|dart|scala|lua)\b"
-)
 _PLAN = pattern(r"(?:plan|spec|design).{0,200}\.md\b", "docs/plans/refunds.md", re.I)
 ANY_PLAN = "any plan"
 _UNDOING = ("restore", "revert", "reset", "checkout", "stash")
@@ -77,16 +73,6 @@ class Edits:
 def _first(edits: list[Edit], start: datetime, end: datetime) -> Edit | None:
     position = bisect_left(edits, start, key=lambda edit: edit.at)
     return edits[position] if position < len(edits) and edits[position].at <= end else None
-
-
-def file_names(text: str) -> set[str]:
-    """Endings are found first, since few places in a text are one."""
-    names = set()
-    for ending in _EXTENSION.finditer(text):
-        before = text[max(0, ending.start() - 81) : ending.start()]
-        if stem := _STEM_BACKWARDS.match(before[::-1]):
-            names.add(stem[0][::-1] + ending[0])
-    return names
 
 
 def only_looks(action: Action) -> bool:

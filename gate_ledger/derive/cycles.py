@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
 from gate_ledger.derive.changes import Edits
-from gate_ledger.derive.work import Work
+from gate_ledger.derive.subjects import Work
 from gate_ledger.gates.wording import is_synthesis
 from gate_ledger.records.checks import Check, Cycle
 from gate_ledger.records.stamps import digest

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import datetime
 
-from gate_ledger.derive.changes import ANY_PLAN, Edit, Edits, file_names
+from gate_ledger.derive.changes import ANY_PLAN, Edit, Edits
 from gate_ledger.languages import cue
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
@@ -13,7 +13,7 @@ from gate_ledger.records.facts import Kind, Message, Session
 from gate_ledger.records.vocabulary import Decision, FollowUp, GateType, Judge
 from gate_ledger.sources.timeline import TIME
 from gate_ledger.text.patterns import pattern
-from gate_ledger.text.words import overlap, words_of
+from gate_ledger.text.words import file_names, overlap, words_of
 
 _BY_RECHECK = {
     Decision.APPROVED: FollowUp.RECOVERED,

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from gate_ledger.derive.changes import Edits
-from gate_ledger.derive.work import Work, returns_to_review
+from gate_ledger.derive.subjects import Work, returns_to_review
 from gate_ledger.gates.wording import is_synthesis
 from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Kind, Session

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from gate_ledger.derive.changes import Edits, file_names
+from gate_ledger.derive.changes import Edits
 from gate_ledger.derive.pushes import Push, find_pushes, git_commands
 from gate_ledger.derive.session import Derived
 from gate_ledger.derive.shipping import reviewed_edits
@@ -16,6 +16,7 @@ from gate_ledger.records.tables import PushedPassRow, PushRow
 from gate_ledger.records.vocabulary import Decision, GateType, Judge
 from gate_ledger.shell import split_commands
 from gate_ledger.text.patterns import pattern
+from gate_ledger.text.words import file_names
 
 # The kinds of fault that a late gate can be seen to find.
 _JUDGED_LATE = (GateType.TEST, GateType.LINT, GateType.CODE)

@@ -21,7 +21,7 @@ from gate_ledger.derive.follow_ups import FollowUps
 from gate_ledger.derive.links import link_rechecks
 from gate_ledger.derive.outputs import leave_answers_on_disk
 from gate_ledger.derive.shipping import Shipment, is_anothers_work, shipments
-from gate_ledger.derive.work import Work
+from gate_ledger.derive.subjects import Work
 from gate_ledger.gates.catalog import Catalog
 from gate_ledger.gates.checks import find_checks
 from gate_ledger.gates.errands import join_errands, mark_reviews

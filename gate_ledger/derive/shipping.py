@@ -7,12 +7,13 @@ from datetime import datetime
 from enum import IntEnum
 from typing import NamedTuple
 
-from gate_ledger.derive.changes import Edit, Edits, file_names
+from gate_ledger.derive.changes import Edit, Edits
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import Fate
 from gate_ledger.shell import split_commands, without_options
 from gate_ledger.text.patterns import pattern
+from gate_ledger.text.words import file_names
 
 _PULL_REQUEST = pattern(
     r"\b(?:PR|MR|pull request|gh pr \w{1,10})[ #!]{1,2}(\d{1,6})\b|/pull/(\d{1,6})\b",

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from gate_ledger.derive.changes import file_names
 from gate_ledger.derive.session import Derived
 from gate_ledger.records.checks import Check, Finding
 from gate_ledger.records.facts import Kind, Session
 from gate_ledger.records.vocabulary import Fate, FollowUp, Judge, LabelSource
-from gate_ledger.text.words import words_of
+from gate_ledger.text.words import file_names, words_of
 
 _NOT_RECHECKED = (FollowUp.UNANSWERED, FollowUp.EDITED, FollowUp.DISMISSED)
 _SHARED_WORDS = 3  # of a title, which make a line one about it; so does half of a short title

@@ -9,6 +9,11 @@ _EMPTY = frozenset(
     """the and for with from this that these those are was were has have had not but its into when
     than then can could should would will may does all any each only also per via out""".split()  # noqa: SIM905
 )
+_STEM_BACKWARDS = re.compile(r"[\w.-]{0,80}[\w-]")
+_EXTENSION = re.compile(
+    r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|rb|exs?|heex|swift|[ch](?:pp)?"
+    r"|cs|php|sh|sql|md|json|ya?ml|toml|html|s?css|vue|svelte|tf|proto|dart|scala|lua)\b"
+)
 
 
 def words_of(text: str) -> frozenset[str]:
@@ -31,3 +36,13 @@ def gist_of(title: str) -> str | None:
     """A short id shared by titles with the same words. One or two words are too few to go by."""
     words = words_of(title)
     return digest(*sorted(words))[:8] if len(words) > 2 else None
+
+
+def file_names(text: str) -> set[str]:
+    """Endings are found first, since few places in a text are one."""
+    names = set()
+    for ending in _EXTENSION.finditer(text):
+        before = text[max(0, ending.start() - 81) : ending.start()]
+        if stem := _STEM_BACKWARDS.match(before[::-1]):
+            names.add(stem[0][::-1] + ending[0])
+    return names

@@ -8,13 +8,14 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from gate_ledger.derive.changes import Edits, file_names
+from gate_ledger.derive.changes import Edits
 from gate_ledger.derive.fates.statements import Speech, Statement, Voice
 from gate_ledger.derive.fates.terms import Terms, terms_of
 from gate_ledger.records.actions import Action, ActionKind, Change
 from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Kind, Session
 from gate_ledger.text.patterns import pattern
+from gate_ledger.text.words import file_names
 
 _POSTS = pattern(
     r"\b(?:gh|glab) (?:(?:pr|mr|issue) (?:comment|review|create|edit|note)"

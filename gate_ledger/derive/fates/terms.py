@@ -8,10 +8,10 @@ from functools import lru_cache
 from itertools import chain
 from math import log
 
-from gate_ledger.derive.changes import file_names
 from gate_ledger.records.checks import Finding
 from gate_ledger.text.patterns import compile_lazily, pattern
 from gate_ledger.text.splitting import character_pairs, splitter
+from gate_ledger.text.words import file_names
 
 Terms = frozenset[str]
 

@@ -3,12 +3,11 @@
 import re
 from functools import cached_property
 
-from gate_ledger.derive.changes import file_names
 from gate_ledger.languages import cue
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
 from gate_ledger.text.patterns import pattern
-from gate_ledger.text.words import overlap, words_of
+from gate_ledger.text.words import file_names, overlap, words_of
 
 _NUMBERED = pattern(
     r"\b(task|phase|story|pr|pull request|issue|ticket|milestone|epic|part|chunk|batch|wave)"
