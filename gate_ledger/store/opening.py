@@ -130,17 +130,15 @@ def opened(path: Path) -> Iterator[Database]:
     if version < len(MIGRATIONS):
         _migrate(path, version)
     with closing(when_free(path, lambda: connect(path))) as connection:
-        yield _in_bounded_memory(connection, _beside(path, ".scratch"))
-    _lengthen(path)
-
-
-def _lengthen(path: Path) -> None:
-    """DuckDB leaves out free blocks at the end, and it is slow to tell that from a cut file."""
-    with suppress(_BusyError), closing(_attached(path, "read_only")) as connection:
-        length = damage.full_length(Database(connection))
-        if path.stat().st_size < length:
-            with suppress(PermissionError):  # Windows does not allow it while the file is open
-                os.truncate(path, length)
+        db, length = _in_bounded_memory(connection, _beside(path, ".scratch")), 0
+        yield db
+        with suppress(duckdb.Error):  # what was committed is safe in the write-ahead log
+            db.rows("checkpoint ledger")
+            length = damage.full_length(db)
+    # DuckDB leaves out free blocks at the end, and it is slow to tell that from a cut file.
+    if path.stat().st_size < length:
+        with suppress(PermissionError):  # Windows does not allow it once a reader has the file
+            os.truncate(path, length)
 
 
 def _in_bounded_memory(connection: duckdb.DuckDBPyConnection, scratch: Path) -> Database:

@@ -1,25 +1,40 @@
-"""The views, one to a file. They are made again whenever the code changes.
+"""The views. They are made again whenever the code changes.
 
 A file in public/ makes a view of the `main` schema, describes it and its columns, and lists the
-columns that an export without text keeps. A file in internal/ makes a view of the `_internal`
-schema, which serves our own questions and is neither public nor exported.
+columns that an export without text keeps. A file in internal/ makes the views of one subject in the
+`_internal` schema, which serves our own questions and is neither public nor exported.
 
-A view names any other view with its schema, as in `main.sessions`, and so is made after it.
+A view names any other view with its schema, as in `main.sessions`, and so its file is run later.
 
-What is worked out across sessions is slow, and nearly every query needs it. Such a file names its
-view `NAME_afresh`, and keeps the rows in a table `NAME`, which is renewed after each deriving.
+What is worked out across sessions is slow, and nearly every query needs it. Such a view is named
+`NAME_afresh`, and its rows are kept in a table `NAME`, which is renewed after each deriving.
 """
 
 import re
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
 from gate_ledger.store.database import Database
 
-_FOLDERS = {"main": "public", "_internal": "internal"}
-_QUALIFIED_NAME = re.compile(r"\b(?:main|_internal)\.\w+")
-# Each comes after those that it reads.
-_KEPT = ["repositories", "comment_readings", "late_readings", "judged_passes", "check_costs"]
+_CREATED = re.compile(r"^create (?:or replace )?\w+ ([\w.]+)", re.M)
+_USED = re.compile(r"\b(?:main\.|(?=_internal\.))([\w.]+)")
+_KEPT = re.compile(r"^create view (\S+)_afresh", re.M)
+
+
+@cache
+def _scripts() -> list[str]:
+    """The text of each file, after those that it reads from."""
+    files = sorted(Path(__file__).parent.glob("*/*.sql"))
+    scripts = [file.read_text(encoding="utf-8") for file in files]
+    makers = {name: script for script in scripts for name in _CREATED.findall(script)}
+    needs = {
+        script: [
+            makers[name] for name in _USED.findall(script) if makers.get(name, script) != script
+        ]
+        for script in scripts
+    }
+    return list(TopologicalSorter(needs).static_order())
 
 
 def create(db: Database) -> None:
@@ -28,23 +43,13 @@ def create(db: Database) -> None:
         create schema _internal;
         create table _internal.columns_without_text (view_name varchar, column_names varchar[])
     """)
-    scripts = {
-        f"{schema}.{file.stem}": file.read_text(encoding="utf-8")
-        for schema, folder in _FOLDERS.items()
-        for file in sorted(Path(__file__).with_name(folder).glob("*.sql"))
-    }
-    needs = {
-        view: [name for name in _QUALIFIED_NAME.findall(sql) if name in scripts and name != view]
-        for view, sql in scripts.items()
-    }
-    for view in TopologicalSorter(needs).static_order():
-        db.rows(scripts[view])
+    for script in _scripts():
+        db.rows(script)
 
 
-def renew_kept(db: Database, *only: str) -> None:
-    for name in only or _KEPT:
-        db.rows(f"delete from _internal.{name}")
-        db.rows(f"insert into _internal.{name} from _internal.{name}_afresh")
+def renew_kept(db: Database) -> None:
+    for name in _KEPT.findall("\n".join(_scripts())):
+        db.rows(f"delete from {name}; insert into {name} from {name}_afresh")
 
 
 def public(db: Database) -> list[str]:

@@ -104,4 +104,4 @@ def _make_views(db: Database, exports: Sequence[Export]) -> None:
         qualify rank() over (partition by model, day, speed order by input is null, export) = 1
     """)
     pricing.add_missing_prices(db)
-    views.renew_kept(db, "check_costs")
+    views.renew_kept(db)
