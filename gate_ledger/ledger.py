@@ -28,9 +28,8 @@ from gate_ledger.labelling.text import present_dry_run, present_model_pass
 from gate_ledger.pipeline import derive, extract
 from gate_ledger.pipeline.extract import Sources
 from gate_ledger.questions import checks, discovery, extraction, findings, labels
-from gate_ledger.questions.no_match import Subject, nothing_matches
-from gate_ledger.questions.period import Moment, fixed_period
-from gate_ledger.questions.scope import Narrowing, Scope
+from gate_ledger.questions.common.period import Moment, fixed_period
+from gate_ledger.questions.common.scope import Narrowing, Scope, Subject, nothing_matches
 from gate_ledger.records.vocabulary import Topic
 from gate_ledger.render.page import Section, Text
 from gate_ledger.render.result import Presenter, Result, Tables
@@ -264,7 +263,7 @@ class Ledger:
     ) -> Result:
         """How often repeats of a task end differently. `outcomes` is a CSV to store first."""
         from gate_ledger.labelling.outcomes import import_outcomes
-        from gate_ledger.questions.runs import load_runs
+        from gate_ledger.questions.common.runs import load_runs
         from gate_ledger.questions.stability import tables, text
 
         if outcomes:
@@ -292,9 +291,9 @@ class Ledger:
         **narrowing: Unpack[Narrowing],
     ) -> Result:
         """Level `b` of a factor against `a`, all its levels, or after a date against before."""
-        from gate_ledger.estimates.metrics import Metric
+        from gate_ledger.estimates.verdicts import Metric
+        from gate_ledger.questions.common.runs import load_runs
         from gate_ledger.questions.compare import tables, text
-        from gate_ledger.questions.runs import load_runs
 
         measured, scope = Metric(metric, lower_is_better), self._scope(narrowing)
         contrast = tables.Contrast(a, b, by, at, measured, _listed(strata), min_difference)

@@ -11,7 +11,7 @@ import traceback
 import pytest
 
 from gate_ledger.pipeline import derive
-from gate_ledger.questions.parts import Parts
+from gate_ledger.questions.common.parts import Parts
 
 _NOTE = re.compile(
     r"Session \S+ is set aside.*|Left out because gate-ledger failed.*|\"failed_parts\""

@@ -7,7 +7,7 @@ from pathlib import Path
 from gate_ledger import Ledger
 from gate_ledger.demo.writer import Transcript
 from gate_ledger.pipeline import derive
-from gate_ledger.questions.scope import Scope
+from gate_ledger.questions.common.scope import Scope
 from gate_ledger.sources import files, registry
 from tests.steps import APPROVAL, REJECTION, review
 

@@ -27,7 +27,7 @@ from gate_ledger.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from gate_ledger.questions.scope import Narrowing
+    from gate_ledger.questions.common.scope import Narrowing
 
 
 class SplitBy(StrEnum):

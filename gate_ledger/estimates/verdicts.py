@@ -2,18 +2,46 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import ceil, inf, sqrt
+from math import ceil, comb, inf, sqrt
 from statistics import fmean
 
 import polars as pl
 
 from gate_ledger.estimates.difference import Cell, Difference, Value, difference, shared_strata
 from gate_ledger.estimates.distributions import NORMAL, Z
-from gate_ledger.estimates.metrics import Metric, as_instability
 
 SMALLEST_DIFFERENCE = 0.1  # of a rate; for a measure, this share of side A's mean
 _MOST_RUNS = 10**12
 _POWER = NORMAL.inv_cdf(0.8)
+OF_RUNS = ["pass-rate", "instability"]
+OF_CHECKS = ["first-pass", "recovery"]
+COSTS = [
+    "steps",
+    "tool_calls",
+    "retries",
+    "branches",
+    "rollbacks",
+    "compactions",
+    "tokens",
+    "minutes",
+    "cost_usd",
+]
+
+
+@dataclass(frozen=True)
+class Metric:
+    """What two sides can be compared on, and which way is better."""
+
+    name: str
+    lower_is_better: bool = False
+
+    @property
+    def is_rate(self) -> bool:
+        return self.name in OF_RUNS + OF_CHECKS
+
+    @property
+    def direction(self) -> int:
+        return -1 if self.lower_is_better or self.name in ["instability", *COSTS] else 1
 
 
 @dataclass(frozen=True)
@@ -96,7 +124,7 @@ def _cells(rows: pl.DataFrame, b: str, strata: Sequence[str], metric: Metric) ->
     own = rows.select(pl.col("_side") == b, "session_id", "_value").rows()
     keys = rows.select(strata).rows() if strata else [()] * rows.height
     cells = shared_strata(Value(key, *row) for key, row in zip(keys, own, strict=True))
-    return as_instability(cells) if metric.name == "instability" else cells
+    return _as_instability(cells) if metric.name == "instability" else cells
 
 
 def _record(found: Comparison, estimated: Difference, cells: list[Cell], design: Design) -> None:
@@ -156,3 +184,22 @@ def _not_comparable(found: Comparison, factors: list[str]) -> Comparison:
     """A figure here would be read as an effect, so there is none."""
     reason = f"the sides cannot be told apart from {' and '.join(factors)}"
     return Comparison(found.a, found.b, found.metric, "not_comparable", reason, mixed_with=factors)
+
+
+def _as_instability(cells: Sequence[Cell]) -> list[Cell]:
+    """Outcomes, recoded so that each side's mean is its instability.
+
+    More runs show more of it, so both sides are taken as if they had the smaller one's number.
+    """
+    sized = ((a, b, min(len(a), len(b))) for a, b in cells)
+    return [(_unstable(a, size), _unstable(b, size)) for a, b, size in sized if size > 1]
+
+
+def _unstable(values: list[Value], size: int) -> list[Value]:
+    passes = round(sum(value.value for value in values))
+    fails = len(values) - passes
+    draws = (min(k, size - k) * comb(passes, k) * comb(fails, size - k) for k in range(size + 1))
+    expected = sum(draws) / comb(len(values), size) / size
+    rarer, count = (1.0, passes) if passes < fails else (0.0, fails)
+    share = expected * len(values) / count if count else 0.0
+    return [value._replace(value=share * (value.value == rarer)) for value in values]

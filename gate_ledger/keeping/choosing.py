@@ -5,8 +5,8 @@ from typing import NamedTuple
 import polars as pl
 
 from gate_ledger.errors import LedgerError, refuse_blank
-from gate_ledger.questions.period import Moment, start_of
-from gate_ledger.questions.scope import Scope, folders_named
+from gate_ledger.questions.common.period import Moment, start_of
+from gate_ledger.questions.common.scope import Scope, folders_named
 from gate_ledger.render.result import Tables
 from gate_ledger.shell.quoting import command_line
 from gate_ledger.sources.registry import refuse_unknown_source

@@ -6,7 +6,7 @@ from pathlib import Path
 from gate_ledger.config import Config
 from gate_ledger.errors import LedgerError
 from gate_ledger.pipeline import derive
-from gate_ledger.questions.scope import Scope
+from gate_ledger.questions.common.scope import Scope
 from gate_ledger.report import publishing
 from gate_ledger.store import drafts, forgetting, forks, opening, trials
 from gate_ledger.store.reports import SUFFIXES, is_report, report_beside

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gate_ledger.config import read_text
 from gate_ledger.errors import LedgerError
-from gate_ledger.questions.runs import OVERRIDABLE, OWN_COLUMNS
+from gate_ledger.questions.common.runs import OVERRIDABLE, OWN_COLUMNS
 from gate_ledger.records.judgments import GivenOutcome
 from gate_ledger.records.stamps import now
 from gate_ledger.records.vocabulary import LabelSource, RunOutcome

@@ -11,8 +11,8 @@ from gate_ledger.errors import LedgerError
 from gate_ledger.pipeline import derive
 from gate_ledger.questions import labels
 from gate_ledger.questions.checks import one_check, resolve
+from gate_ledger.questions.common.scope import IS_REVIEW, Scope, require
 from gate_ledger.questions.findings import resolve_finding
-from gate_ledger.questions.scope import IS_REVIEW, Scope, require
 from gate_ledger.records.judgments import GivenFate, Judgment
 from gate_ledger.records.stamps import digest, now
 from gate_ledger.records.vocabulary import Decision, ErrorClass, Fate, Topic

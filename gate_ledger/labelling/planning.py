@@ -11,7 +11,7 @@ from gate_ledger.labelling.reviews import removed_reviews, with_accounts
 from gate_ledger.labelling.subjects import subjects_of
 from gate_ledger.llm.contract import ModelQuestion
 from gate_ledger.pipeline import derive
-from gate_ledger.questions.scope import Scope
+from gate_ledger.questions.common.scope import Scope
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.vocabulary import Topic
 from gate_ledger.store import judgments

@@ -2,7 +2,7 @@
 
 from gate_ledger.labelling.prompts import Subject, context_of
 from gate_ledger.questions.checklist.tables import texts_for_model
-from gate_ledger.questions.scope import Scope
+from gate_ledger.questions.common.scope import Scope
 from gate_ledger.records.vocabulary import REVIEWERS, Topic
 from gate_ledger.store.database import Database
 

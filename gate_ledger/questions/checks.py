@@ -7,9 +7,8 @@ import polars as pl
 
 from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.masking.masks import head_and_tail
+from gate_ledger.questions.common.scope import Scope, Subject, require
 from gate_ledger.questions.findings import present_in_full, resolve_finding
-from gate_ledger.questions.no_match import Subject
-from gate_ledger.questions.scope import Scope, require
 from gate_ledger.records.vocabulary import Decision, ErrorClass, FollowUp
 from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, cut, left, wrapped
 from gate_ledger.render.result import Tables

@@ -3,8 +3,7 @@
 import polars as pl
 
 from gate_ledger.errors import LedgerError, refuse_blank
-from gate_ledger.questions.no_match import Subject
-from gate_ledger.questions.scope import Scope, require
+from gate_ledger.questions.common.scope import Scope, Subject, require
 from gate_ledger.records.vocabulary import Fate
 from gate_ledger.render.page import Section, Table, Text, cut, left, wrapped
 from gate_ledger.render.result import Tables

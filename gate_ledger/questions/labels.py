@@ -3,7 +3,7 @@
 import polars as pl
 
 from gate_ledger.estimates.rates import rate, shares
-from gate_ledger.questions.scope import IS_REJECTED, IS_REVIEW, Scope
+from gate_ledger.questions.common.scope import IS_REJECTED, IS_REVIEW, Scope
 from gate_ledger.records.vocabulary import Decision, ErrorClass, LabelSource
 from gate_ledger.render import wording
 from gate_ledger.render.page import Block, Section, Table, Text, left, right

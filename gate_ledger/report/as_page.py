@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from gate_ledger.questions.links import Link
-from gate_ledger.questions.scope import Scope
+from gate_ledger.questions.common.links import Link
+from gate_ledger.questions.common.scope import Scope
 from gate_ledger.render import html
 from gate_ledger.report import listing, long_texts, words
 from gate_ledger.report.overview import Overview

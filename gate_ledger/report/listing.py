@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import msgspec
 import polars as pl
 
-from gate_ledger.questions.errors.disputes import weigh_disputes
-from gate_ledger.questions.links import Subset
-from gate_ledger.questions.scope import NEVER_JUDGES, Scope
+from gate_ledger.questions.common.fates import weigh_disputes
+from gate_ledger.questions.common.links import Subset
+from gate_ledger.questions.common.scope import NEVER_JUDGES, Scope
 from gate_ledger.render.wording import counted
 from gate_ledger.report import long_texts
 from gate_ledger.store.database import Database

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from gate_ledger.questions.scope import IS_APPROVED, IS_REJECTED, IS_REVIEW
+from gate_ledger.questions.common.scope import IS_APPROVED, IS_REJECTED, IS_REVIEW
 from gate_ledger.render.wording import counted
 from gate_ledger.store.database import Database
 

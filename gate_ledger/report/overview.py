@@ -9,10 +9,9 @@ from importlib import import_module
 
 from gate_ledger import questions
 from gate_ledger.config import Config
-from gate_ledger.questions.no_match import nothing_matches
-from gate_ledger.questions.parts import Parts
-from gate_ledger.questions.report_part import Answer, Card, Inputs, Missing, ReportPart
-from gate_ledger.questions.scope import Narrowing, Scope
+from gate_ledger.questions.common.cards import Answer, Card, Inputs, Missing, ReportPart
+from gate_ledger.questions.common.parts import Parts
+from gate_ledger.questions.common.scope import Narrowing, Scope, nothing_matches
 from gate_ledger.questions.stats.cards import REPORT as STATS
 from gate_ledger.questions.stats.text import NO_CHECKS
 from gate_ledger.render.result import Tables

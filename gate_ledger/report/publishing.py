@@ -6,7 +6,7 @@ from pathlib import Path
 from gate_ledger.config import AnyPath, Config
 from gate_ledger.labelling.consent import Asking
 from gate_ledger.pipeline import derive
-from gate_ledger.questions.scope import Scope, require
+from gate_ledger.questions.common.scope import Scope, require
 from gate_ledger.render.files import write_report
 from gate_ledger.render.result import Tables
 from gate_ledger.report import freshness

@@ -10,10 +10,9 @@ from gate_ledger.estimates.rates import wilson
 from gate_ledger.questions.advice.rules import MOST, Advice
 from gate_ledger.questions.advice.scorecard import Score, scores, scores_by
 from gate_ledger.questions.advice.suggestions import Action, Leads, chosen_actions, leads
-from gate_ledger.questions.links import CHECKS, FINDINGS, Link, Subset
-from gate_ledger.questions.report_part import FEWEST
-from gate_ledger.questions.scope import IS_BLOCKED, IS_FAILED, NEVER_JUDGES, Scope
-from gate_ledger.questions.stats.misses import MISSES
+from gate_ledger.questions.common.cards import FEWEST
+from gate_ledger.questions.common.links import CHECKS, FINDINGS, MISSES, Link, Subset
+from gate_ledger.questions.common.scope import IS_BLOCKED, IS_FAILED, NEVER_JUDGES, Scope
 from gate_ledger.questions.stats.text import headline
 from gate_ledger.records.vocabulary import Decision, Fate
 from gate_ledger.render.wording import counted

@@ -7,13 +7,11 @@ from itertools import combinations
 import polars as pl
 
 from gate_ledger.errors import LedgerError
-from gate_ledger.estimates.metrics import OF_RUNS, Metric
 from gate_ledger.estimates.rates import RATE_COLUMNS, rate
-from gate_ledger.estimates.verdicts import Comparison, Design, compare_sides
-from gate_ledger.questions.compare.metrics import HAS_OUTCOME, PASSED
+from gate_ledger.estimates.verdicts import OF_RUNS, Comparison, Design, Metric, compare_sides
+from gate_ledger.questions.common.runs import HAS_OUTCOME, LARGEST_MEASURE, PASSED
+from gate_ledger.questions.common.scope import require
 from gate_ledger.questions.compare.tables import COMPARISON_COLUMNS
-from gate_ledger.questions.runs import LARGEST_MEASURE
-from gate_ledger.questions.scope import require
 from gate_ledger.questions.stability.tables import group_table
 from gate_ledger.render.result import Tables
 from gate_ledger.store.database import Database

@@ -2,8 +2,8 @@ import pytest
 
 from gate_ledger.demo.writer import Transcript
 from gate_ledger.pipeline import derive
-from gate_ledger.questions.runs import load_runs
-from gate_ledger.questions.scope import Scope
+from gate_ledger.questions.common.runs import load_runs
+from gate_ledger.questions.common.scope import Scope
 from tests.steps import run_tests
 
 

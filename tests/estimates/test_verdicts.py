@@ -7,8 +7,7 @@ import polars as pl
 import pytest
 from scipy import stats
 
-from gate_ledger.estimates.metrics import Metric
-from gate_ledger.estimates.verdicts import Design, compare_sides
+from gate_ledger.estimates.verdicts import Design, Metric, compare_sides
 
 
 def compare(rows, metric="pass-rate", strata=("task",), rivals=()):

@@ -4,8 +4,8 @@ from gate_ledger import Ledger, LedgerError
 from gate_ledger.demo.writer import Transcript
 from gate_ledger.labelling.outcomes import import_outcomes
 from gate_ledger.pipeline import derive
-from gate_ledger.questions.runs import load_runs
-from gate_ledger.questions.scope import Scope
+from gate_ledger.questions.common.runs import load_runs
+from gate_ledger.questions.common.scope import Scope
 
 HEADER = "session_id,task,outcome"
 

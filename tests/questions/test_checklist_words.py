@@ -1,7 +1,7 @@
 from gate_ledger.demo.writer import Transcript
 from gate_ledger.ledger import Ledger
 from gate_ledger.questions.checklist.tables import checklist, texts_for_model
-from gate_ledger.questions.scope import Scope
+from gate_ledger.questions.common.scope import Scope
 
 
 def test_the_persons_words_are_for_a_model_only(tmp_path):

@@ -16,7 +16,7 @@ from gate_ledger.pipeline import derive
 from gate_ledger.questions.advice.evidence import records_by
 from gate_ledger.questions.advice.reasons import reason
 from gate_ledger.questions.advice.rules import Share, advise
-from gate_ledger.questions.scope import Scope
+from gate_ledger.questions.common.scope import Scope
 from gate_ledger.render import markdown, wording
 from gate_ledger.render.data import as_json
 from tests.questions import generated

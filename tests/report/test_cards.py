@@ -12,9 +12,9 @@ NEW_QUESTION = """
 from operator import itemgetter
 
 from gate_ledger.estimates.rates import rate
-from gate_ledger.questions.links import CHECKS, REJECTED
-from gate_ledger.questions.report_part import Card, Rates, ReportPart
-from gate_ledger.questions.scope import IS_REJECTED
+from gate_ledger.questions.common.links import CHECKS, REJECTED
+from gate_ledger.questions.common.cards import Card, Rates, ReportPart
+from gate_ledger.questions.common.scope import IS_REJECTED
 
 RATES = Rates(itemgetter("by"), CHECKS, REJECTED, "checks", lambda tables: "All count.")
 REPORT = ReportPart(

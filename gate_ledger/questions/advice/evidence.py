@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from gate_ledger.questions.advice.rules import SLOW_SECONDS, Evidence, Share
-from gate_ledger.questions.scope import (
+from gate_ledger.questions.common.scope import (
     IS_APPROVED,
     IS_BLOCKED,
     IS_DECIDED,

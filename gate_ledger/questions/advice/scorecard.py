@@ -7,7 +7,7 @@ import polars as pl
 from gate_ledger.questions.advice.evidence import Record, records_by
 from gate_ledger.questions.advice.reasons import reason
 from gate_ledger.questions.advice.rules import ADVICE, Advice, Ground, advise
-from gate_ledger.questions.scope import Scope
+from gate_ledger.questions.common.scope import Scope
 from gate_ledger.store.database import Database
 
 _OF_FATES = ["fixed", "disputed", "fixed_only_here"]

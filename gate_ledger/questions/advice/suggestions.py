@@ -9,8 +9,8 @@ from gate_ledger.questions.advice.reasons import failures
 from gate_ledger.questions.advice.rules import FEWEST_TIMES, Ground
 from gate_ledger.questions.advice.scorecard import Score, scores
 from gate_ledger.questions.checks import FAILED
-from gate_ledger.questions.fates import IS_DISPUTED
-from gate_ledger.questions.scope import Scope
+from gate_ledger.questions.common.fates import IS_DISPUTED
+from gate_ledger.questions.common.scope import Scope
 from gate_ledger.records.vocabulary import Decision
 from gate_ledger.render.wording import counted, times
 from gate_ledger.sources.registry import sources_named

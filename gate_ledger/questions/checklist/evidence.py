@@ -3,7 +3,7 @@
 import polars as pl
 
 from gate_ledger.classify.pull_requests import UNREAD_COMMENT
-from gate_ledger.questions.scope import IS_REVIEW, Scope
+from gate_ledger.questions.common.scope import IS_REVIEW, Scope
 from gate_ledger.store.database import Database
 
 _LONGEST_TITLE = 200

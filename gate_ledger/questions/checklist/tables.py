@@ -11,7 +11,7 @@ from gate_ledger.questions.checklist.groups import (
     groups_by_words,
     lines_for_model,
 )
-from gate_ledger.questions.scope import Scope
+from gate_ledger.questions.common.scope import Scope
 from gate_ledger.records.judgments import Judgment
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.vocabulary import LabelSource, Topic

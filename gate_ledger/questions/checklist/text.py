@@ -5,7 +5,7 @@ from collections import defaultdict
 import polars as pl
 
 from gate_ledger.questions.checklist.groups import FEWEST_SESSIONS
-from gate_ledger.questions.no_match import Subject
+from gate_ledger.questions.common.scope import Subject
 from gate_ledger.render.page import Block, Section, Text
 from gate_ledger.render.result import Tables
 from gate_ledger.render.wording import ID_LENGTH, Row, counted, one_line

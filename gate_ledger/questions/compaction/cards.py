@@ -1,18 +1,19 @@
 """What `compaction` brings to the report."""
 
-from gate_ledger.questions.bars import Bar, Bars
-from gate_ledger.questions.compaction import text
-from gate_ledger.questions.compaction.tables import TEXT_COLUMNS, compaction
-from gate_ledger.questions.links import of_sessions
-from gate_ledger.questions.report_part import (
+from gate_ledger.questions.common.cards import (
     FEWEST,
     Answer,
+    Bar,
+    Bars,
     Card,
     Missing,
     ReportPart,
     name_or_number,
     too_few,
 )
+from gate_ledger.questions.common.links import of_sessions
+from gate_ledger.questions.compaction import text
+from gate_ledger.questions.compaction.tables import TEXT_COLUMNS, compaction
 from gate_ledger.render.result import Tables
 
 

@@ -20,7 +20,7 @@ from gate_ledger.derive.constraints import (
 )
 from gate_ledger.errors import LedgerError
 from gate_ledger.estimates.rates import rate
-from gate_ledger.questions.scope import IS_RATED, IS_REJECTED, Scope
+from gate_ledger.questions.common.scope import IS_RATED, IS_REJECTED, Scope
 from gate_ledger.records.facts import UNDATED, Kind, Message
 from gate_ledger.render.result import Tables
 from gate_ledger.store import state

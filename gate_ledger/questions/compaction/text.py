@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from gate_ledger.questions.common.scope import Subject
 from gate_ledger.questions.compaction.tables import CHECKS_BESIDE
-from gate_ledger.questions.no_match import Subject
 from gate_ledger.render import vega, wording
 from gate_ledger.render.page import Block, Section, Table, Text, left, right, wrapped
 from gate_ledger.render.result import Tables

@@ -2,19 +2,20 @@
 
 import polars as pl
 
-from gate_ledger.estimates.metrics import Metric
-from gate_ledger.questions.bars import Bar, Bars
-from gate_ledger.questions.compare import text
-from gate_ledger.questions.compare.tables import Contrast, compare
-from gate_ledger.questions.links import APPROVED, FIRST_TRIES, RATED, REVIEWS, of_sessions
-from gate_ledger.questions.report_part import (
+from gate_ledger.estimates.verdicts import Metric
+from gate_ledger.questions.common.cards import (
     Answer,
+    Bar,
+    Bars,
     Card,
     Inputs,
     Missing,
     ReportPart,
     name_or_number,
 )
+from gate_ledger.questions.common.links import APPROVED, FIRST_TRIES, RATED, REVIEWS, of_sessions
+from gate_ledger.questions.compare import text
+from gate_ledger.questions.compare.tables import Contrast, compare
 from gate_ledger.render.page import Text
 from gate_ledger.render.result import Tables
 from gate_ledger.render.wording import Row

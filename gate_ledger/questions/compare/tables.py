@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import combinations, pairwise
@@ -13,20 +13,36 @@ import polars as pl
 
 from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.estimates.distributions import t_quantile
-from gate_ledger.estimates.metrics import OF_CHECKS, OF_RUNS, Metric
 from gate_ledger.estimates.rates import rate
-from gate_ledger.estimates.verdicts import Comparison, Design, compare_sides, differing
-from gate_ledger.questions.compare.metrics import measured_rows
-from gate_ledger.questions.compare.next_step import TRIAL, next_command
-from gate_ledger.questions.no_match import Subject, nothing_matches
-from gate_ledger.questions.period import Moment, start_of
-from gate_ledger.questions.runs import SET_UP, Runs
-from gate_ledger.questions.scope import Scope, project_name, require
+from gate_ledger.estimates.verdicts import (
+    COSTS,
+    OF_CHECKS,
+    OF_RUNS,
+    Comparison,
+    Design,
+    Metric,
+    compare_sides,
+    differing,
+)
+from gate_ledger.questions.common.period import Moment, start_of
+from gate_ledger.questions.common.recovery import IS_RECOVERED
+from gate_ledger.questions.common.runs import FACTORS, HAS_OUTCOME, PASSED, SET_UP, Runs
+from gate_ledger.questions.common.scope import (
+    IS_APPROVED,
+    IS_RATED,
+    IS_REJECTED,
+    IS_REVIEW,
+    Scope,
+    Subject,
+    nothing_matches,
+    project_name,
+    require,
+)
 from gate_ledger.render.result import Tables
+from gate_ledger.shell.quoting import command_line
 from gate_ledger.sources.registry import SOURCES, sources_named
 from gate_ledger.store.database import Database
 
-FACTORS = [*SET_UP, "project", "repository", "arm", "task"]
 _PLACES = ("project", "repository")
 PERIOD = "period"
 _ALL_PAIRS_UP_TO = 4  # levels; beyond that, each is compared with the one before
@@ -34,6 +50,8 @@ COMPARISON_COLUMNS = {
     name: get_args(kind)[0] if isinstance(kind, UnionType) else kind  # without its `| None`
     for name, kind in get_type_hints(Comparison).items()
 }
+TRIAL = "gate-ledger trial --help"
+GIVE_OUTCOMES = "gate-ledger stability --outcomes FILE.csv"
 
 
 @dataclass(frozen=True)
@@ -76,7 +94,7 @@ def compare(db: Database, scope: Scope, runs: Runs, contrast: Contrast) -> Table
     factor = contrast.by or PERIOD
     for name in filter(None, [contrast.by, *(contrast.strata or [])]):
         require(name, [*FACTORS, *runs.extra], "factor")
-    every = measured_rows(contrast.metric, db, scope, runs).with_columns(_side=_side(contrast))
+    every = _measured_rows(contrast.metric, db, scope, runs).with_columns(_side=_side(contrast))
     if contrast.a and every.is_empty() and scope.is_narrowed:  # so the levels cannot be there
         raise LedgerError(nothing_matches(db, subject(contrast.metric).plural))
     rows = every.drop_nulls(["_side", "_value"])
@@ -241,3 +259,52 @@ def _levels(rows: pl.DataFrame, factor: str, metric: Metric, *more: str) -> pl.D
         table = table.with_columns(low=(mean - half).clip(least), high=mean + half).drop("half")
     order = pl.col("_side").cast(pl.Enum(_in_order(rows)))
     return table.sort(order, *more).rename({"_side": factor})
+
+
+def _measured_rows(metric: Metric, db: Database, scope: Scope, runs: Runs) -> pl.DataFrame:
+    """The runs or checks, each with its run's factors, `_at` and a `_value` that may be null."""
+    costs = [name for name in COSTS if name not in runs.extra]  # outcomes may replace one with text
+    require(metric.name, [*OF_RUNS, *OF_CHECKS, *costs, *runs.numeric], "metric")
+    if metric.name in OF_CHECKS:
+        return _of_checks(metric, scope.checks(db), runs, one_gate=bool(scope.gate))
+    value = pl.when(HAS_OUTCOME).then(PASSED) if metric.is_rate else pl.col(metric.name)
+    # A run that broke off has spent less than it would have.
+    value = pl.when(pl.col("outcome").ne_missing("error")).then(value)
+    if metric.name == "instability":  # unrelated runs that end differently are not flaky
+        value = pl.when(pl.col("task").is_not_null()).then(value)
+    return runs.frame.with_columns(_at=pl.col("started_at"), _value=value.cast(pl.Float64))
+
+
+def _of_checks(metric: Metric, checks: pl.DataFrame, runs: Runs, one_gate: bool) -> pl.DataFrame:
+    is_first = metric.name == "first-pass"
+    counted = checks.filter(
+        IS_RATED & (IS_REVIEW | one_gate), pl.col("round") == 1 if is_first else IS_REJECTED
+    )
+    value = (IS_APPROVED if is_first else IS_RECOVERED).cast(pl.Float64)
+    values = counted.select("session_id", "gate", _at="checked_at", _value=value)
+    factors = runs.of_any_period.drop("gate", strict=False)
+    return values.join(factors, on="session_id", maintain_order="left")
+
+
+def next_command(
+    found: Comparison,
+    strata: Sequence[str],
+    question: Sequence[str],
+    scope: Scope,
+    is_comparable_within: Callable[[list[str]], bool],
+) -> str:
+    """The same question with looser strata if that has an answer, or a way to get better runs."""
+    if found.mixed_with == ["outcome_source"]:
+        return GIVE_OUTCOMES
+    for looser in _looser(strata, found.mixed_with):
+        if looser and is_comparable_within(looser):
+            flags = [word for name in looser for word in ("--strata", name)]
+            return command_line(["gate-ledger", "compare", *question, *flags, *scope.flags()])
+    return TRIAL
+
+
+def _looser(strata: Sequence[str], mixed_with: Sequence[str]) -> list[list[str]]:
+    """Strata to try, the strictest first."""
+    names = ["repository" if name == "_task" else name for name in strata]
+    kept = [name for name in names if name not in mixed_with]
+    return [names, kept, [name for name in kept if name != "repository"]]

@@ -5,8 +5,8 @@ from functools import partial
 
 import polars as pl
 
-from gate_ledger.estimates.metrics import OF_CHECKS, Metric
-from gate_ledger.questions.compare.next_step import GIVE_OUTCOMES, TRIAL
+from gate_ledger.estimates.verdicts import OF_CHECKS, Metric
+from gate_ledger.questions.compare.tables import GIVE_OUTCOMES, TRIAL
 from gate_ledger.render import wording
 from gate_ledger.render.charts import rate_chart
 from gate_ledger.render.intervals import interval_chart

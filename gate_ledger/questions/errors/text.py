@@ -4,11 +4,11 @@ from functools import partial
 
 import polars as pl
 
-from gate_ledger.questions import fates
+from gate_ledger.questions.common import fates
+from gate_ledger.questions.common.recovery import AFTER_REJECTION, EDITED_ONLY, after_rejection
+from gate_ledger.questions.common.scope import Subject
 from gate_ledger.questions.errors.study import CREDIT, figures
 from gate_ledger.questions.labels import unlabelled_note
-from gate_ledger.questions.no_match import Subject
-from gate_ledger.questions.recovery import AFTER_REJECTION, EDITED_ONLY, after_rejection
 from gate_ledger.records.vocabulary import ErrorClass
 from gate_ledger.render import wording
 from gate_ledger.render.charts import Study, grouping, rate_chart, stacked_chart

@@ -1,10 +1,10 @@
 """What `stability` brings to the report."""
 
-from gate_ledger.questions.bars import Bar, Bars
-from gate_ledger.questions.links import of_sessions
-from gate_ledger.questions.report_part import (
+from gate_ledger.questions.common.cards import (
     FEWEST,
     Answer,
+    Bar,
+    Bars,
     Card,
     Missing,
     ReportPart,
@@ -12,7 +12,8 @@ from gate_ledger.questions.report_part import (
     numbered,
     too_few,
 )
-from gate_ledger.questions.runs import SET_UP
+from gate_ledger.questions.common.links import of_sessions
+from gate_ledger.questions.common.runs import SET_UP
 from gate_ledger.questions.stability import text
 from gate_ledger.questions.stability.tables import brief
 from gate_ledger.render.page import Text

@@ -1,19 +1,16 @@
 """Given the same task and set-up again, does the agent do the same?"""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise, zip_longest
 from statistics import fmean
 from typing import Any
 
 import polars as pl
 
 from gate_ledger.estimates import risk
-from gate_ledger.estimates.paths import paths_of
 from gate_ledger.estimates.rates import rate
-from gate_ledger.questions.compare.metrics import HAS_OUTCOME, PASSED
-from gate_ledger.questions.compare.tables import FACTORS
-from gate_ledger.questions.runs import SET_UP, Runs
-from gate_ledger.questions.scope import require
+from gate_ledger.questions.common.runs import FACTORS, HAS_OUTCOME, PASSED, SET_UP, Runs
+from gate_ledger.questions.common.scope import require
 from gate_ledger.records.vocabulary import Decision
 from gate_ledger.render.result import Tables
 
@@ -21,18 +18,14 @@ PASS_K = (2, 3, 5)
 _MEASURES = ["steps", "tokens", "minutes"]
 # Two regimes: at least this many runs each, a gap of this share of the range, and this ratio.
 _REGIME_RUNS, _REGIME_GAP, _REGIME_RATIO = 3, 0.6, 1.5
+_MOST_COMPARED = 30  # runs of a group; all pairs of more would be slow and tell no more
 
 
 def stability(runs: Runs, by: Sequence[str] | None = None) -> Tables:
     repeats, keys = repeats_of(runs, by)
     groups = group_table(repeats, keys)
-    paths = [
-        paths_of(own)
-        for own in repeats.group_by(keys)
-        .agg("actions")
-        .sort(keys, nulls_last=True)["actions"]
-        .to_list()
-    ]
+    actions = repeats.group_by(keys).agg("actions").sort(keys, nulls_last=True)["actions"]
+    paths = [_paths(own) for own in actions.to_list()]
     schema = {"paths": pl.Int64, "edit_distance": pl.Float64, "first_divergence": pl.Int64}
     groups = groups.hstack(pl.DataFrame(paths, schema=schema, orient="row"))
     rows = repeats.to_dicts()
@@ -180,3 +173,16 @@ def coverage(runs: pl.DataFrame, repeats: pl.DataFrame) -> pl.DataFrame:
         no_outcome=(~HAS_OUTCOME).fill_null(True).sum(),
         unrepeated=HAS_OUTCOME.sum() - repeats.height,
     )
+
+
+def _paths(sequences: Sequence[list[str] | None]) -> tuple[float | None, ...]:
+    """How many differ, their mean edit distance, and the first step, from 1, at which any part."""
+    from rapidfuzz.distance import Levenshtein
+
+    known = [tuple(actions) for actions in sequences if actions is not None]
+    if len(known) < 2:
+        return None, None, None
+    distinct = len(set(known))
+    distance = fmean(Levenshtein.distance(a, b) for a, b in combinations(known[:_MOST_COMPARED], 2))
+    steps = enumerate(zip_longest(*known), start=1)
+    return distinct, distance, next((n for n, done in steps if len(set(done)) > 1), None)

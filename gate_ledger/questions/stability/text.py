@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from gate_ledger.questions.no_match import Subject
+from gate_ledger.questions.common.scope import Subject
 from gate_ledger.render import wording
 from gate_ledger.render.intervals import interval_chart
 from gate_ledger.render.page import Block, Section, Table, Text, cut, right, wrapped

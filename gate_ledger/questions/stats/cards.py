@@ -5,19 +5,20 @@ from operator import itemgetter
 
 import polars as pl
 
-from gate_ledger.questions.fates import unknown_note
-from gate_ledger.questions.links import (
+from gate_ledger.questions.common.cards import Card, Rates, ReportPart
+from gate_ledger.questions.common.fates import unknown_note
+from gate_ledger.questions.common.links import (
     APPROVED,
     CHECKS,
     FINDINGS,
     FIRST_TRIES,
+    JUDGED_LATE,
+    MISSES,
     RATED,
     REJECTED,
     REVIEWS,
 )
-from gate_ledger.questions.recovery import RECHECKED, RECOVERED
-from gate_ledger.questions.report_part import Card, Rates, ReportPart
-from gate_ledger.questions.stats.misses import JUDGED_LATE, MISSES
+from gate_ledger.questions.common.recovery import RECHECKED, RECOVERED
 from gate_ledger.questions.stats.tables import stats
 from gate_ledger.questions.stats.text import ABOUT_MISSES, unrated
 from gate_ledger.records.vocabulary import Fate

@@ -7,11 +7,11 @@ import polars as pl
 from gate_ledger.estimates.rates import rate, shares
 from gate_ledger.questions.advice.scorecard import scorecard, scores
 from gate_ledger.questions.advice.suggestions import actions
-from gate_ledger.questions.fates import fate_shares, review_findings
-from gate_ledger.questions.labels import agreement
-from gate_ledger.questions.parts import Parts
-from gate_ledger.questions.recovery import recovery_recipes
-from gate_ledger.questions.scope import (
+from gate_ledger.questions.common.fates import fate_shares, review_findings
+from gate_ledger.questions.common.links import JUDGED_LATE, MISSES
+from gate_ledger.questions.common.parts import Parts
+from gate_ledger.questions.common.recovery import recovery_recipes
+from gate_ledger.questions.common.scope import (
     IS_APPROVED,
     IS_BLOCKED,
     IS_DECIDED,
@@ -19,14 +19,17 @@ from gate_ledger.questions.scope import (
     IS_FAILED,
     IS_FIRST_TRY,
     IS_RATED,
+    IS_REJECTED,
+    IS_REVIEW,
     NEVER_JUDGES,
     Scope,
     require,
 )
-from gate_ledger.questions.stats.misses import miss_rates
-from gate_ledger.questions.stats.unlabelled import unlabelled
+from gate_ledger.questions.labels import agreement
 from gate_ledger.records.vocabulary import DECIDED, Decision
 from gate_ledger.render.result import Tables
+from gate_ledger.shell.quoting import command_line
+from gate_ledger.store import state
 from gate_ledger.store.database import Database
 
 SPLITS = ["project", "repository", "source", "model", "month"]
@@ -35,6 +38,10 @@ _INTERVENTIONS = """
     select intervened_at, project, source from interventions join sessions using (session_id)
     where session_id not in (from _internal.trial_sessions)
 """
+# With so many reviews unlabelled, and such a share of all, a model pass is suggested.
+FEWEST_REVIEWS = 10
+SMALLEST_SHARE = 0.2
+_ASKED = "select subject from _internal.judgments where topic = 'review'"
 
 
 def stats(db: Database, scope: Scope, by: str | None = None) -> Tables:
@@ -58,8 +65,8 @@ def stats(db: Database, scope: Scope, by: str | None = None) -> Tables:
         ),
         "fates": lambda: fate_shares(findings(), gate),
         "fates_overall": lambda: fate_shares(findings(), [*split, "blocking"]),
-        "misses": lambda: miss_rates(checks),
-        "unlabelled": lambda: unlabelled(db, scope, checks),
+        "misses": lambda: rate(checks.filter(JUDGED_LATE.condition), ["gate"], MISSES.condition),
+        "unlabelled": lambda: _unlabelled(db, scope, checks),
         "agreement": lambda: agreement(db),
         "coverage": lambda: _coverage(checks).with_columns(
             in_trials=db.value(_IN_TRIALS),
@@ -134,4 +141,29 @@ def _coverage(checks: pl.DataFrame) -> pl.DataFrame:
         no_verdict=(judging & (pl.col("decision") == Decision.NO_VERDICT.value)).sum(),
         unknown=(judging & (pl.col("decision") == Decision.UNKNOWN.value)).sum(),
         never_judging=NEVER_JUDGES.sum(),
+    )
+
+
+def _unlabelled(db: Database, scope: Scope, checks: pl.DataFrame) -> pl.DataFrame:
+    """One row: the reviews that lack a label which no model was asked for.
+
+    Its command is NULL unless they are many.
+    """
+    reviews = checks.filter(IS_REVIEW)
+    without_fate = scope.findings(db).filter("blocking", pl.col("fate").is_null())
+    lacks_label = (
+        (pl.col("decision") == Decision.UNKNOWN.value)
+        | (IS_REJECTED & pl.col("error_class").is_null())
+        | pl.col("check_id").is_in(without_fate["check_id"].implode())
+    )
+    count = reviews.filter(lacks_label, ~pl.col("check_id").is_in(db.column(_ASKED))).height
+    command = None
+    can_be_labelled = not db.state(state.DEMO) and db.state(state.FOLDER) is None
+    if count >= max(FEWEST_REVIEWS, SMALLEST_SHARE * reviews.height) and can_be_labelled:
+        ledger = ["--ledger", str(scope.ledger)] if scope.ledger else []
+        command = command_line(["gate-ledger", "update", "--llm", "claude", *ledger])
+    return pl.DataFrame(
+        [(reviews.height, count, command)],
+        schema={"reviews": pl.Int64, "unlabelled": pl.Int64, "command": pl.String},
+        orient="row",
     )

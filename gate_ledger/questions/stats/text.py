@@ -4,14 +4,13 @@ from collections.abc import Callable
 
 import polars as pl
 
-from gate_ledger.questions import fates
 from gate_ledger.questions.advice.rules import Advice
 from gate_ledger.questions.advice.suggestions import RECURRING
+from gate_ledger.questions.common import fates
+from gate_ledger.questions.common.parts import Parts
+from gate_ledger.questions.common.recovery import AFTER_REJECTION, EDITED_ONLY, after_rejection
+from gate_ledger.questions.common.scope import Subject, project_name
 from gate_ledger.questions.labels import present_agreement
-from gate_ledger.questions.no_match import Subject
-from gate_ledger.questions.parts import Parts
-from gate_ledger.questions.recovery import AFTER_REJECTION, EDITED_ONLY, after_rejection
-from gate_ledger.questions.scope import project_name
 from gate_ledger.questions.stats.tables import SPLITS
 from gate_ledger.records.vocabulary import Decision
 from gate_ledger.render import wording

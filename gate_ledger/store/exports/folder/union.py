@@ -1,5 +1,6 @@
 """Makes a ledger's tables in memory from a folder's exports, and the usual views over them."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
@@ -12,7 +13,7 @@ from gate_ledger.records.names import can_name_gate
 from gate_ledger.store import opening, pricing, state, tables, views
 from gate_ledger.store.database import Database, columns_of, literal, path_literal
 from gate_ledger.store.exports import internal_tables
-from gate_ledger.store.exports.folder import choosing, labels, notices
+from gate_ledger.store.exports.folder import choosing, labels
 from gate_ledger.store.exports.folder.locating import Export, Found
 from gate_ledger.store.exports.folder.reading import rows_in
 
@@ -20,6 +21,16 @@ from gate_ledger.store.exports.folder.reading import rows_in
 _TABLES = {"responses": tables.FACTS["responses"]} | tables.KEPT | tables.DERIVED
 _UNUSED = ("trial_states", *internal_tables.ERRANDS)  # by any question, so they stay empty
 _LEFT_ON_DISK = ("calls", "results", "messages")
+_NEEDING_TEXT = (
+    "projects and repositories, recurring findings, stability, comparisons and compaction scores"
+)
+_NEWER = (
+    "fates, fixes, misses, late gates, shipped work, interventions, the dollars of reviews, "
+    "recurring findings, stability, comparisons and compaction scores"
+)
+_INEXACT = "so that their rounds, cycles, arcs and runs may not be those of a merge"
+
+log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -34,7 +45,7 @@ def fill(db: Database, found: Found, exports: Sequence[Export]) -> None:
     inexact = _make_tables(db, exports)
     _make_views(db, found.exports)
     db.set_state(state.DEMO, found.exports[0].manifest.is_demo)
-    notices.tell(db, left_out=len(found.left_out), inexact=len(inexact))
+    _tell_gaps(db, left_out=len(found.left_out), inexact=len(inexact))
 
 
 @contextmanager
@@ -105,3 +116,24 @@ def _make_views(db: Database, exports: Sequence[Export]) -> None:
     """)
     pricing.add_missing_prices(db)
     views.renew_kept(db)
+
+
+def _tell_gaps(db: Database, left_out: int, inexact: int) -> None:
+    """Warns of what the figures leave out, and keeps that for the report, with no path in it."""
+    [(total, without_text, old)] = db.rows("""
+        select count(*), count(*) filter (not has_text), count(*) filter (has_views_only)
+        from _internal.exported_sessions
+    """)
+    set_aside = db.row_count("set_aside")
+    gaps = {
+        f"exported without text, and so left out of {_NEEDING_TEXT}": without_text,
+        f"exported without text by release 0.1.0, and so left out of {_NEWER}": old,
+        "set aside as impossible to label, and so in no figure on checks": set_aside,
+        f"that share labels or history with an export without text, {_INEXACT}": inexact,
+    }
+    lines = [f"Sessions {gap}: {count:,} of {total:,}." for gap, count in gaps.items() if count]
+    for line in lines:
+        log.warning("%s", line)
+    if left_out:
+        lines.append(f"Exports that could not be used, which `stats` names: {left_out:,}.")
+    db.set_state(state.FOLDER, lines)

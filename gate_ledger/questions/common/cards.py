@@ -1,22 +1,22 @@
-"""What a question brings to the report.
+"""What a question brings to the report: cards, whose bars link to the checks behind them.
 
 The report takes in every module under `questions/` that has a `ReportPart` named `REPORT`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
 
 from gate_ledger.config import Config
-from gate_ledger.questions.bars import Bars, rate_bars, share_bars
-from gate_ledger.questions.links import Link, Subset
-from gate_ledger.questions.runs import Runs, load_runs
-from gate_ledger.questions.scope import Scope
+from gate_ledger.questions.common.links import Link, Subset
+from gate_ledger.questions.common.runs import Runs, load_runs
+from gate_ledger.questions.common.scope import Scope
 from gate_ledger.records import names
 from gate_ledger.render import charts, wording
 from gate_ledger.render.page import Block, Table, Text, cut, right
 from gate_ledger.render.result import Tables
+from gate_ledger.render.wording import Row
 from gate_ledger.store.database import Database
 
 FEWEST = 10  # in a rate's total, for the report to draw it
@@ -33,6 +33,34 @@ class Inputs:
 
     def runs(self) -> Runs:
         return self.scope.once(load_runs, self.db)
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    row: Row  # its count, total, rate, low and high
+    counted: Link  # to what its count counts
+    colour: str | None = None
+    study: float | None = None
+
+    @property
+    def figure(self) -> str:
+        return wording.rate(self.row)
+
+
+@dataclass(frozen=True)
+class Bars:
+    """One rate, or the shares of one whole."""
+
+    name: str
+    total: int
+    whole: Link  # to what the total counts
+    bars: list[Bar]
+    unit: str = ""  # what the total counts, if that is not what the link lists
+
+    def links(self) -> Iterator[Link]:
+        yield self.whole
+        yield from (bar.counted for bar in self.bars)
 
 
 @dataclass
@@ -97,9 +125,23 @@ class Rates:
         return Answer(bars, note, rate_blocks(enough, self.study))
 
     def _bars(self, table: pl.DataFrame) -> list[Bars]:
-        if self.hit:
-            return rate_bars(table, self.among, self.hit, self.study)
-        return share_bars(table, self.among, self.study)
+        columns = charts.grouping(table)
+        by = columns if self.hit else columns[:-1]
+        wholes: dict[tuple[object, ...], Bars] = {}
+        for row in table.to_dicts():
+            group = {column: row[column] for column in by}
+            name = " · ".join(wording.group_label(*pair) for pair in group.items()) or "all"
+            link = self.among.where(**group)
+            whole = wholes.setdefault(tuple(group.values()), Bars(name, row["total"], link, []))
+            study = self.study.get(tuple(row[column] for column in columns))
+            if self.hit:
+                whole.bars.append(Bar("", row, link.only(self.hit), study=study))
+            elif row["count"]:
+                column, value = columns[-1], row[columns[-1]]
+                label, counted = wording.group_label(column, value), link.where(**{column: value})
+                colour = charts.COLOURS.get(column, {}).get(value)
+                whole.bars.append(Bar(label, row, counted, colour, study))
+        return list(wholes.values())
 
 
 def rate_blocks(table: pl.DataFrame, study: charts.Study | None = None) -> list[Block]:

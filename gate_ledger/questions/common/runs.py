@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from gate_ledger.errors import refuse_blank
-from gate_ledger.questions.scope import Scope, require
+from gate_ledger.questions.common.scope import Scope, require
 from gate_ledger.store.database import Database
 
 SET_UP = ["model", "version", "effort", "route", "shape", "source"]
+FACTORS = [*SET_UP, "project", "repository", "arm", "task"]
 # A column of outcomes with one of these names takes the place of what the logs say.
 OVERRIDABLE = (*SET_UP, "project", "repository", "arm")
 # The names that no further column of outcomes may take.
@@ -20,6 +21,8 @@ OWN_COLUMNS = frozenset(
     task_is_given""".split()  # noqa: SIM905
 )
 LARGEST_MEASURE = 1e100  # so that sums of squares stay finite
+HAS_OUTCOME = pl.col("outcome").is_in(["pass", "fail"])
+PASSED = pl.col("outcome") == "pass"
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import polars as pl
 
 from gate_ledger.estimates.rates import rate, shares
-from gate_ledger.questions.links import Subset
-from gate_ledger.questions.parts import Recipes
-from gate_ledger.questions.scope import IS_RATED, IS_REJECTED
+from gate_ledger.questions.common.links import Subset
+from gate_ledger.questions.common.parts import Recipes
+from gate_ledger.questions.common.scope import IS_RATED, IS_REJECTED
 from gate_ledger.records.vocabulary import FollowUp
 from gate_ledger.render.wording import full_rate, lookup
 

@@ -10,8 +10,10 @@ from typing import Any, TypedDict, TypeVar
 import polars as pl
 
 from gate_ledger.errors import LedgerError, refuse_blank
-from gate_ledger.questions.period import Moment, end_of, start_of
+from gate_ledger.questions.common.period import Moment, end_of, start_of
 from gate_ledger.records.vocabulary import DECIDED, REVIEWERS, Decision, FollowUp
+from gate_ledger.render.result import Tables
+from gate_ledger.render.wording import day
 from gate_ledger.shell.quoting import command_line
 from gate_ledger.sources.registry import refuse_unknown_source
 from gate_ledger.store.database import Database
@@ -29,6 +31,7 @@ IS_REJECTED = pl.col("decision") == Decision.NEEDS_REVISION.value
 IS_BLOCKED = IS_REJECTED & ~IS_EXPECTED
 IS_FIRST_TRY = pl.col("round") == 1
 IS_FAILED = pl.col("decision") == Decision.API_ERROR.value
+_PERIOD = "select min(checked_at), max(checked_at) from _internal.checks"
 
 
 class Narrowing(TypedDict, total=False):
@@ -165,3 +168,22 @@ def require(value: str, known: list[str], what: str) -> None:
         choices = get_close_matches(value, choices, n=8, cutoff=0) if len(choices) > 8 else choices
         hint = f"Try one of: {', '.join(choices)}." if choices else "The ledger has none yet."
         raise LedgerError(f"There is no {what} {value!r}. {hint}")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a question is about, and how to count that in its tables."""
+
+    plural: str
+    count: Callable[[Tables], int]
+
+
+def nothing_matches(db: Database, plural: str = "checks") -> str:
+    """Says so, with the period that the ledger covers. It holds no text from logs."""
+    [(first, last)] = db.rows(_PERIOD)
+    said = f"No {plural} match these filters."
+    if first is None:
+        return said
+    if day(first) == day(last):
+        return f"{said} The ledger's checks are all from {day(first)}."
+    return f"{said} The ledger has checks from {day(first)} to {day(last)}."

@@ -6,7 +6,13 @@ from urllib.parse import urlencode
 
 import polars as pl
 
-from gate_ledger.questions.scope import IS_APPROVED, IS_FIRST_TRY, IS_RATED, IS_REJECTED, IS_REVIEW
+from gate_ledger.questions.common.scope import (
+    IS_APPROVED,
+    IS_FIRST_TRY,
+    IS_RATED,
+    IS_REJECTED,
+    IS_REVIEW,
+)
 from gate_ledger.render.wording import group_label
 
 # The page has a filter of its own for each of these.
@@ -50,6 +56,8 @@ RATED = Subset("rated", "counted in rates", IS_RATED)
 FIRST_TRIES = Subset("first-tries", "first tries", IS_FIRST_TRY)
 APPROVED = Subset("approved", "approved", IS_APPROVED)
 REJECTED = Subset("rejected", "rejected", IS_REJECTED)
+JUDGED_LATE = Subset("judged-late", "passes that a late gate judged", pl.col("was_judged_late"))
+MISSES = Subset("misses", "misses", pl.col("caught_by").is_not_null())
 
 
 def of_sessions(name: str, title: str, session_ids: Iterable[str]) -> Link:

@@ -1,0 +1,1 @@
+"""What several questions share. Nothing here is a command."""
