@@ -1,5 +1,8 @@
 import json
 import os
+import shutil
+import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -7,6 +10,8 @@ from hypothesis import settings
 
 from gate_ledger import Ledger
 from gate_ledger.cli.main import main
+from gate_ledger.pipeline import derive
+from gate_ledger.store import opening
 
 pytest_plugins = ["tests.survived"]
 
@@ -25,19 +30,48 @@ INHERITED = (
 )
 
 
-@pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def move_to_a_new_home(tmp_path_factory, monkeypatch):
     """An empty home and working folder, so that no test meets the developer's logs or keys."""
-    folder = tmp_path_factory.mktemp("home")
+    # Not `mktemp`, which lists every earlier folder to number the next.
+    base = tmp_path_factory.getbasetemp()
+    home, cwd = (Path(tempfile.mkdtemp(prefix=name, dir=base)) for name in ("home", "cwd"))
     for name in [name for name in os.environ if name.startswith(INHERITED)]:
         monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
-        monkeypatch.setenv(name, str(folder))
+        monkeypatch.setenv(name, str(home))
     # Shared, since it holds only the charts' script, which takes seconds to bundle.
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(base / "cache"))
     monkeypatch.setenv("COLUMNS", "80")
-    monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
-    return folder
+    monkeypatch.chdir(cwd)
+    return home
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    return move_to_a_new_home(tmp_path_factory, monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def _empty_ledger(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        move_to_a_new_home(tmp_path_factory, patch)
+        path = Ledger().path
+        with opening.writing(path) as db:
+            derive.prepare(db)
+    return path
+
+
+@pytest.fixture(scope="session")
+def _demo_ledger(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        move_to_a_new_home(tmp_path_factory, patch)
+        return Ledger.demo().path
+
+
+@pytest.fixture
+def demo(_demo_ledger, tmp_path):
+    """The test's own copy of the demo, which takes seconds to build."""
+    return Ledger(shutil.copy(_demo_ledger, tmp_path))
 
 
 @pytest.fixture
@@ -49,13 +83,19 @@ def logs(home):
 
 
 @pytest.fixture
-def ledger_of(logs):
-    """Writes transcripts, and returns the default ledger with everything read."""
+def ledger_of(logs, _empty_ledger):
+    """Writes transcripts, and returns the default ledger with everything read.
+
+    It starts as a copy of an empty one, so a test of creating a ledger calls `Ledger` itself.
+    """
 
     def build(*transcripts):
         for transcript in transcripts:
             transcript.write(logs)
         ledger = Ledger()
+        if not ledger.path.exists():
+            ledger.path.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(_empty_ledger, ledger.path)
         ledger.extract()
         return ledger
 

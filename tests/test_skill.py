@@ -10,22 +10,11 @@ import sysconfig
 
 import pytest
 
-from gate_ledger import Ledger
 from gate_ledger.demo.writer import Transcript
 from tests.skill import RECIPES, SKILL, filled
 from tests.steps import APPROVAL, REJECTION, review
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Needs a POSIX shell.")
-
-
-@pytest.fixture(scope="module")
-def demo_path(tmp_path_factory):
-    return tmp_path_factory.mktemp("skill") / "demo.duckdb"
-
-
-@pytest.fixture
-def demo(demo_path):
-    return Ledger(demo_path) if demo_path.exists() else Ledger.demo(demo_path)
 
 
 def output_of(line, ledger):

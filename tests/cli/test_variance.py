@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from gate_ledger import Ledger
 from gate_ledger.demo.writer import Transcript
 from tests.steps import APPROVAL, REJECTION, review, run_tests
 
@@ -144,8 +143,7 @@ def test_one_run_is_not_enough_evidence(command, ledger_of, run):
     assert "not enough evidence" in run(*command.split()).words.lower()
 
 
-def test_the_demo_shows_all_three_in_charts_and_in_the_report(tmp_path):
-    demo = Ledger.demo(tmp_path / "demo.duckdb")
+def test_the_demo_shows_all_three_in_charts_and_in_the_report(demo):
     results = [
         demo.stability(),
         demo.compare(by="model"),

@@ -74,9 +74,11 @@ def test_it_is_valid(manage, folder):
     manage("validate", "--strict", folder)
 
 
-def test_the_skill_is_offered_and_may_only_read(install, conversation, home):
+def test_the_skill_is_offered_and_may_only_read(install, conversation, demo):
     install()
-    ledger = Ledger.demo(Ledger().path)
+    ledger = Ledger()
+    ledger.path.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(demo.path, ledger.path)
     conversation.allowed_tools = "Skill"
     reads = [filled(line, ledger) for line in RECIPES]
     others = [

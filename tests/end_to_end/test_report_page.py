@@ -6,7 +6,6 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from gate_ledger import Ledger
 from gate_ledger.demo.writer import Transcript
 from tests.steps import FAULTS, review
 
@@ -35,17 +34,9 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def demos():
-    """Holds the demo, which takes seconds to build, for the tests after the first."""
+def reports():
+    """Holds the demo's report, which takes seconds to write, for the tests after the first."""
     return []
-
-
-@pytest.fixture
-def demo(demos, tmp_path_factory):
-    if not demos:
-        demos.append(Ledger.demo(tmp_path_factory.mktemp("demo") / "demo.duckdb"))
-        demos[0].report()
-    return demos[0]
 
 
 @pytest.fixture
@@ -69,8 +60,10 @@ def open_page(browser):
 
 
 @pytest.fixture
-def report(demo):
-    return demo.path.with_suffix(".html")
+def report(demo, reports):
+    if not reports:
+        reports.append(demo.report())
+    return reports[0]
 
 
 def expect_count(page, count):

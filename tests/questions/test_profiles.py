@@ -107,8 +107,8 @@ def test_a_ledger_with_next_to_nothing_gives_a_message(command, checks, ledger_o
     assert outcome.code == 0 and outcome.out.strip()
 
 
-def test_the_demos_figures_are_the_same_every_time_and_fit_80_columns(tmp_path):
-    first, second = (Ledger.demo(tmp_path / name) for name in ("a.duckdb", "b.duckdb"))
+def test_the_demos_figures_are_the_same_every_time_and_fit_80_columns(demo):
+    first, second = demo, Ledger.demo()
     shown = repr(first.error_analysis(all=True))
     assert shown == repr(second.error_analysis(all=True))
     lines = (shown + repr(first.stats(all=True, by="project"))).splitlines()

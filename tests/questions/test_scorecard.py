@@ -2,7 +2,6 @@ import re
 
 import pytest
 
-from gate_ledger import Ledger
 from gate_ledger.demo.writer import Transcript
 from tests.steps import APPROVAL, REJECTION, review, run_tests
 
@@ -84,8 +83,7 @@ def test_going_round_gits_hooks_is_counted(ledger_of):
     assert "--no-verify" in reason and "3 times" in reason
 
 
-def test_the_demos_planted_gates_get_their_advice():
-    demo = Ledger.demo()
+def test_the_demos_planted_gates_get_their_advice(demo):
     advice = dict(demo.stats().tables["scorecard"]["gate", "advice"].rows())
     planted = {
         "logic-reviewer": "keep",

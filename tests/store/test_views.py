@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import gate_ledger
-from gate_ledger import Ledger
 from gate_ledger.records import vocabulary
 from gate_ledger.store import opening, views
 
@@ -24,8 +23,8 @@ WORDS = {
 
 
 @pytest.fixture
-def db(tmp_path):
-    with opening.reading(Ledger.demo(tmp_path / "demo.duckdb").path) as db:
+def db(demo):
+    with opening.reading(demo.path) as db:
         yield db
 
 
