@@ -15,14 +15,14 @@ UNSET_OPTIONS = {
     "--limit": "no limit",
     "--max-cost": "no limit",
     "--task": "every task",
-    "--term": "[from your settings or rules](compaction.md#terms)",
+    "--term": "[from your settings or rules](experiments.md#compaction)",
     "--strata": "task and model",
     "stability --by": "the parts of the set-up that vary within a task",
 }
 UNSET_KEYS = {
     "llm.model": "[the backend's own](labels.md#the-model-pass)",
     "llm.url": "`$OPENAI_BASE_URL`, or else a local Ollama",
-    "constraints.terms": "[taken from your rules](compaction.md#terms)",
+    "constraints.terms": "[taken from your rules](experiments.md#compaction)",
     "guard.before_command": "true",
     "guard.after_rejection": "true",
     "guard.on_stop": "true",

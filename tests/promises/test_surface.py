@@ -11,7 +11,7 @@ from gate_ledger.trials.spec import read_spec
 from tests.promises.reference import reference
 from tests.promises.surface import PROMISED, REFERENCE, ROOT, Surface, commands, facts
 
-PAGES = [ROOT / "README.md", *sorted(REFERENCE.parent.glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(REFERENCE.parent.glob("*.md"))]
 
 
 def blocks(language):
