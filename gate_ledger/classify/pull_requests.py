@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gate_ledger.classify.reviews.markdown import excerpt
+from gate_ledger.classify.reviews.markdown import by_rule, excerpt
 from gate_ledger.classify.reviews.prose import Reading, read_answer
 from gate_ledger.classify.reviews.severity import BLOCKING, severity_named, split_tag
 from gate_ledger.classify.reviews.titles import make_finding
@@ -60,7 +60,7 @@ def _label(
     if counted := _by_count(said, read=sum(not comment.is_folded for comment in inline)):
         return counted
     if inline and not is_cut:
-        return Label(Decision.APPROVED, LabelSource.RULE, "pr-only-nits", excerpt(inline[0].body))
+        return by_rule(Decision.APPROVED, "pr-only-nits", inline[0].body)
     if failed := bots.FAILED.search(said):
         return Label(Decision.API_ERROR, LabelSource.RULE, "pr-bot-failed", failed[0])
     return Label(Decision.UNKNOWN)
@@ -118,7 +118,7 @@ def _read_prose(summary: Comment) -> Reading:
     severity, title = split_tag(summary.body.partition("\n")[0].lstrip("# "))
     if severity in BLOCKING or (summary.state == "CHANGES_REQUESTED" and not findings):
         findings = [make_finding(title, severity, summary.body)]
-        label = Label(Decision.NEEDS_REVISION, LabelSource.RULE, "pr-comment", excerpt(title))
+        label = by_rule(Decision.NEEDS_REVISION, "pr-comment", title)
     has_grave = any(finding.blocking for finding in findings)
     for position, finding in enumerate(findings):
         finding.blocking |= not has_grave and finding.severity is not Severity.LOW

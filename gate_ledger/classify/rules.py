@@ -1,6 +1,5 @@
 """The rule pass: what a check decided, as far as that can be read without a model."""
 
-from gate_ledger.classify.ci import label_ci_run
 from gate_ledger.classify.pull_requests import read_comments
 from gate_ledger.classify.reviews.failures import crashed_hook, failed_hook, failure
 from gate_ledger.classify.reviews.markdown import excerpt
@@ -9,7 +8,7 @@ from gate_ledger.classify.reviews.prose import Reading, read_answer
 from gate_ledger.classify.reviews.structured import read_structured
 from gate_ledger.classify.reviews.titles import make_finding
 from gate_ledger.classify.runners.labels import label_run
-from gate_ledger.records.checks import Check, Finding, Label
+from gate_ledger.records.checks import Answer, Check, Finding, Label
 from gate_ledger.records.vocabulary import AnswerState, Decision, Judge, LabelSource, Severity
 from gate_ledger.text.patterns import pattern
 
@@ -30,7 +29,7 @@ def apply_rules(check: Check) -> None:
 
 def _read(check: Check) -> Reading:
     if check.late and check.gate.judge is Judge.TOOL:
-        return Reading(label_ci_run(check.answer))
+        return Reading(_label_ci_run(check.answer))
     text = check.answer.text
     match check.answer.state, check.gate.judge:
         case AnswerState.FAILED, _:
@@ -90,3 +89,12 @@ def _stated(decision: Decision, rule: str, words: str) -> Label:
 
 def _no_verdict(rule: str, words: str) -> Reading:
     return Reading(Label(Decision.NO_VERDICT, LabelSource.RULE, rule, excerpt(words) or None))
+
+
+def _label_ci_run(answer: Answer) -> Label:
+    """The answer is the run's own: its state as an exit code, and the lines that showed it."""
+    if answer.exit_code is None:
+        return _no_verdict("ci-end-not-seen", answer.text).label
+    if answer.exit_code:
+        return _stated(Decision.NEEDS_REVISION, "ci-failed", answer.text)
+    return _stated(Decision.APPROVED, "ci-passed", answer.text)

@@ -7,7 +7,7 @@ from gate_ledger.derive.session import Derived
 from gate_ledger.records.tables import SightingRow
 from gate_ledger.records.vocabulary import GateType
 from gate_ledger.text.patterns import pattern
-from gate_ledger.text.splitting import splitter
+from gate_ledger.text.words import splitter
 
 _words = splitter(rb"\w")
 _RUN_OF_CHECK = pattern(r"^CI run (\d{3,15})\b", "CI run 901 of main")

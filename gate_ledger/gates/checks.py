@@ -9,8 +9,7 @@ from gate_ledger.gates.fetched import join_fetched
 from gate_ledger.gates.git_hooks import git_hook_checks
 from gate_ledger.gates.hooks import hook_checks
 from gate_ledger.gates.pull_requests.checks import pull_request_checks
-from gate_ledger.gates.reviews import Reviews
-from gate_ledger.gates.skills import skill_check
+from gate_ledger.gates.reviews import Reviews, skill_check
 from gate_ledger.records.actions import Action, ActionKind, HookRun
 from gate_ledger.records.checks import Check
 

@@ -12,7 +12,7 @@ from gate_ledger.records.checks import Check, Gate
 from gate_ledger.records.names import can_name_gate
 from gate_ledger.records.vocabulary import GateType, Judge
 from gate_ledger.shell import decisive_commands, has_argument, split_commands, without_options
-from gate_ledger.text.splitting import splitter
+from gate_ledger.text.words import splitter
 
 # Each check reads the whole line and its output, so without a limit the time would be quadratic.
 _MOST_CHECKS = 20

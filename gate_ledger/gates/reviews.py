@@ -1,9 +1,11 @@
-"""Checks in calls to tools and subagents, and in later messages to the same reviewer."""
+"""Checks in calls to tools, subagents and skills, and in later messages to the same reviewer."""
 
 import re
+from collections.abc import Sequence
 
 from gate_ledger.gates import jobs, wording
 from gate_ledger.gates.catalog import Catalog, Definition, last_segment
+from gate_ledger.gates.jobs import review_type
 from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.checks import Check, Gate
 from gate_ledger.records.names import can_name_gate
@@ -137,4 +139,26 @@ def review_check(
         answer=action.answer,
         thread=thread,
         branch=action.branch,
+    )
+
+
+def skill_check(use: Action, catalog: Catalog, others: Sequence[Check]) -> Check | None:
+    """The check of a judging skill, unless its reviews are already among `others`."""
+    if not (known := catalog.for_name("skill", use.name)):
+        return None
+    gate_type = review_type(known.name, "", use.request)
+    gate = catalog.gate(known.name, gate_type, Judge.MODEL, "known skill")
+    if not gate or _starts_reviewers(use, others):
+        return None
+    return review_check(use, gate, title=use.request)
+
+
+def _starts_reviewers(use: Action, checks: Sequence[Check]) -> bool:
+    return any(
+        (use.worker and check.agent_id == use.worker)
+        or (
+            check.agent_id == use.agent_id and use.started_at <= check.checked_at < use.turn_ends_at
+        )
+        for check in checks
+        if check.gate.judge is Judge.MODEL
     )

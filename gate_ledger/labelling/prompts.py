@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from gate_ledger.classify.model_labels import quotes
+from gate_ledger.classify.judgments import quotes
 from gate_ledger.classify.votes import VOTED_ON, Said
 from gate_ledger.labelling.checklist import believed_items
 from gate_ledger.masking.masks import head_and_tail, safe_value

@@ -8,15 +8,21 @@ from gate_ledger.masking import secret_files
 from gate_ledger.masking.secret_names import MASK, hint_of, is_secret
 from gate_ledger.masking.secret_search import in_pieces, plain_secrets_in, secrets_in
 from gate_ledger.masking.surroundings import Span
-from gate_ledger.text.limits import MAX_NESTING, TooDeepError
 
 MAX_TEXT = 60_000
+# Levels in a call's input, the only value that is stored with its structure. Other values are
+# never walked, so their depth matters only where it exhausts the decoder's stack.
+MAX_NESTING = 100
 
 _MAX_PASSES = 5
 _LEFT_OUT = re.compile(r"\n\[… \d+ characters left out …\]\n")
 _CLIPPED_LENGTH = MAX_TEXT + 2_000  # the note adds to it, as does a mask longer than its secret
 _NEEDS_QUOTES = re.compile(rb"(?!-)(?=.*[ ;&|<>()])[^'\n]+")
 _LONGEST_WORD = 2_000  # a longer item of a list is a text, and no argument of a command
+
+
+class TooDeepError(Exception):
+    """A line is nested too deeply to read. See MAX_NESTING."""
 
 
 def mask(text: str) -> str:

@@ -17,7 +17,6 @@ from gate_ledger.masking.secret_names import (
     named_secret,
 )
 from gate_ledger.masking.surroundings import Span, View
-from gate_ledger.text import phrases
 from gate_ledger.text.patterns import compile_lazily
 
 # Given a text, and the start and end of an opening in it, a rule returns the span of a secret.
@@ -44,6 +43,10 @@ _FAR = 16_000  # and these the longest private key, with a long prefix on each l
 
 _KEY_END = compile_lazily(rb"-----END [A-Z ]{0,30}PRIVATE KEY")
 _KEY_LINE = compile_lazily(rb"(?<![A-Za-z0-9/])([A-Za-z0-9/][A-Za-z0-9+/=]*+)(?:\\n)?\W{0,9}$")
+
+# Each match is a phrase's index, its start and its end. Of two that overlap, the one that starts
+# first wins, and then the longer.
+Finder = Callable[[bytes], list[tuple[int, int, int]]]
 
 
 def _token(
@@ -89,15 +92,15 @@ def _rules_by_opening() -> dict[bytes, list[Rule]]:
 
 
 @cache
-def _search() -> tuple[phrases.Finder, list[list[Rule]]]:
+def _search() -> tuple[Finder, list[list[Rule]]]:
     """One search for every opening, several times faster than one for each, and their rules."""
     rules = _rules_by_opening()
-    return phrases.finder(list(rules)), list(rules.values())
+    return finder(list(rules)), list(rules.values())
 
 
 @cache
-def _search_for_signs() -> phrases.Finder:
-    return phrases.finder(_SIGNS)
+def _search_for_signs() -> Finder:
+    return finder(_SIGNS)
 
 
 def secrets_in(data: bytes, *, may_have_colours: bool = True) -> list[Span]:
@@ -210,3 +213,18 @@ def _key_lines_before(data: bytes, key_end: int) -> list[Span]:
         spans.append(line.span(1))
         end = start - 1
     return spans if any(end - start >= 40 for start, end in spans) else []
+
+
+def finder(phrases: list[bytes]) -> Finder:
+    try:
+        from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
+    except ImportError:  # it is installed only where it has wheels
+        return _slower_finder(phrases)
+    # Left to choose, the library takes a slower automaton for more than 100 phrases.
+    search = BytesAhoCorasick(phrases, MatchKind.LeftmostLongest, Implementation.DFA)
+    return search.find_matches_as_indexes
+
+
+def _slower_finder(phrases: list[bytes]) -> Finder:
+    pattern = re.compile(b"|".join(map(re.escape, sorted(phrases, key=len, reverse=True))))
+    return lambda data: [(phrases.index(m[0]), m.start(), m.end()) for m in pattern.finditer(data)]

@@ -3,18 +3,26 @@
 import codecs
 import zlib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, Protocol, TypeVar
 
 import msgspec
 
+from gate_ledger.masking.masks import TooDeepError
 from gate_ledger.records.facts import READER_VERSION, Cursor
-from gate_ledger.text.limits import MAX_LINE, TooDeepError
 
 CHUNK = 2**20
+MAX_LINE = 64 * CHUNK  # bytes, without the final LF
 _FLUSH_BYTES = 32 * CHUNK
+
+
+class _Record(Protocol):
+    type: str | None
+
+
+R = TypeVar("R", bound=_Record)
 
 
 class LineReader(Protocol):
@@ -63,9 +71,26 @@ class Log:
                 self._flush()
                 flushed_at = cursor.bytes_read
 
-    def count_unknown(self, record_types: Counter[str]) -> None:
-        known = Counter(msgspec.json.decode(self.cursor.unknown_types))
-        self.cursor.unknown_types = msgspec.json.encode(record_types + known).decode()
+    def read_new_records(
+        self,
+        decode: Callable[[bytes], tuple[list[R], bool]],
+        known_types: Container[str | None],
+        read: Callable[[R], None],
+    ) -> None:
+        """Gives `read` each record on those lines, and counts the ones of an unknown type."""
+        unknown: Counter[str] = Counter()
+
+        def read_line(line: bytes, /, *, is_finished: bool) -> bool:
+            records, is_whole = decode(line)
+            for record in records if is_finished or is_whole else ():
+                if is_finished and record.type not in known_types:
+                    unknown[(record.type or "(no type)")[:60]] += 1
+                read(record)
+            return is_whole
+
+        self.read_new_lines(read_line)
+        unknown.update(msgspec.json.decode(self.cursor.unknown_types))
+        self.cursor.unknown_types = msgspec.json.encode(unknown).decode()
 
     def _resume(self) -> None:
         """Moves past the bytes already read, unless they have changed or must be read again."""
@@ -78,11 +103,8 @@ class Log:
             checksum, left = zlib.crc32(chunk, checksum), left - len(chunk)
         if left == 0 and checksum == old.checksum:
             new = self.cursor
-            new.bytes_read, new.checksum, new.unknown_types = (
-                old.bytes_read,
-                checksum,
-                old.unknown_types,
-            )
+            new.bytes_read, new.checksum = old.bytes_read, checksum
+            new.unknown_types = old.unknown_types
             new.bad_lines, new.oversized_lines = old.bad_lines, old.oversized_lines
         else:
             self.stream.seek(0)

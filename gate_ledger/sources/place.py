@@ -1,4 +1,4 @@
-"""Where and when a record was written: what all of its rows have in common."""
+"""Where and when a record was written, and how it is known: what all of its rows have in common."""
 
 import re
 from datetime import UTC, datetime
@@ -10,11 +10,21 @@ from msgspec import Struct
 
 from gate_ledger.masking.masks import safe_text, safe_value
 from gate_ledger.records.facts import UNDATED, Kind, Message
-from gate_ledger.records.stamps import digest
+from gate_ledger.records.stamps import STAMP, UUID, digest
 
 # Values of Fact.copy_rank.
 FIRST_HAND, RELAYED, COPIED = 0, 1, 2
 _WORKTREE = re.compile(r"[/\\]\.claude[/\\]worktrees[/\\]")
+
+_SURELY_UNIQUE = re.compile(
+    r"(?:toolu|msg)_01[A-Za-z]\w{21}"  # msg_01XFDUDYJgAACzvnptvVoYEL
+    r"|toolu_(?=\d*[A-Za-z])(?=\D*\d)[A-Za-z0-9]{8,}"  # toolu_7c1e09ab
+    rf"|.*{UUID}.*"
+    rf"|.*{STAMP}"
+)
+_COUNTED = re.compile(r"[A-Za-z]+\d+|.*[_:.-]\d{1,6}")  # functionsBash12, functions.Bash:12
+_LONG_RUN = re.compile(r"[A-Za-z0-9]{16,}")
+_DISTINCT_CHARACTERS = 6  # fewer is a counter padded with zeros
 
 
 class Place(Struct, gc=False):
@@ -86,3 +96,12 @@ def time_of(timestamp: str | None) -> datetime:
     except (ValueError, OverflowError):
         return UNDATED
     return moment if 2000 <= moment.year < 3000 else UNDATED
+
+
+@lru_cache(maxsize=256)  # each id is on several lines, close together
+def is_unique(given: str) -> bool:
+    """Whether an id looks random enough that no other call or response can have it."""
+    if _SURELY_UNIQUE.fullmatch(given):
+        return True
+    is_random = any(len(set(run)) >= _DISTINCT_CHARACTERS for run in _LONG_RUN.findall(given))
+    return is_random and not _COUNTED.fullmatch(given)

@@ -19,3 +19,8 @@ def since(facts: list[F], moment: datetime, until: datetime = datetime.max) -> I
         if facts[number].logged_at > until:
             return
         yield facts[number]
+
+
+def with_next_times(facts: list[F]) -> Iterator[tuple[F, datetime]]:
+    """Each fact, with the time of the one after it."""
+    return zip(facts, [*map(TIME, facts), datetime.max][1:], strict=True)

@@ -1,6 +1,8 @@
-"""Compares short texts by the words that carry their meaning."""
+"""Cuts text into words, and compares short texts by the words that carry their meaning."""
 
 import re
+from collections.abc import Callable
+from operator import add
 
 from gate_ledger.records.stamps import digest
 
@@ -46,3 +48,17 @@ def file_names(text: str) -> set[str]:
         if stem := _STEM_BACKWARDS.match(before[::-1]):
             names.add(stem[0][::-1] + ending[0])
     return names
+
+
+def splitter(word_byte: bytes) -> Callable[[str], list[str]]:
+    """Finds the runs of the UTF-8 bytes that fit this pattern, by blanking out all the others."""
+    fits = re.compile(word_byte).match
+    blanks = bytes(byte if fits(bytes([byte])) else ord(" ") for byte in range(256))
+    return lambda text: text.encode(errors="replace").translate(blanks).decode().split()
+
+
+def character_pairs(text: str, runs: re.Pattern[str]) -> list[str]:
+    """Neighbours within each run of an unspaced script, which stand in for its words."""
+    if text.isascii():
+        return []
+    return [pair for run in runs.findall(text) for pair in map(add, run, run[1:])]

@@ -1,11 +1,11 @@
 import pytest
 
 from gate_ledger.classify.rules import apply_rules
-from gate_ledger.gates.hook_names import hook_name
+from gate_ledger.gates.hooks import hook_name
 from gate_ledger.records.facts import Kind
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.vocabulary import AnswerState
-from gate_ledger.sources.claude.hook_runs import hook_runs_of
+from gate_ledger.sources.claude.stops import hook_runs_of
 
 
 def attach(log, kind, name, run_id):

@@ -10,10 +10,10 @@ import pytest
 
 from gate_ledger import Ledger
 from gate_ledger.demo.writer import Transcript
+from gate_ledger.masking.masks import MAX_NESTING
 from gate_ledger.sources import files
 from gate_ledger.sources.locating import find_logs
 from gate_ledger.sources.rows import Rows
-from gate_ledger.text.limits import MAX_NESTING
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's file system")
 

@@ -1,7 +1,7 @@
 """The findings of a review written in prose: under headings, in lists or in a table."""
 
 import re
-from itertools import pairwise, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from gate_ledger.classify.reviews.markdown import BOLD_LEVEL, Line
 from gate_ledger.classify.reviews.no_faults import is_praise, is_withdrawn
@@ -10,16 +10,12 @@ from gate_ledger.classify.reviews.repeats import Found, fold_repeats
 from gate_ledger.classify.reviews.sections import (
     Role,
     is_settled,
+    says_nothing_found,
     without_finding_id,
 )
-from gate_ledger.classify.reviews.severity import (
-    BLOCKING,
-    WORD,
-    severity_named,
-    split_tag,
-)
-from gate_ledger.classify.reviews.tables import table_findings
-from gate_ledger.classify.reviews.titles import is_only_label, make_finding
+from gate_ledger.classify.reviews.severity import BLOCKING, WORD, severity_named, split_tag
+from gate_ledger.classify.reviews.titles import clean_title, is_only_label, make_finding
+from gate_ledger.languages import cue
 from gate_ledger.records.checks import Finding
 from gate_ledger.records.vocabulary import Severity
 from gate_ledger.text.patterns import pattern
@@ -44,13 +40,20 @@ _ANNOUNCES = pattern(
 _ADVICE = pattern(r"\W{0,4}recommendations\W{0,2}", "recommendations:")
 _SUBSECTION = pattern(r"^\d{1,2}\.\d{1,2} ", "5.1 Update the manual")
 
+_SEVERITY_COLUMN = pattern(
+    rf"severity|priority|criticality|^sev|^impact$|^level$|{cue('severity_column')}", "severity"
+)
+_TITLE_COLUMN = pattern(
+    rf"issue|finding|summary|description|problem|title|{cue('title_column')}", "issue"
+)
+
 
 def read_findings(lines: list[Line]) -> list[Found]:
     """Each finding, with the line that it rests on."""
     sections = _after_consolidating(Outline(lines).sections)
     first = _found([section for section in sections if not section.recap])
     closing = _found([section for section in sections if section.recap])
-    tabled = table_findings(lines)
+    tabled = _table_findings(lines)
     if len(tabled) > 2 * len(first + closing):  # the table is the review, and the list its digest
         return fold_repeats(tabled, first + closing)
     return fold_repeats(fold_repeats(first, closing), tabled)
@@ -141,3 +144,35 @@ def _finding(section: Section) -> Found:
     if "downgrad" in lower and (lowered := _LOWERED.search(lower)):
         severity = severity_named(lowered[1]) or Severity.LOW
     return make_finding(title, severity, detail), section.line.raw
+
+
+def _table_findings(lines: list[Line]) -> list[tuple[Finding, str]]:
+    """Each finding, with the row that it comes from."""
+    tables = groupby(lines, key=lambda line: line.raw[0] == "|")
+    return [found for is_table, rows in tables if is_table for found in _read_table(list(rows))]
+
+
+def _read_table(rows: list[Line]) -> list[tuple[Finding, str]]:
+    header = _cells(rows[0].lower)
+    rated = next((i for i, name in enumerate(header) if _SEVERITY_COLUMN.search(name)), None)
+    if rated is None or "count" in header:
+        return []
+    others = [i for i in range(len(header)) if i != rated]
+    named = [i for i in others if _TITLE_COLUMN.search(header[i])]
+    found = []
+    for row in rows[1:]:
+        cells = _cells(row.text)
+        if len(cells) != len(header) or not (severity := severity_named(cells[rated])):
+            continue
+        titles = [cells[i] for i in named + others if len(cells[i].strip("#0123456789 ")) > 5]
+        titles = [title for title in titles if any(map(str.isalpha, clean_title(title)))]
+        titles.sort(key=is_only_label)
+        settled = any(is_settled(f": {cell.lower()}") for cell in cells)
+        settled |= severity is Severity.LOW and any(cell.startswith("✅") for cell in cells)
+        if titles and not settled and not says_nothing_found(titles[0].lower()):
+            found.append((make_finding(titles[0], severity, row.text), row.raw))
+    return found
+
+
+def _cells(row: str) -> list[str]:
+    return [cell.strip() for cell in row.strip("|").split("|")]

@@ -5,6 +5,8 @@ Reviewers write loose Markdown in which a bold line serves as a heading, so this
 
 from msgspec import Struct
 
+from gate_ledger.records.checks import Label
+from gate_ledger.records.vocabulary import Decision, LabelSource
 from gate_ledger.text.patterns import pattern
 
 LONGEST_LINE = 1500
@@ -47,6 +49,11 @@ def read_lines(review: str) -> list[Line]:
 def excerpt(text: str) -> str:
     """The opening of a text, verbatim and short enough to show as evidence."""
     return text.strip()[:LONGEST_EVIDENCE]
+
+
+def by_rule(decision: Decision, rule: str, words: str, *, guessed: bool = False) -> Label:
+    """A decision that the reviewer did not state, with the words that it rests on."""
+    return Label(decision, LabelSource.RULE, rule, excerpt(words), guessed=guessed)
 
 
 def _unfenced(review: str) -> str:

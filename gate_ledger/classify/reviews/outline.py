@@ -12,11 +12,7 @@ from gate_ledger.classify.reviews.sections import (
     status_is_settled,
     without_finding_id,
 )
-from gate_ledger.classify.reviews.severity import (
-    BLOCKING,
-    severity_field,
-    split_tag,
-)
+from gate_ledger.classify.reviews.severity import BLOCKING, severity_field, split_tag
 from gate_ledger.classify.reviews.titles import is_only_label
 from gate_ledger.languages import cue
 from gate_ledger.records.vocabulary import Severity

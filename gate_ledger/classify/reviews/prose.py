@@ -2,13 +2,12 @@
 
 from msgspec import Struct
 
-from gate_ledger.classify.reviews.failures import failed_gate
+from gate_ledger.classify.reviews.failures import failed_gate, progress_remark, unfinished_review
 from gate_ledger.classify.reviews.findings import read_findings
 from gate_ledger.classify.reviews.implied import block_bugs, fix_first, implied_label
 from gate_ledger.classify.reviews.markdown import Line, read_lines
 from gate_ledger.classify.reviews.stated import stated_verdict
 from gate_ledger.classify.reviews.told import findings_to_show
-from gate_ledger.classify.reviews.unfinished import progress_remark, unfinished_review
 from gate_ledger.records.checks import Finding, Label
 from gate_ledger.records.vocabulary import Decision, LabelSource
 

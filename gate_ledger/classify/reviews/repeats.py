@@ -3,7 +3,7 @@
 from gate_ledger.classify.reviews.severity import BLOCKING
 from gate_ledger.records.checks import Finding
 from gate_ledger.text.patterns import compile_lazily
-from gate_ledger.text.splitting import character_pairs
+from gate_ledger.text.words import character_pairs
 
 Found = tuple[Finding, str]  # a finding, with the line that it rests on
 

@@ -1,22 +1,20 @@
 """Reviews that answer in JSON or in tags."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 
 from gate_ledger.classify.reviews import products
-from gate_ledger.classify.reviews.failures import failed_gate, failure
-from gate_ledger.classify.reviews.markdown import excerpt, read_lines
+from gate_ledger.classify.reviews.failures import failed_gate, failure, unfinished_review
+from gate_ledger.classify.reviews.markdown import by_rule, read_lines
 from gate_ledger.classify.reviews.products import Record, printed
 from gate_ledger.classify.reviews.prose import Reading, read_answer
 from gate_ledger.classify.reviews.sections import Role, section_role
 from gate_ledger.classify.reviews.severity import severity_named, split_tag
 from gate_ledger.classify.reviews.stated import read_verdict, stated_verdict
 from gate_ledger.classify.reviews.titles import make_finding
-from gate_ledger.classify.reviews.unfinished import unfinished_review
 from gate_ledger.records.checks import Finding, Label
-from gate_ledger.records.vocabulary import Decision, LabelSource, Severity
+from gate_ledger.records.vocabulary import Decision, Severity
 from gate_ledger.text.patterns import pattern
 
 SHORTEST_SENTENCE = 6  # in words; a shorter value is a label
@@ -41,7 +39,7 @@ def read_structured(text: str) -> Reading | None:
         feedback = _TAG.sub("\n", text.replace(tag[0], ""))
         return _read_record({"disposition": tag[1], "feedback": feedback})
     if products.is_clean_coderabbit_run(text):
-        return _by_rule(Decision.APPROVED, "no-findings", products.CODERABBIT_END)
+        return Reading(by_rule(Decision.APPROVED, "no-findings", products.CODERABBIT_END))
     data = _decode(text)
     if data is None:
         data = _embedded_report(text)
@@ -86,14 +84,14 @@ def _read_record(record: Record) -> Reading | None:
     status = _text(record, "status")
     text = _text(record, *products.TEXT_KEYS)
     if (ending := _text(record, "subtype")).startswith("error_max_"):
-        return _by_rule(Decision.NO_VERDICT, "turn-limit", ending)
+        return Reading(by_rule(Decision.NO_VERDICT, "turn-limit", ending))
     has_error = record.get("error") or record.get("is_error")
     if _FAILED.fullmatch(status) or has_error or record.keys() == {"detail"}:
         return Reading(
             failure("error-status", _text(record, "error", "detail") or text or status or "error")
         )
     if _UNFINISHED.fullmatch(status):
-        return _by_rule(Decision.NO_VERDICT, "progress-status", status)
+        return Reading(by_rule(Decision.NO_VERDICT, "progress-status", status))
     if failed := failed_gate(text):
         return Reading(failed)
     reading = _read_content(record, text)
@@ -177,38 +175,26 @@ def _read_events(text: str) -> Reading | None:
     if "complete" in by_type or reading.label.decision is Decision.NEEDS_REVISION:
         return reading
     if by_type.keys() & products.CODERABBIT_PROGRESS:
-        return _by_rule(Decision.NO_VERDICT, "progress-status", text)
+        return Reading(by_rule(Decision.NO_VERDICT, "progress-status", text))
     return None
-
-
-def _by_rule(
-    decision: Decision, rule: str, words: str, findings: Iterable[Finding] = ()
-) -> Reading:
-    return Reading(Label(decision, LabelSource.RULE, rule, excerpt(words)), list(findings))
 
 
 def _from_findings(items: list[Record]) -> Reading:
     if not items:
-        return _by_rule(Decision.APPROVED, "no-findings", "[]")
+        return Reading(by_rule(Decision.APPROVED, "no-findings", "[]"))
     if all(item.get("outcome") for item in items):
-        return _by_rule(Decision.NO_VERDICT, "fix-report", _text(items[0], "outcome"))
+        return Reading(by_rule(Decision.NO_VERDICT, "fix-report", _text(items[0], "outcome")))
     found = [(_finding(item), _title(item)) for item in items]
     findings = [finding for finding, _ in found if finding.title]
     for finding, words in found:
         if finding.blocking:
-            return _by_rule(Decision.NEEDS_REVISION, "blocking-finding", words, findings)
+            return Reading(by_rule(Decision.NEEDS_REVISION, "blocking-finding", words), findings)
     if all(finding.severity for finding, _ in found):
-        return _by_rule(Decision.APPROVED, "minor-findings", found[0][1], findings)
+        return Reading(by_rule(Decision.APPROVED, "minor-findings", found[0][1]), findings)
     for item, (finding, words) in zip(items, found, strict=True):
         # A score beside text under an unknown key may rate anything.
         if _text(item, *products.TITLE_KEYS) and not finding.severity and _is_confident(item):
-            label = Label(
-                Decision.NEEDS_REVISION,
-                LabelSource.RULE,
-                "high-score",
-                excerpt(words),
-                guessed=True,
-            )
+            label = by_rule(Decision.NEEDS_REVISION, "high-score", words, guessed=True)
             return Reading(label, findings)
     return Reading(Label(Decision.UNKNOWN), findings)
 

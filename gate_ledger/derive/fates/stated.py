@@ -12,7 +12,7 @@ from gate_ledger.records.checks import Check, Finding
 from gate_ledger.records.facts import Kind, Session
 from gate_ledger.records.vocabulary import Fate, FollowUp, LabelSource
 from gate_ledger.text.patterns import pattern
-from gate_ledger.text.splitting import splitter
+from gate_ledger.text.words import splitter
 
 _ID = pattern(r"(?<![0-9a-z])[0-9a-f]{6}(?![0-9a-z])", "[3fa9c1]")
 _words = splitter(rb"[0-9a-z]")

@@ -10,8 +10,7 @@ from math import log
 
 from gate_ledger.records.checks import Finding
 from gate_ledger.text.patterns import compile_lazily, pattern
-from gate_ledger.text.splitting import character_pairs, splitter
-from gate_ledger.text.words import file_names
+from gate_ledger.text.words import character_pairs, file_names, splitter
 
 Terms = frozenset[str]
 

@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
+from gate_ledger.text.words import character_pairs
+
 # Titles can share a subject and still name different faults. So the fewer words they share, the
 # more alike they must be, unless one of those words says what is wrong.
 _LIKENESS_FOR_SHARED = {3: 0.5, 4: 0.45}
@@ -47,7 +49,7 @@ _VAGUE_FAULTS = frozenset(map(_stem, _VAGUE_FAULT_WORDS.split()))
 
 def _words(text: str) -> frozenset[str]:
     """Without their endings. A script with no spaces gives each pair of characters."""
-    words = {run[n : n + 2] for run in _UNSPACED.findall(text) for n in range(len(run) - 1)}
+    words = set(character_pairs(text, _UNSPACED))
     spaced = _NO_TEST.sub("untested ", _UNSPACED.sub(" ", text).lower())
     for word in set(_WORD.findall(spaced)) - _FILLERS:
         # A name such as "price-list.md" is one word, while "prompt-injection" is two.

@@ -7,11 +7,10 @@ from gate_ledger.records.actions import Action, ActionKind, Change
 from gate_ledger.records.checks import Answer
 from gate_ledger.records.facts import Call, Session
 from gate_ledger.records.vocabulary import AnswerState
-from gate_ledger.sources.call_actions import bare_action
 from gate_ledger.sources.claude import tools
 from gate_ledger.sources.claude.answers import Answers
-from gate_ledger.sources.claude.skills import Skills
-from gate_ledger.sources.claude.workflows import workflow_agents
+from gate_ledger.sources.claude.skills import Skills, workflow_agents
+from gate_ledger.sources.source import bare_action
 
 
 def actions_of(session: Session) -> list[Action]:

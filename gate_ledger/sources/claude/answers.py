@@ -14,9 +14,14 @@ from gate_ledger.records.facts import Call, Kind, Message, Result, Session
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.claude import framing
 from gate_ledger.sources.claude.plans import Plans
-from gate_ledger.sources.claude.teammates import summarised_report, teammate_report
 from gate_ledger.sources.claude.tools import PLAN_TOOLS, SHELL_TOOLS, SUBAGENT_TOOLS
-from gate_ledger.sources.claude.transcripts import Transcripts, is_sign_off, longest
+from gate_ledger.sources.claude.transcripts import (
+    Transcripts,
+    is_sign_off,
+    longest,
+    summarised_report,
+    teammate_report,
+)
 from gate_ledger.sources.timeline import since
 from gate_ledger.text.colours import plain
 

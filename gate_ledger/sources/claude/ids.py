@@ -10,8 +10,7 @@ from msgspec import Struct
 
 from gate_ledger.records.stamps import digest
 from gate_ledger.sources.claude.records import Block, Record, Usage
-from gate_ledger.sources.place import Place
-from gate_ledger.sources.unique_ids import is_unique
+from gate_ledger.sources.place import Place, is_unique
 
 
 class _Call(Struct):

@@ -13,8 +13,8 @@ from gate_ledger.sources.claude.reader import Reader
 from gate_ledger.sources.claude.records import decode, text_of
 from gate_ledger.sources.files import read_file
 from gate_ledger.sources.locating import find_logs
+from gate_ledger.sources.place import is_unique
 from gate_ledger.sources.rows import Rows
-from gate_ledger.sources.unique_ids import is_unique
 
 # The transcript lags behind a hook by about a tenth of a second.
 _SECONDS_FOR_CALL = 0.4

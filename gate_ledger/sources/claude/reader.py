@@ -2,7 +2,6 @@
 
 import re
 import zlib
-from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -17,7 +16,6 @@ from gate_ledger.sources.claude.records import (
     Body,
     Record,
     Usage,
-    decode,
     text_of,
 )
 from gate_ledger.sources.claude.user_text import (
@@ -49,19 +47,9 @@ class Reader:
         self.log = log
         self.ids = Ids()
         self._checkout_of = cache(checkout_of)
-        self.unknown_types: Counter[str] = Counter()
 
-    def read_line(self, line: bytes, /, *, is_finished: bool) -> bool:
-        records, is_whole = decode(line)
-        if is_finished or is_whole:
-            for record in records:
-                self.read(record, is_counted=is_finished)
-        return is_whole
-
-    def read(self, record: Record, *, is_counted: bool = True) -> None:
+    def read(self, record: Record) -> None:
         handler = _HANDLERS.get(record.type or "")
-        if is_counted and handler is None and record.type not in BOOKKEEPING:
-            self.unknown_types[(record.type or "(no type)")[:60]] += 1
         # A quarter of all records only say that a hook or a command is still running.
         is_tick = record.type == "progress" and not (record.data and record.data.message)
         if record.session_id and not is_tick:
@@ -219,6 +207,7 @@ _HANDLERS = {
     "attachment": Reader._attachment,
     "queue-operation": Reader._queue,
 }
+RECORD_TYPES = BOOKKEEPING | set(_HANDLERS)
 
 
 def _blocks(body: Body) -> list[Block]:

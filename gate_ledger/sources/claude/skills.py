@@ -1,4 +1,4 @@
-"""Skills and slash commands, which run in the agent's own turn or in a fork."""
+"""Skills, slash commands and workflows, which run in the agent's own turn or in subagents."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -12,6 +12,7 @@ from gate_ledger.records.checks import Answer
 from gate_ledger.records.facts import Call, Kind, Message, Session
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.claude.answers import Answers
+from gate_ledger.sources.claude.tools import GENERAL_AGENTS
 
 _ENDING_A_TURN = (Kind.PROMPT, Kind.INSTRUCTION, Kind.INTERRUPT)
 
@@ -126,3 +127,25 @@ def _as_answer(last: Message | None) -> Answer:
         return Answer(AnswerState.CANCELLED, answered_at=last.logged_at)
     state = AnswerState.FAILED if last.status == "error" else AnswerState.ANSWERED
     return Answer(state, last.text, last.logged_at)
+
+
+def workflow_agents(session: Session, answers: Answers) -> Iterator[Action]:
+    """An action for each, dated by its first instruction."""
+    instructions: dict[str | None, Message] = {}
+    for instruction in session.of_kind(Kind.INSTRUCTION):
+        instructions.setdefault(instruction.agent_id, instruction)
+    for agent in session.of_kind(Kind.AGENT):
+        if agent.ref and agent.agent_id and (first := instructions.get(agent.agent_id)):
+            yield Action(
+                action_id=agent.message_key,
+                tool_use_id=None,
+                kind=ActionKind.DELEGATE,
+                agent_id=None,
+                started_at=first.logged_at,
+                find_answer=partial(answers.of_workflow_agent, agent.agent_id),
+                name=agent.detail or "",
+                title=agent.text.replace(":", " "),  # a label, such as "review:security"
+                request=first.text,
+                is_general=(agent.detail or "") in GENERAL_AGENTS,
+                worker=agent.agent_id,
+            )

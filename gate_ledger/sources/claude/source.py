@@ -1,39 +1,81 @@
 """Claude Code, as a source."""
 
-from collections.abc import Sequence
+import logging
 from pathlib import Path
+from typing import Annotated
 
-from gate_ledger.records.actions import Action, HookRun, Intervention
-from gate_ledger.records.errands import Errand, Launch
-from gate_ledger.records.facts import Session
-from gate_ledger.sources.claude import expiry, folders, subagents
+import msgspec
+from msgspec import Meta, Struct
+
+from gate_ledger.config import read_text
+from gate_ledger.errors import LedgerError
+from gate_ledger.masking.masks import TooDeepError
+from gate_ledger.sources.claude import folders, subagents
 from gate_ledger.sources.claude.actions import actions_of
-from gate_ledger.sources.claude.hook_runs import hook_runs_of
-from gate_ledger.sources.claude.interventions import interventions_of
-from gate_ledger.sources.claude.notices import FAILURE_NOTICES
-from gate_ledger.sources.claude.reader import BOOKKEEPING, Reader
+from gate_ledger.sources.claude.reader import BOOKKEEPING, RECORD_TYPES, Reader
 from gate_ledger.sources.claude.records import decode
-from gate_ledger.sources.log import Log
+from gate_ledger.sources.claude.stops import hook_runs_of, interventions_of
+from gate_ledger.sources.log import MAX_LINE, Log
 from gate_ledger.sources.rows import Rows
-from gate_ledger.text.limits import MAX_LINE, TooDeepError
+from gate_ledger.sources.source import Source
+from gate_ledger.text.patterns import Phrases
+
+_DEFAULT_DAYS = 30
+
+_logger = logging.getLogger(__name__)
+
+# What it prints in place of an answer when a call or a subagent fails.
+_FAILURE_NOTICES: Phrases = {
+    r"api error(?:[:(]| \(| \d)": "API Error: 529 Overloaded",
+    "<tool_use_error>": "<tool_use_error>No such tool available</tool_use_error>",
+    "mcp error": "MCP error -32001: Request timed out",
+    "request timed out": "Request timed out",
+    "prompt is too long": "Prompt is too long",
+    "credit balance is too low": "Credit balance is too low",
+    "invalid api key": "Invalid API key · Please run /login",
+    "not logged in ·": "Not logged in · Please run /login",
+    "please run /login": "Please run /login · API Error: 401",
+    "oauth token (?:has expired|revoked)": "OAuth token revoked · Please run /login",
+    "failed to authenticate[.:]": "Failed to authenticate. API Error: 401",
+    "there's an issue with the selected model": "There's an issue with the selected model (x)",
+    "(?:5-hour|session|weekly|opus weekly) limit reached": "5-hour limit reached ∙ resets 2am",
+    "you(?:'ve|’ve| have) (?:hit|reached|exceeded) your": "You've hit your limit · resets 3pm",
+    "you're out of": "You're out of extra usage",
+    "(?:claude (?:ai )?)?usage limit reached": "Claude AI usage limit reached",
+    "agent type '.{1,80}' not found": "Agent type 'critic' not found",
+}
 
 
-class ClaudeCode:
+class _Settings(Struct, rename="camel"):
+    cleanup_period_days: Annotated[float, Meta(ge=0)] = _DEFAULT_DAYS
+
+
+class ClaudeCode(Source):
     name = "claude-code"
     title = "Claude Code"
-    failure_notices = FAILURE_NOTICES
+    failure_notices = _FAILURE_NOTICES
     resume_command = "claude --resume"
     rules_file = "CLAUDE.md"
     has_trials = True
 
+    actions = staticmethod(actions_of)
+    interventions = staticmethod(interventions_of)
+    hook_runs = staticmethod(hook_runs_of)
+
     def default_folders(self) -> list[Path]:
         return folders.default_sources()
 
-    def settings_file(self) -> Path | None:
-        return expiry.settings_file()
+    def settings_file(self) -> Path:
+        return folders.claude_folder() / "settings.json"
 
-    def days_kept(self) -> float | None:
-        return expiry.days_kept()
+    def days_kept(self) -> float:
+        if not (file := self.settings_file()).exists():
+            return _DEFAULT_DAYS
+        try:
+            return msgspec.json.decode(read_text(file), type=_Settings).cleanup_period_days
+        except (LedgerError, msgspec.DecodeError) as error:
+            _logger.warning("Assuming %d days, as %s is unreadable: %s", _DEFAULT_DAYS, file, error)
+            return _DEFAULT_DAYS
 
     def recognises(self, log: Log) -> bool:
         return _is_side_file(log) or _may_hold_records(log)
@@ -44,24 +86,8 @@ class ClaudeCode:
                 rows.add_message(message)
             return
         reader = Reader(rows, log.path)
-        log.read_new_lines(reader.read_line)
-        log.count_unknown(reader.unknown_types)
+        log.read_new_records(decode, RECORD_TYPES, reader.read)
         log.cursor.is_read_whole = reader.ids.has_stamped
-
-    def actions(self, session: Session) -> list[Action]:
-        return actions_of(session)
-
-    def interventions(self, session: Session) -> list[Intervention]:
-        return interventions_of(session)
-
-    def hook_runs(self, session: Session) -> list[HookRun]:
-        return hook_runs_of(session)
-
-    def launches(self, session: Session, actions: Sequence[Action]) -> list[Launch]:
-        return []
-
-    def errands(self, session: Session, actions: Sequence[Action]) -> list[Errand]:
-        return []
 
 
 def _is_side_file(log: Log) -> bool:

@@ -8,8 +8,7 @@ import msgspec
 from gate_ledger.records.facts import UNDATED, Kind, Message
 from gate_ledger.sources.claude.records import OpenCamel
 from gate_ledger.sources.locating import storable
-from gate_ledger.sources.place import RELAYED, Place
-from gate_ledger.sources.unique_ids import is_unique
+from gate_ledger.sources.place import RELAYED, Place, is_unique
 
 
 class _Meta(OpenCamel):

@@ -8,8 +8,7 @@ from gate_ledger.records.facts import Kind, Message
 from gate_ledger.records.stamps import digest
 from gate_ledger.sources.claude.records import Record
 from gate_ledger.sources.inputs import plan_digest
-from gate_ledger.sources.place import Place, project_of
-from gate_ledger.sources.unique_ids import is_unique
+from gate_ledger.sources.place import Place, is_unique, project_of
 
 _PLAN = "Implement the following plan:"
 _SUMMARY = "This session is being continued from a previous conversation"

@@ -12,7 +12,6 @@ from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.checks import Answer
 from gate_ledger.records.facts import Call, Session
 from gate_ledger.shell import Shell
-from gate_ledger.sources.call_actions import bare_action
 from gate_ledger.sources.codex.answers import Answers
 from gate_ledger.sources.codex.calls import NESTED
 from gate_ledger.sources.codex.patches import BEGIN, changes_in, within
@@ -20,6 +19,7 @@ from gate_ledger.sources.codex.records import texts_of
 from gate_ledger.sources.codex.requests import requests_of
 from gate_ledger.sources.codex.scripts import Script, read_script
 from gate_ledger.sources.codex.subagents import SPAWNS, STARTS_ROUND, Subagents
+from gate_ledger.sources.source import bare_action
 from gate_ledger.sources.timeline import since
 from gate_ledger.text.patterns import compile_lazily
 

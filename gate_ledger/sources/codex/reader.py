@@ -1,15 +1,16 @@
 """Turns one file's records into rows. What a record means depends on those before it."""
 
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from gate_ledger.records.facts import UNDATED, Kind
+from msgspec.structs import replace
+
+from gate_ledger.records.facts import UNDATED, Kind, Response
 from gate_ledger.sources.codex.calls import Calls
-from gate_ledger.sources.codex.records import Payload, Record, decode
+from gate_ledger.sources.codex.records import Payload, Record, Usage
 from gate_ledger.sources.codex.talk import Talk
 from gate_ledger.sources.codex.thread import Thread, marks_made_up_turn
-from gate_ledger.sources.codex.tokens import Tokens
+from gate_ledger.sources.decoding import token_count
 from gate_ledger.sources.place import Place, project_of, time_of
 from gate_ledger.sources.repositories import checkout_of, logged_checkout
 from gate_ledger.sources.rows import Rows
@@ -36,18 +37,10 @@ class Reader:
         self._rows = rows
         self._log = log
         self._thread_reader: _ThreadReader | None = None
-        self.unknown_types: Counter[str] = Counter()
 
-    def read_line(self, line: bytes, /, *, is_finished: bool) -> bool:
-        records, is_whole = decode(line)
-        for record in records if is_finished or is_whole else ():
-            if record.type not in RECORD_TYPES:
-                self.unknown_types[(record.type or "(no type)")[:60]] += is_finished
-            elif record.payload:
-                self._read(record, record.payload)
-        return is_whole
-
-    def _read(self, record: Record, payload: Payload) -> None:
+    def read(self, record: Record) -> None:
+        if record.type not in RECORD_TYPES or not (payload := record.payload):
+            return
         if self._thread_reader is None:
             meta = payload if record.type == "session_meta" else Payload()
             self._thread_reader = _ThreadReader(self._rows, meta, self._log)
@@ -60,7 +53,7 @@ class _ThreadReader:
         self._rows = rows
         self._thread = thread = Thread(meta, log)
         self._talk = talk = Talk(rows, thread)
-        self._tokens = tokens = Tokens(rows, thread, is_fork=bool(meta.forked_from_id))
+        self._tokens = tokens = _Tokens(rows, thread, is_fork=bool(meta.forked_from_id))
         calls = Calls(rows, thread)
         self._project = project_of(meta.cwd or "")
         # Each event of the legacy dialect stands beside the item that replaced it.
@@ -147,3 +140,62 @@ class _ThreadReader:
     def _turn_started(self, event: Payload, place: Place) -> None:
         self._talk.is_planning = event.collaboration_mode_kind == "plan"
         self._tokens.turn_started()
+
+
+class _Tokens:
+    """Counts each request's tokens once, however often the log repeats them."""
+
+    def __init__(self, rows: Rows, thread: Thread, *, is_fork: bool) -> None:
+        self._rows = rows
+        self._thread = thread
+        self.model: str | None = None
+        self.effort: str | None = None
+        self.speed: str | None = None
+        # Until the model has answered in a fork, a count only repeats the parent's last.
+        self.repeats_parent = is_fork
+        self._total: Usage | None = None
+        self._has_records = False
+
+    def turn_started(self) -> None:
+        self._has_records = False
+
+    def record(self, payload: Payload, place: Place) -> None:
+        """Newer versions log each request, before the count that includes it."""
+        if payload.usage:
+            self._has_records = True
+            given = payload.response_id or "response"
+            self._add(self._thread.unique(given, "response"), payload.usage, payload.model, place)
+
+    def count(self, payload: Payload, place: Place) -> None:
+        info = payload.info
+        if not info or not info.last_token_usage:
+            return
+        total = info.total_token_usage and _as_first_logged(info.total_token_usage)
+        if total == self._total:
+            return
+        self._total, last = total, _as_first_logged(info.last_token_usage)
+        is_request = last.input_tokens or last.output_tokens
+        if is_request and not (self._has_records or self.repeats_parent):
+            self._add(self._thread.key(repr(self._total), repr(last)), last, None, place)
+
+    def _add(self, message_id: str, usage: Usage, model: str | None, place: Place) -> None:
+        read = token_count(usage.cached_input_tokens)
+        written = token_count(usage.cache_write_input_tokens)
+        response = Response(
+            **place.stamps(),
+            message_id=message_id,
+            model=model or self.model,
+            effort=self.effort,
+            speed=self.speed,
+            input_tokens=max(token_count(usage.input_tokens) - read - written, 0),
+            output_tokens=token_count(usage.output_tokens),
+            cache_read_tokens=read,
+            cache_write_tokens=written,
+            complete=True,
+        )
+        self._rows.add_response(response)
+
+
+def _as_first_logged(usage: Usage) -> Usage:
+    """Migrating a file writes a zero where there was no count, which would change the key."""
+    return replace(usage, cache_write_input_tokens=usage.cache_write_input_tokens or None)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import partial
-from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -17,7 +16,7 @@ from gate_ledger.sources.codex.subagents import Subagents
 from gate_ledger.sources.codex.thread import REVIEWER
 from gate_ledger.sources.decoding import json_object
 from gate_ledger.sources.plan_replies import is_feedback, is_go_ahead
-from gate_ledger.sources.timeline import since
+from gate_ledger.sources.timeline import since, with_next_times
 
 REVIEW_GATE = "codex-review"
 _LOGGED_LATE = timedelta(seconds=10)  # the asker's file may be opened after the reviewer's
@@ -48,7 +47,7 @@ def _action(message: Message, kind: ActionKind, answer: Answer, session: Session
 def _reviews(session: Session, subagents: Subagents) -> Iterator[Action]:
     """A review has two files, the asker's and the reviewer's. Either is enough."""
     reviewers = subagents.of_role(REVIEWER)
-    for asked, until in _with_next_times(session.of_kind(Kind.REVIEW)):
+    for asked, until in with_next_times(session.of_kind(Kind.REVIEW)):
         reviewer = next(since(reviewers, asked.logged_at - _LOGGED_LATE, until), None)
         answer = _askers_answer(session, asked.logged_at, until)
         if reviewer:
@@ -99,7 +98,7 @@ def _without_empty_report(answer: Answer) -> Answer:
 
 def _plans(session: Session) -> Iterator[Action]:
     plans = [plan for plan in session.of_kind(Kind.PROPOSAL) if plan.agent_id is None]
-    for plan, until in _with_next_times(plans):
+    for plan, until in with_next_times(plans):
         action = _action(plan, ActionKind.PLAN, _reply_to(plan, until, session), session)
         action.waits_for_person = True
         yield action
@@ -147,8 +146,3 @@ def _skills(session: Session) -> Iterator[Action]:
             (p.text for p in reversed(prompts) if p.logged_at <= skill.logged_at), ""
         )
         yield action
-
-
-def _with_next_times(messages: list[Message]) -> Iterator[tuple[Message, datetime]]:
-    times = [*(message.logged_at for message in messages), datetime.max]
-    return zip(messages, (later for _, later in pairwise(times)), strict=True)

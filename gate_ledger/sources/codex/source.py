@@ -1,21 +1,18 @@
 """Codex CLI, as a source."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
-from gate_ledger.records.actions import Action, HookRun, Intervention
-from gate_ledger.records.errands import Errand, Launch
-from gate_ledger.records.facts import Session
+from gate_ledger.masking.masks import TooDeepError
 from gate_ledger.sources.codex.actions import actions_of
 from gate_ledger.sources.codex.errands import errands_of
 from gate_ledger.sources.codex.launches import launches_in
 from gate_ledger.sources.codex.reader import RECORD_TYPES, SOURCE, Reader
 from gate_ledger.sources.codex.records import decode
 from gate_ledger.sources.codex.stops import hook_runs_of, interventions_of
-from gate_ledger.sources.log import Log
+from gate_ledger.sources.log import MAX_LINE, Log
 from gate_ledger.sources.rows import Rows
-from gate_ledger.text.limits import MAX_LINE, TooDeepError
+from gate_ledger.sources.source import Source
 from gate_ledger.text.patterns import Phrases
 
 _FIRST_LINES = 3  # a damaged first line does not hide the file
@@ -26,23 +23,22 @@ _FAILURE_NOTICES: Phrases = {
 }
 
 
-class Codex:
+class Codex(Source):
     name = SOURCE
     title = "Codex"
     failure_notices = _FAILURE_NOTICES
     resume_command = "codex resume"
     rules_file = "AGENTS.md"
-    has_trials = False
+
+    actions = staticmethod(actions_of)
+    interventions = staticmethod(interventions_of)
+    hook_runs = staticmethod(hook_runs_of)
+    launches = staticmethod(launches_in)
+    errands = staticmethod(errands_of)
 
     def default_folders(self) -> list[Path]:
         home = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
         return [home / "sessions", home / "archived_sessions"]
-
-    def settings_file(self) -> Path | None:
-        return None
-
-    def days_kept(self) -> float | None:
-        return None
 
     def recognises(self, log: Log) -> bool:
         log.stream.seek(0)
@@ -50,25 +46,8 @@ class Codex:
         return any(_is_record(line) for line in lines if b'"payload"' in line)
 
     def read(self, log: Log, rows: Rows) -> None:
-        reader = Reader(rows, log.path)
         log.cursor.is_read_whole = True
-        log.read_new_lines(reader.read_line)
-        log.count_unknown(reader.unknown_types)
-
-    def actions(self, session: Session) -> list[Action]:
-        return actions_of(session)
-
-    def interventions(self, session: Session) -> list[Intervention]:
-        return interventions_of(session)
-
-    def hook_runs(self, session: Session) -> list[HookRun]:
-        return hook_runs_of(session)
-
-    def launches(self, session: Session, actions: Sequence[Action]) -> list[Launch]:
-        return launches_in(session, actions)
-
-    def errands(self, session: Session, actions: Sequence[Action]) -> list[Errand]:
-        return errands_of(session, actions)
+        log.read_new_records(decode, RECORD_TYPES, Reader(rows, log.path).read)
 
 
 def _is_record(line: bytes) -> bool:

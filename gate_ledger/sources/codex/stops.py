@@ -17,6 +17,7 @@ from gate_ledger.sources.codex.talk import STOP_HOOK
 from gate_ledger.sources.codex.thread import GUARDIAN
 from gate_ledger.sources.decoding import json_object
 from gate_ledger.sources.stops import stops_of
+from gate_ledger.sources.timeline import with_next_times
 from gate_ledger.text.patterns import compile_lazily
 
 _GUARDIAN_EVENT = "PermissionRequest"
@@ -87,8 +88,7 @@ def _after_retries(
 ) -> list[tuple[Message, Answer]]:
     """Each action's first request, with the answer to its last."""
     judged: list[tuple[Message, Answer]] = []
-    ends = [*(request.logged_at for request in asked), datetime.max][1:]
-    for request, end in zip(asked, ends, strict=True):
+    for request, end in with_next_times(asked):
         first = judged.pop()[0] if judged and _is_retry(request, *judged[-1]) else request
         judged.append((first, _verdict(subagents.answer_of(guardian, request.logged_at, end))))
     return judged

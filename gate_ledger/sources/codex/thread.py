@@ -4,15 +4,14 @@ from collections import Counter
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from gate_ledger.records.stamps import digest
+from gate_ledger.records.stamps import UUID, digest
 from gate_ledger.sources.codex.records import Payload, Record, field, text_field
-from gate_ledger.sources.place import COPIED, FIRST_HAND, Place, time_of
-from gate_ledger.sources.unique_ids import is_unique
+from gate_ledger.sources.place import COPIED, FIRST_HAND, Place, is_unique, time_of
 from gate_ledger.text.patterns import compile_lazily
 
 REVIEWER, GUARDIAN = "review", "guardian"  # the roles of the client's own subagents
 
-_THREAD_ID = compile_lazily(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_THREAD_ID = compile_lazily(UUID)
 _ORDERED_ID = compile_lazily(r"[0-9a-f]{8}-[0-9a-f]{4}-7")  # a UUID of version 7 sorts by time
 _MADE_UP_TURN = compile_lazily(r"rollout-\d+")
 _PAUSE_AFTER_COPY = timedelta(seconds=1)

@@ -7,7 +7,7 @@ import pytest
 
 from gate_ledger import Ledger
 from gate_ledger.demo.writer import Transcript
-from gate_ledger.sources.unique_ids import is_unique
+from gate_ledger.sources.place import is_unique
 from tests.steps import REJECTION, behind_gateway, review, run_tests
 
 COUNTS = "select (select count(*) from tool_calls), (select count(*) from responses)"

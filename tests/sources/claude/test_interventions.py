@@ -1,5 +1,5 @@
 from gate_ledger.demo.writer import DENIAL, Transcript
-from gate_ledger.sources.claude.interventions import interventions_of
+from gate_ledger.sources.claude.stops import interventions_of
 from tests.sessions import read_sessions
 
 NOTICE = "[Request interrupted by user for tool use]"

@@ -5,7 +5,7 @@ import pytest
 
 from gate_ledger import Ledger
 from gate_ledger.records.facts import Kind
-from gate_ledger.sources.formats import zstd
+from gate_ledger.sources.files import zstd
 from tests.sessions import read_sessions
 from tests.sources.codex.rollouts import Rollout, exited, running
 

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from gate_ledger.text.phrases import finder
+from gate_ledger.masking.secret_search import finder
 
 
 @pytest.mark.parametrize("missing", [[], ["ahocorasick_rs"]])

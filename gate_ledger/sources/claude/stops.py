@@ -1,13 +1,15 @@
-"""Gathers the records that hooks leave into one run for each hook at each event."""
+"""What stopped or let through a call: the person, or each hook at each event."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from gate_ledger.records.actions import HookRun
+from gate_ledger.records.actions import HookRun, Intervention
 from gate_ledger.records.facts import HookStatus, Kind, Message, Session
 from gate_ledger.records.vocabulary import AnswerState
+from gate_ledger.sources.claude import framing
 from gate_ledger.sources.claude.answers import Answers
 from gate_ledger.sources.claude.hook_outcomes import (
     GUARD_MARK,
@@ -18,6 +20,8 @@ from gate_ledger.sources.claude.hook_outcomes import (
     named_in,
     outcomes_of,
 )
+from gate_ledger.sources.claude.tools import PLAN_TOOLS
+from gate_ledger.sources.stops import stops_of
 
 _STOP_EVENTS = ("Stop", "SubagentStop")
 # Hooks on other events, such as SessionStart, have no work to judge.
@@ -116,3 +120,31 @@ def _counts(outcome: Outcome, event: str) -> bool:
     if outcome.state in _FAULTS:
         return True
     return event in _STOP_EVENTS and GUARD_PROGRAM not in outcome.command  # its silence is no pass
+
+
+def interventions_of(session: Session) -> list[Intervention]:
+    return stops_of(session, _refusals(session), _other_stops(session))
+
+
+def _refusals(session: Session) -> list[Intervention]:
+    marks = []
+    for call in session.calls:
+        result = session.results.get(call.tool_use_id)
+        answer = framing.refusal(result) if result and call.tool not in PLAN_TOOLS else None
+        if result and answer and answer.state is AnswerState.DENIED:
+            marks.append(Intervention(call.tool_use_id, result.logged_at, "refusal", answer.text))
+    return marks
+
+
+def _other_stops(session: Session) -> list[datetime]:
+    """When a plan was turned down, a hook stopped a call, or a command was killed as it started."""
+    moments = []
+    for call in session.calls:
+        result = session.results.get(call.tool_use_id)
+        if not result or not result.is_error:
+            continue
+        is_instant = timedelta() < result.logged_at - call.logged_at < timedelta(seconds=1)
+        is_killed = is_instant and (result.text or "").startswith("Exit code 137")
+        if call.tool in PLAN_TOOLS or is_killed or framing.hook_block(result):
+            moments.append(result.logged_at)
+    return moments

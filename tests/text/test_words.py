@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from gate_ledger.text.splitting import character_pairs, splitter
+from gate_ledger.text.words import character_pairs, splitter
 
 
 @pytest.mark.parametrize("text", ["", "max_retries=3;\tx\x1fy", "修复cart.py—naïve", "a\ud800b"])
