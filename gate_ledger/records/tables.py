@@ -2,11 +2,41 @@
 
 They hold nothing that facts and judgments do not, so changing one needs no migration:
 they are dropped and built again whenever the code or the gate definitions change.
+
+A field's type also says what an export without text has in its place. Numbers, flags, times, enums
+and ids (`*_id`) are kept, and other text is NULL, unless the type is wrapped in one of these marks.
 """
 
 from datetime import datetime
+from enum import Enum, auto
+from typing import Annotated, TypeVar
 
 from msgspec import Struct
+
+T = TypeVar("T")
+
+
+class Mark(Enum):
+    NAME = auto()
+    GATE = auto()
+    MODEL = auto()
+    RULE = auto()
+    KEY = auto()
+    COMMIT = auto()
+    FILE = auto()
+    PRIVATE = auto()
+    LONG = auto()
+
+
+Name = Annotated[T, Mark.NAME]  # kept if it has the shape of a name, such as a word of ours
+GateName = Annotated[T, Mark.GATE]  # kept, since it was vetted when it was given
+ModelName = Annotated[T, Mark.MODEL]  # kept if it has that shape, or else a stand-in
+RuleName = Annotated[T, Mark.RULE]  # kept only if it is "bypassed", which the figures count
+JoinKey = Annotated[T, Mark.KEY]  # a stand-in by which views still join, and NULL in public views
+CommitHash = Annotated[T, Mark.COMMIT]  # the same, of its first seven characters
+FileName = Annotated[T, Mark.FILE]  # the same, of the last part of its path
+Private = Annotated[T, Mark.PRIVATE]  # NULL, although it is no text
+LongText = Annotated[T, Mark.LONG]  # NULL, and compressed in the ledger
 
 
 class CheckRow(Struct, kw_only=True):
@@ -14,45 +44,45 @@ class CheckRow(Struct, kw_only=True):
     tool_use_id: str | None
     session_id: str
     agent_id: str | None
-    gate: str
-    gate_type: str
-    judge: str
+    gate: GateName[str]
+    gate_type: Name[str]
+    judge: Name[str]
     gate_reason: str
     silent_passes: bool
-    sees: str | None
+    sees: Name[str | None]
     checked_at: datetime
     answered_at: datetime | None
-    title: str
-    request: str
-    feedback: str | None
-    decision: str
+    title: LongText[str]
+    request: LongText[str]
+    feedback: LongText[str | None]
+    decision: Name[str]
     conditional: bool
-    decision_source: str | None
-    rule: str | None
-    evidence: str | None
+    decision_source: Name[str | None]
+    rule: RuleName[str | None]
+    evidence: LongText[str | None]
     is_unsure: bool
-    error_class: str | None
-    error_class_source: str | None
+    error_class: Name[str | None]
+    error_class_source: Name[str | None]
     arc_id: str
     cycle_id: str | None
     round: int | None
     previous_check_id: str | None
-    follow_up: str | None
-    reviser: str | None
+    follow_up: Name[str | None]
+    reviser: Name[str | None]
     finding_came_back: bool | None
-    later_gate: str | None  # another gate that looked at what this one passed
+    later_gate: GateName[str | None]  # another gate that looked at what this one passed
     escaped: bool | None  # and whether that one rejected it
     minutes: float | None
     tokens: int | None
-    model: str | None
-    reviewer_model: str | None
+    model: ModelName[str | None]
+    reviewer_model: ModelName[str | None]
     reported_tokens: int | None  # what the asker was told, where the reviewer's own log is missing
-    reported_model: str | None  # the model that those tokens are priced at
-    branch: str | None
-    late_key: str | None  # these four are those of `Late`
-    pull_request: int | None
-    commit_hash: str | None
-    late_kinds: list[str]
+    reported_model: ModelName[str | None]  # the model that those tokens are priced at
+    branch: JoinKey[str | None]
+    late_key: JoinKey[str | None]  # these four are those of `Late`
+    pull_request: JoinKey[int | None]
+    commit_hash: CommitHash[str | None]
+    late_kinds: Name[list[str]]
 
 
 class ReviewerResponseRow(Struct):
@@ -70,7 +100,7 @@ class ShipmentRow(Struct):
     session_id: str
     tool_use_id: str
     shipped_at: datetime
-    action: str
+    action: Name[str]
     command: str
 
 
@@ -78,9 +108,9 @@ class PushRow(Struct):
     push_id: str  # the id of its action
     session_id: str
     pushed_at: datetime
-    branch: str | None
-    commit_hash: str | None
-    pull_request: int | None
+    branch: JoinKey[str | None]
+    commit_hash: CommitHash[str | None]
+    pull_request: JoinKey[int | None]
 
 
 class PushedPassRow(Struct):
@@ -89,7 +119,7 @@ class PushedPassRow(Struct):
     check_id: str
     session_id: str
     push_id: str
-    files: list[str]  # of a code review: the names of the files whose changes it judged
+    files: FileName[list[str]]  # of a code review: the names of the files whose changes it judged
 
 
 class SightingRow(Struct):
@@ -106,17 +136,17 @@ class FindingRow(Struct, kw_only=True):
     session_id: str
     position: int
     gist: str | None
-    title: str
-    severity: str | None
+    title: LongText[str]
+    severity: Name[str | None]
     blocking: bool
-    detail: str
-    file: str | None
-    line: int | None
-    error_class: str | None
+    detail: LongText[str]
+    file: FileName[str | None]
+    line: Private[int | None]
+    error_class: Name[str | None]
     fault_id: str
-    comment_key: str | None
-    fate: str | None
-    fate_source: str | None
+    comment_key: JoinKey[str | None]
+    fate: Name[str | None]
+    fate_source: Name[str | None]
     fate_evidence: str | None
 
 
@@ -125,7 +155,7 @@ class InterventionRow(Struct):
     session_id: str
     arc_id: str
     intervened_at: datetime
-    kind: str
+    kind: Name[str]
     words: str | None
 
 
@@ -133,9 +163,9 @@ class AgreementRow(Struct):
     """A label by rule or model, against a person's label of the same thing."""
 
     session_id: str
-    drawn: str  # "random" or "chosen"
-    labeller: str
-    label: str
+    drawn: Name[str]  # "random" or "chosen"
+    labeller: Name[str]
+    label: Name[str]
     agrees: bool
 
 
@@ -146,8 +176,8 @@ class CandidateRow(Struct, kw_only=True):
     session_id: str
     name: str
     reason: str
-    sample: str
-    definition: str
+    sample: LongText[str]
+    definition: LongText[str]
 
 
 class RunRow(Struct, kw_only=True):
@@ -160,17 +190,17 @@ class RunRow(Struct, kw_only=True):
     branches: int
     rollbacks: int
     tokens: int
-    model: str | None
-    version: str | None
-    effort: str | None
-    route: str | None
-    shape: str | None
+    model: Name[str | None]
+    version: Name[str | None]
+    effort: Name[str | None]
+    route: Name[str | None]
+    shape: Name[str | None]
     actions: list[str]  # the main agent's tools, in order
-    stumbles: list[bool]  # for each: it gave an error, or its check rejected
+    stumbles: Private[list[bool]]  # for each: it gave an error, or its check rejected
     prompt_start: str | None
     prompt_digest: str | None
-    last_test: str | None
-    inferred_outcome: str | None
+    last_test: Name[str | None]
+    inferred_outcome: Name[str | None]
 
 
 class SetAsideRow(Struct):
@@ -178,7 +208,3 @@ class SetAsideRow(Struct):
 
     session_id: str
     cause: str
-
-
-# Columns whose text is long enough to be worth compressing.
-LONG_TEXTS = {"title", "request", "feedback", "evidence", "detail", "sample", "definition"}

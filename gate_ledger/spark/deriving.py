@@ -38,7 +38,7 @@ def label(
             _load(db, load)
         derive.derive(db)
         file = Path(scratch, "table.parquet")
-        for table, query in exporting.stored_tables(db).items():
+        for table, query in exporting.STORED_TABLES.items():
             part = exporting.write_table(db, query, file)
             yield TableFile(table, part.rows, str(part.sha256), file.read_bytes())
 

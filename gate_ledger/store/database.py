@@ -5,13 +5,14 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args, get_type_hints
 
 import duckdb
 import msgspec
 from duckdb.sqltypes import DuckDBPyType
 from msgspec import Struct, inspect
 
+from gate_ledger.records.tables import Mark
 from gate_ledger.store import spool
 from gate_ledger.store.spool import Row
 from gate_ledger.store.state import REVISION, Key, Value
@@ -112,6 +113,7 @@ class Database:
             spool.append(folder, table, rows)
             source = spooled(folder, table, type(rows[0]))
             self.rows(f"insert into _private.{table} by name {source}")
+            shutil.rmtree(folder)
 
     def row_count(self, table: str) -> int:
         count: int = self.value(f"select count(*) from _private.{table}")
@@ -173,14 +175,34 @@ def path_literal(path: Path) -> str:
 
 
 def columns_of(row: type[Struct]) -> dict[str, str]:
+    return {name: _column_type(kind) for name, kind in _types_of(row).items()}
+
+
+def marks_of(row: type[Struct]) -> dict[str, Mark]:
+    """Each column's mark. Without one, text is private, unless it is an id or an enum."""
+    hints, marks = get_type_hints(row, include_extras=True), {}
+    for name, kind in _types_of(row).items():
+        item = kind.item_type if isinstance(kind, inspect.ListType) else kind
+        is_text = isinstance(item, inspect.StrType) and not name.endswith("_id")
+        hint = hints[name]
+        parts = [*get_args(hint), *(part for choice in get_args(hint) for part in get_args(choice))]
+        given = (part for part in parts if isinstance(part, Mark))  # also of `Private[int] | None`
+        marks[name] = next(given, Mark.PRIVATE if is_text else Mark.NAME)
+    return marks
+
+
+def _types_of(row: type[Struct]) -> dict[str, inspect.Type]:
     info = inspect.type_info(row)
     assert isinstance(info, inspect.StructType)
-    return {field.name: _column_type(field.type) for field in info.fields}
+    return {field.name: _without_none(field.type) for field in info.fields}
+
+
+def _without_none(kind: inspect.Type) -> inspect.Type:
+    choices = kind.types if isinstance(kind, inspect.UnionType) else [kind]
+    return next(choice for choice in choices if not isinstance(choice, inspect.NoneType))
 
 
 def _column_type(kind: inspect.Type) -> str:
-    if isinstance(kind, inspect.UnionType):
-        return _column_type(next(t for t in kind.types if not isinstance(t, inspect.NoneType)))
     if isinstance(kind, inspect.ListType):
         return _column_type(kind.item_type) + "[]"
     return _COLUMN_TYPES[type(kind)]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import duckdb
 
-from gate_ledger.records.tables import LONG_TEXTS, SetAsideRow
+from gate_ledger.records.tables import Mark, SetAsideRow
 from gate_ledger.store import matches, spool, tables, views
-from gate_ledger.store.database import Database, columns_of, literal, spooled
+from gate_ledger.store.database import Database, columns_of, literal, marks_of, spooled
 
 _BATCH_BYTES = 12 * 2**20
 # DuckDB writes JSON fastest, but needs ten times its size in memory. Past this, rows are streamed.
@@ -58,8 +58,9 @@ def stale_sessions(db: Database) -> list[str]:
 def start_afresh(db: Database) -> None:
     """Makes the derived tables and the views anew, and marks every session for deriving."""
     for name, table in tables.DERIVED.items():
+        marks = marks_of(table.row)
         columns = ", ".join(
-            f'"{column}" {kind}{" using compression zstd" if column in LONG_TEXTS else ""}'
+            f'"{column}" {kind}{" using compression zstd" if marks[column] is Mark.LONG else ""}'
             for column, kind in columns_of(table.row).items()
         )
         db.rows(f"create or replace table _private.{name} ({columns})")

@@ -104,6 +104,10 @@ DERIVED = {
     "candidates": Table(CandidateRow),
     "set_aside": Table(SetAsideRow),
 }
+# These show which sessions of different exports belong together. They are of no use without facts.
+ERRANDS = ("launches", "errands")
+# Every export has these, so that the views can be made again over a folder of exports.
+READ_BY_VIEWS = [name for name in DERIVED if name not in (*ERRANDS, "candidates")]
 # Each plan that was put to a person, by its session and its digest.
 PLANS = """(
     select session_id, plan_digest from {0}_private.calls where plan_digest is not null

@@ -46,6 +46,5 @@ def test_each_public_view_describes_its_columns_and_says_which_hold_no_text(db):
             assert f"`{word}`" in comment, f"{view}.{column} does not name {word}"
 
     kept = views.columns_without_text(db)
-    assert list(kept) == views.public(db)
     listed = {(view, column) for view, names in kept.items() for column in names}
     assert listed <= {(view, column) for view, column, _ in columns}

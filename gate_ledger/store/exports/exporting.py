@@ -8,8 +8,8 @@ import duckdb
 from gate_ledger.errors import LedgerError
 from gate_ledger.records.stamps import digest, now
 from gate_ledger.store import damage, drafts, opening, state, tables, views
-from gate_ledger.store.database import Database, literal
-from gate_ledger.store.exports import internal_tables, manifest, overwriting, text_free
+from gate_ledger.store.database import Database, identifier, literal
+from gate_ledger.store.exports import manifest, overwriting, text_free
 from gate_ledger.store.exports.manifest import Manifest, Part
 
 # Small groups keep memory low, for the writer and for a merge.
@@ -18,6 +18,12 @@ _STREAMING = """
     set memory_limit = '400MB'; set threads = 1; set preserve_insertion_order = false;
     set disabled_optimizers = 'build_side_probe_side'  -- or a join would hold every result
 """
+# By folder, each table of a full export that is no view.
+STORED_TABLES = {
+    **{folder: f"_private.{name}" for folder, name in manifest.STORED.items()},
+    **{f"internal/{name}": f"_private.{name}" for name in (*tables.READ_BY_VIEWS, *tables.ERRANDS)},
+    "internal/prices": "_internal.prices",
+}
 
 
 def export(db: Database, ledger: Path, folder: Path, *, no_text: bool) -> Manifest:
@@ -36,7 +42,10 @@ def export(db: Database, ledger: Path, folder: Path, *, no_text: bool) -> Manife
             overwriting.check(db, ledger, folder, written)
             draft = scratch / "new"
             draft.mkdir(mode=0o700)
-            _write_tables(db, draft, written)
+            public = {f"views/{view}": view for view in views.public(db)}
+            relations = text_free.queries(db) if no_text else public | STORED_TABLES
+            for table, relation in relations.items():
+                written.tables[table] = write_table(db, relation, written.file(draft, table))
             manifest.write(draft, written)  # last: without it, nothing merges
             if folder.exists():
                 folder.rename(scratch / drafts.REPLACED)
@@ -52,29 +61,13 @@ def export(db: Database, ledger: Path, folder: Path, *, no_text: bool) -> Manife
     return written
 
 
-def _write_tables(db: Database, draft: Path, written: Manifest) -> None:
-    for table, query in _queries(db, written.has_text).items():
-        written.tables[table] = write_table(db, query, written.file(draft, table))
-
-
-def write_table(db: Database, query: str, file: Path) -> Part:
+def write_table(db: Database, relation: str, file: Path) -> Part:
+    columns = ", ".join(
+        # Other engines take a time with no zone for local time.
+        f"{identifier(name)}{'::timestamptz' if kind == 'TIMESTAMP' else ''} as {identifier(name)}"
+        for name, kind in db.column_types(relation).items()
+    )
     db.rows(_STREAMING)
     file.parent.mkdir(parents=True, exist_ok=True)
-    rows = db.value(f"copy ({query}) to {literal(file)} ({_PARQUET})")
+    rows = db.value(f"copy (select {columns} from {relation}) to {literal(file)} ({_PARQUET})")
     return Part(rows, manifest.checksum(file))
-
-
-def _queries(db: Database, has_text: bool) -> dict[str, str]:
-    if not has_text:
-        public = {f"views/{view}": query for view, query in text_free.queries(db).items()}
-        return public | internal_tables.without_text(db)
-    public = {f"views/{view}": text_free.select(db, view) for view in views.public(db)}
-    return public | stored_tables(db)
-
-
-def stored_tables(db: Database) -> dict[str, str]:
-    """By folder, a query for each table of a full export that is no view."""
-    relations = {f"facts/{table}": f"_private.{table}" for table in tables.FACTS}
-    relations |= {f"judgments/{table}": f"_private.{table}" for table in tables.JUDGMENTS}
-    relations |= internal_tables.RELATIONS
-    return {table: text_free.select(db, relation) for table, relation in relations.items()}

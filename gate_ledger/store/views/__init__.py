@@ -1,8 +1,9 @@
 """The views. They are made again whenever the code changes.
 
-A file in public/ makes a view of the `main` schema, describes it and its columns, and lists the
-columns that an export without text keeps. A file in internal/ makes the views of one subject in the
-`_internal` schema, which serves our own questions and is neither public nor exported.
+A file in public/ makes a view of the `main` schema, and describes it and its columns. An export
+without text keeps what the derived row of the same name keeps, and any columns that the file lists.
+A file in internal/ makes the views of one subject in the `_internal` schema, which serves our own
+questions and is neither public nor exported.
 
 A view names any other view with its schema, as in `main.sessions`, and so its file is run later.
 
@@ -61,5 +62,5 @@ def public(db: Database) -> list[str]:
 
 
 def columns_without_text(db: Database) -> dict[str, list[str]]:
-    """By public view, the columns that an export without text keeps."""
+    """By public view, the columns that an export without text keeps besides its row's."""
     return dict(db.rows("from _internal.columns_without_text order by view_name"))

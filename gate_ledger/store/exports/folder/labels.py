@@ -3,7 +3,7 @@
 from gate_ledger.store import tables
 from gate_ledger.store.database import Database
 from gate_ledger.store.exports.folder.choosing import is_part_of_check
-from gate_ledger.store.exports.internal_tables import NOT_A_GATE
+from gate_ledger.store.exports.text_free import NOT_A_GATE
 
 _LABELLED = f"""
     create table _exported.labelled as

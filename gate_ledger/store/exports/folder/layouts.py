@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gate_ledger.store import tables
-from gate_ledger.store.exports import internal_tables
 from gate_ledger.store.exports.manifest import Manifest
 
 FOLDER = re.compile(r"<(\w+/\w+)>")
@@ -33,7 +32,7 @@ def _as_they_are(folder: str, *names: str) -> dict[str, str]:
     return {name: f"from <{folder}/{name}>" for name in names}
 
 
-_DERIVED = _as_they_are("internal", *internal_tables.DERIVED, "prices")
+_DERIVED = _as_they_are("internal", *tables.READ_BY_VIEWS, "prices")
 _FACTS_IN_VIEWS = {
     "calls": "select *, called_at as logged_at from <views/tool_calls>",
     "results": "select *, result as text from <views/tool_calls>",
@@ -47,7 +46,7 @@ _FACTS_IN_VIEWS = {
 # Of a full export that an earlier release wrote, only the facts, judgments and prices are read.
 FULL = Layout(
     _DERIVED
-    | _as_they_are("internal", *internal_tables.ERRANDS)
+    | _as_they_are("internal", *tables.ERRANDS)
     | _as_they_are("facts", *tables.FACTS)
     | _as_they_are("judgments", *tables.JUDGMENTS)
 )

@@ -89,9 +89,10 @@ def _problem(path: Path, written: Manifest | None) -> str | None:
         return f"its {manifest.NAME} is missing or damaged"
     if not str(path).isprintable():
         return "its path has a character that cannot be printed"
-    # What a full export lacks besides its facts and judgments can be derived again.
+    # What a full export lacks besides its facts and judgments can be derived again. One without
+    # text may be older than a table, but then it has no such folder.
     for table in () if written.has_text else layouts.layout_of(written).folders:
-        if table not in written.tables:
+        if table not in written.tables and (path / table).exists():
             return f"its {manifest.NAME} is damaged, and does not list {table}"
     if file := written.first_damaged(path, written.tables):
         return f"its {'/'.join(file.parts[-3:])} is missing or damaged"

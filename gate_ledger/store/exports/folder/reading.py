@@ -15,8 +15,14 @@ def rows_in(exports: Sequence[Export], table: str, columns: dict[str, str]) -> s
     nothing = f"(select {blank} limit 0)"
     queries = [nothing]
     for layout in dict.fromkeys(export.layout for export in exports):
-        if table in layout.queries:
-            own = {n: export for n, export in enumerate(exports) if export.layout is layout}
+        folders = set(layouts.FOLDER.findall(layout.queries.get(table, "")))
+        own = {
+            number: export
+            for number, export in enumerate(exports)
+            # An export that is older than a table has no rows of it.
+            if export.layout is layout and folders <= export.manifest.tables.keys()
+        }
+        if folders and own:
             query = _filled_in(layout.queries[table], own)
             queries.append(f"select {typed} from ({nothing} union all by name ({query}))")
     return " union all ".join(queries)

@@ -31,6 +31,6 @@ def as_export(db: Database, folder: Path, like: Export) -> Export:
         tables={},
         written_at=now(),
     )
-    for table, query in exporting.stored_tables(db).items():
+    for table, query in exporting.STORED_TABLES.items():
         written.tables[table] = exporting.write_table(db, query, written.file(folder, table))
     return Export(folder, written)

@@ -12,14 +12,13 @@ from gate_ledger.errors import LedgerError
 from gate_ledger.records.names import can_name_gate
 from gate_ledger.store import opening, pricing, state, tables, views
 from gate_ledger.store.database import Database, columns_of, literal, path_literal
-from gate_ledger.store.exports import internal_tables
 from gate_ledger.store.exports.folder import choosing, labels
 from gate_ledger.store.exports.folder.locating import Export, Found
 from gate_ledger.store.exports.folder.reading import rows_in
 
 # Responses come first, since they show how much of its history a fork has copied.
 _TABLES = {"responses": tables.FACTS["responses"]} | tables.KEPT | tables.DERIVED
-_UNUSED = ("trial_states", *internal_tables.ERRANDS)  # by any question, so they stay empty
+_UNUSED = ("trial_states", *tables.ERRANDS)  # by any question, so they stay empty
 _LEFT_ON_DISK = ("calls", "results", "messages")
 _NEEDING_TEXT = (
     "projects and repositories, recurring findings, stability, comparisons and compaction scores"

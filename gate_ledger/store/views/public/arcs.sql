@@ -14,7 +14,3 @@ comment on column arcs.agents is 'How many subagents worked in it.';
 comment on column arcs.active_minutes is
     'The time spent working, without long pauses and waits for the person.';
 comment on column arcs.started_at is 'When it began, in UTC.';
-
-insert into _internal.columns_without_text values ('arcs', [
-    'arc_id', 'session_id', 'arc_type', 'agents', 'active_minutes', 'started_at'
-]);

@@ -35,5 +35,5 @@ comment on column cycles.outcome is
     'How it ended: `approved`, `escalated` or `dropped` (a rejection was the last word).';
 
 insert into _internal.columns_without_text values ('cycles', [
-    'cycle_id', 'session_id', 'gate_type', 'rounds', 'first_decision', 'outcome'
+    'outcome'
 ]);

@@ -28,8 +28,3 @@ comment on column findings.fate_source is
 comment on column findings.fate_evidence is 'The words or the edit that show its fate.';
 comment on column findings.fault_id is
     'An id shared by the findings of one round that name the same fault.';
-
-insert into _internal.columns_without_text values ('findings', [
-    'finding_id', 'check_id', 'severity', 'blocking', 'error_class', 'fate', 'fate_source',
-    'fault_id'
-]);

@@ -81,9 +81,5 @@ comment on column gate_checks.waited_minutes is
     'How long the agent waited for a person to answer. It is NULL for other judges.';
 
 insert into _internal.columns_without_text values ('gate_checks', [
-    'check_id', 'tool_use_id', 'session_id', 'agent_id', 'gate', 'gate_type', 'judge', 'checked_at',
-    'answered_at', 'decision', 'conditional', 'decision_source', 'error_class',
-    'error_class_source', 'cycle_id', 'round', 'previous_check_id', 'follow_up', 'arc_id',
-    'minutes', 'tokens', 'model', 'shipped_at', 'caught_by',
-    'cost_usd', 'cost_is_lower_bound', 'waited_minutes', 'source'
+    'shipped_at', 'caught_by', 'cost_usd', 'cost_is_lower_bound', 'waited_minutes', 'source'
 ]);

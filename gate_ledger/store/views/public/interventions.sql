@@ -12,7 +12,3 @@ comment on column interventions.intervened_at is 'When it happened, in UTC.';
 comment on column interventions.kind is 'What the person did: `interrupt` or `refusal`.';
 comment on column interventions.words is
     'What the person typed next, or NULL if they typed nothing before the agent went on.';
-
-insert into _internal.columns_without_text values ('interventions', [
-    'intervention_id', 'session_id', 'arc_id', 'intervened_at', 'kind'
-]);

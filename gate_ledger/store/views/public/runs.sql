@@ -106,8 +106,6 @@ comment on column runs.source is
     'The agent that wrote its log, `claude-code` or `codex`, unless its outcome names a source.';
 
 insert into _internal.columns_without_text values ('runs', [
-    'run_id', 'session_id', 'started_at', 'outcome', 'outcome_source', 'steps', 'tool_calls',
-    'retries', 'branches', 'rollbacks', 'compactions', 'tokens', 'minutes', 'length', 'tangle',
-    'model', 'version', 'effort', 'route', 'shape',
-    'cost_usd', 'cost_is_lower_bound', 'source'
+    'run_id', 'started_at', 'outcome', 'outcome_source', 'compactions', 'minutes', 'length',
+    'tangle', 'cost_usd', 'cost_is_lower_bound', 'source'
 ]);
