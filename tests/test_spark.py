@@ -1,4 +1,4 @@
-"""Which sessions Spark must label together. tests/end_to_end runs it on a cluster."""
+"""Which sessions Spark must derive together. tests/end_to_end runs it on a cluster."""
 
 from hypothesis import given
 from hypothesis import strategies as st

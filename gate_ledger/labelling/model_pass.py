@@ -19,7 +19,7 @@ from gate_ledger.labelling.planning import Planned, complete, judgment_id, plan
 from gate_ledger.labelling.prompts import Subject, believed, prompt_for
 from gate_ledger.llm.asking import ask_all
 from gate_ledger.llm.contract import Backend
-from gate_ledger.pipeline.progress import with_progress
+from gate_ledger.pipeline.workers import with_progress
 from gate_ledger.questions.common.scope import Scope
 from gate_ledger.records.judgments import Judgment
 from gate_ledger.records.stamps import digest, now

@@ -10,7 +10,7 @@ from gate_ledger.labelling.steps import steps_of
 from gate_ledger.records.vocabulary import Topic
 from gate_ledger.store import state
 from gate_ledger.store.database import Database
-from gate_ledger.store.sessions import load_session
+from gate_ledger.store.deriving import load_session
 
 # Another model, or more votes, may bring back a check that one answer removed.
 _REMOVED = """

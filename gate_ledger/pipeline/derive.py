@@ -12,12 +12,11 @@ from typing import Any
 
 from gate_ledger.classify.votes import verdicts
 from gate_ledger.config import Config, read_project_file
-from gate_ledger.pipeline.progress import with_progress
-from gate_ledger.pipeline.workers import cause_of, run_jobs
+from gate_ledger.pipeline.workers import cause_of, run_jobs, with_progress
 from gate_ledger.prices import library_version
 from gate_ledger.records.judgments import Judgment
 from gate_ledger.records.vocabulary import Topic
-from gate_ledger.store import deriving, judgments, matches, opening, pricing, state, views
+from gate_ledger.store import deriving, judgments, opening, pricing, state, views
 from gate_ledger.store.database import Database
 
 _PACKAGE = Path(__file__).parent.parent
@@ -94,7 +93,7 @@ def _derive_or_set_aside(db: Database, session_ids: list[str], *, is_retry: bool
             )
             apart = any(batch.is_large for batch in batches)
             with closing(run_jobs(derive_sessions, jobs, len(batches), apart=apart)) as folders:
-                for folder in with_progress(folders, "Labelling", len(batches)):
+                for folder in with_progress(folders, "Deriving", len(batches)):
                     deriving.load_derived(db, folder)
                     shutil.rmtree(folder)
         return
@@ -120,7 +119,7 @@ def _revising(db: Database) -> Iterator[None]:
     with db.transaction():
         db.raise_revision()
         yield
-        matches.renew(db)
+        deriving.renew_matches(db)
         pricing.add_missing_prices(db)
         views.renew_kept(db)
 

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shutil
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,9 +10,8 @@ from msgspec import Struct
 
 from gate_ledger.config import AnyPath, Config
 from gate_ledger.errors import LedgerError
-from gate_ledger.pipeline.progress import with_progress
 from gate_ledger.pipeline.reading_job import Read, ReadingJob, read_logs
-from gate_ledger.pipeline.workers import run_jobs
+from gate_ledger.pipeline.workers import run_jobs, with_progress
 from gate_ledger.records.facts import READER_VERSION, Cursor
 from gate_ledger.sources.locating import LogFile, find_logs
 from gate_ledger.sources.registry import SOURCES, default_folders, default_sources
@@ -100,13 +98,14 @@ def extract(db: Database, files: list[LogFile]) -> Extracted:
     read: list[Cursor] = []
     for load in spool.batches(((output, 1) for output in outputs), _JOBS_A_LOAD):
         read += _store(db, load)
-    bad_lines = sum(map(_lines_lost, read)) - sum(_lines_lost(old) for _, old in changed if old)
-    _warn(read, max(bad_lines, 0))
+    lost_before = sum(old.lost_lines for _, old in changed if old)
+    bad_lines = max(sum(cursor.lost_lines for cursor in read) - lost_before, 0)
+    _warn(read, bad_lines)
     return Extracted(
         files_found=sum(not file.path.endswith(".json") for file in files),
         files_read=sum(not (c.skipped or c.error or c.path.endswith(".json")) for c in read),
         new_calls=db.row_count("calls") - calls_before,
-        bad_lines=max(bad_lines, 0),
+        bad_lines=bad_lines,
         skipped_files=sum(bool(cursor.skipped or cursor.error) for cursor in read),
     )
 
@@ -119,13 +118,7 @@ def _store(db: Database, load: list[Read]) -> list[Cursor]:
     kept = [cursor for cursor in cursors if cursor.path not in forgotten]
     loading.load_spooled(db, [read.folder for read in load], kept)
     tombstones.pass_over(db, [cursor for cursor in cursors if cursor.path in forgotten])
-    for read in load:
-        shutil.rmtree(read.folder)
     return kept
-
-
-def _lines_lost(cursor: Cursor) -> int:
-    return cursor.bad_lines + cursor.oversized_lines
 
 
 def _warn(read: list[Cursor], bad_lines: int) -> None:

@@ -48,12 +48,12 @@ def opened(folder: Path) -> Iterator[Database]:
     full = [export for export in found.exports if export.manifest.has_text]
     without_text = [export for export in found.exports if not export.manifest.has_text]
     with _scratch_folder() as scratch, union.empty(folder, scratch) as db:
-        full, gates = _labelled_alike(db, full, scratch)
+        full, gates = _derived_alike(db, full, scratch)
         union.fill(db, found, [*_with_overlaps_merged(db, full, gates, scratch), *without_text])
         yield db
 
 
-def _labelled_alike(
+def _derived_alike(
     db: Database, exports: list[Export], scratch: Path
 ) -> tuple[list[Export], _Gates]:
     """Merges those that an earlier release wrote, or that lack some of the others' gates."""
@@ -71,7 +71,7 @@ def _labelled_alike(
             outdated.append(export)
     if outdated:
         log.info(
-            "Exports of an earlier release or with other gates, which are labelled again for each "
+            "Exports of an earlier release or with other gates, which are derived again for each "
             "command: %s. `gate-ledger merge` would do that once.",
             f"{len(outdated):,}",
         )

@@ -105,6 +105,16 @@ def _ask(idle: SimpleQueue[subprocess.Popen[bytes]], work: Callable[[Job], Any],
     return output
 
 
+def with_progress(items: Iterable[Output], what: str, total: int) -> Iterable[Output]:
+    """Shows a bar on a terminal, and nothing elsewhere."""
+    if total < 2 or not sys.stderr.isatty():
+        return items
+    from tqdm import tqdm
+
+    form = "{desc} {percentage:3.0f}% |{bar}| {remaining} left"
+    return tqdm(items, desc=what, total=total, leave=False, bar_format=form)
+
+
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     gc.set_threshold(100_000)  # rows are many and hold few cycles, so collecting is mostly waste

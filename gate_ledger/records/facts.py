@@ -193,6 +193,10 @@ class Cursor(Struct):
     is_read_whole: bool = False  # its rows depend on earlier lines, so reading cannot resume
     source: str | None = None  # the agent that wrote it
 
+    @property
+    def lost_lines(self) -> int:
+        return self.bad_lines + self.oversized_lines
+
 
 class Session(Struct, kw_only=True):
     """One session with its subagents: all that later steps see. Lists are by time."""

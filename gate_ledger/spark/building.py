@@ -12,7 +12,7 @@ from gate_ledger.gates.catalog import load_catalog
 from gate_ledger.render.page import Section, Text
 from gate_ledger.render.result import Result, Tables
 from gate_ledger.render.wording import counted
-from gate_ledger.spark import deriving, listing, reading, relating, writing
+from gate_ledger.spark import deriving, pieces, reading, writing
 from gate_ledger.spark.storage import Storage
 
 if TYPE_CHECKING:
@@ -35,16 +35,15 @@ def build(spark: "SparkSession", source: AnyPath, target: AnyPath) -> Result:
     load_catalog(gates)  # reports a bad one
     output = Storage(spark, os.fspath(target))
     writing.refuse_unless_empty(output)
-    found = listing.find_logs(Storage(spark, os.fspath(source)))
+    found = reading.find_logs(Storage(spark, os.fspath(source)))
     tasks = max(spark.sparkContext.defaultParallelism, found.bytes // _TASK_BYTES + 1)
     read = reading.read_logs(spark, found, tasks).persist(StorageLevel.DISK_ONLY)
     try:
         problems = found.problems | reading.problems_in(read, found)
         for path, problem in sorted(problems.items()):
             log.warning("%s %s.", path, problem)
-        pieces = reading.pieces_in(read)
-        label = partial(deriving.label, gates=gates, prices=config.prices)
-        files = relating.related_together(pieces, tasks).mapPartitions(label)
+        derive = partial(deriving.derive_tables, gates=gates, prices=config.prices)
+        files = pieces.related_together(reading.pieces_in(read), tasks).mapPartitions(derive)
         written = writing.write(spark, files, output, gates)
     finally:
         read.unpersist()

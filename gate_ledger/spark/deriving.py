@@ -1,6 +1,5 @@
 """An executor's share: builds an ordinary ledger of some sessions, and gives back its tables."""
 
-import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import NamedTuple
 from gate_ledger.pipeline import derive, workers
 from gate_ledger.spark.pieces import Piece
 from gate_ledger.store import loading, opening, spool, state, tables
-from gate_ledger.store.database import Database, spooled
+from gate_ledger.store.database import Database
 from gate_ledger.store.exports import exporting
 
 _LOAD_BYTES = 48 * 2**20
@@ -22,7 +21,7 @@ class TableFile(NamedTuple):
     content: bytes
 
 
-def label(
+def derive_tables(
     pieces: Iterable[Piece], gates: state.Definitions, prices: state.Definitions
 ) -> Iterator[TableFile]:
     workers.MAX_WORKERS = 1  # Spark gives a task one core
@@ -38,8 +37,8 @@ def label(
             _load(db, load)
         derive.derive(db)
         file = Path(scratch, "table.parquet")
-        for table, query in exporting.STORED_TABLES.items():
-            part = exporting.write_table(db, query, file)
+        for table, relation in exporting.STORED_TABLES.items():
+            part = exporting.write_table(db, relation, file)
             yield TableFile(table, part.rows, str(part.sha256), file.read_bytes())
 
 
@@ -49,7 +48,4 @@ def _load(db: Database, pieces: list[Piece]) -> None:
         facts = piece.facts()
         for name in tables.FACTS:
             spool.append(folder, name, getattr(facts, name))
-    queries = {name: spooled(folder, name, table.row) or "" for name, table in tables.FACTS.items()}
-    with db.transaction():
-        loading.add_facts(db, queries)
-    shutil.rmtree(folder)
+    loading.load_spooled(db, [folder], read=[])

@@ -1,25 +1,37 @@
-"""Has Spark fetch the files, and runs the usual reader on them on the executors."""
+"""Lists the logs, has Spark fetch them, and runs the usual reader on them on the executors."""
 
 import tempfile
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from gate_ledger.errors import LedgerError
 from gate_ledger.pipeline.workers import cause_of
 from gate_ledger.records.facts import Cursor
 from gate_ledger.render.wording import counted
 from gate_ledger.sources.files import read_file
-from gate_ledger.sources.locating import SIDE_FOLDER, LogFile
+from gate_ledger.sources.locating import SIDE_FOLDER, LogFile, is_log_or_holds_logs
 from gate_ledger.sources.rows import Rows
-from gate_ledger.spark.listing import Found
 from gate_ledger.spark.pieces import Piece, take_pieces
-from gate_ledger.spark.storage import as_pattern
+from gate_ledger.spark.storage import Entry, Storage, StorageError, as_pattern
 
 if TYPE_CHECKING:
     from pyspark import RDD
     from pyspark.sql import DataFrame, SparkSession
 
 _LOOKING_TASKS = "spark.sql.sources.parallelPartitionDiscovery.parallelism"
+_AT_ONCE = 16  # folders, since object storage is slow to answer
+_MOST_BYTES = 2**31 - 1024  # Spark holds a file in one array
+
+
+@dataclass
+class Found:
+    logs: list[str] = field(default_factory=list)
+    side_files: list[str] = field(default_factory=list)
+    bytes: int = 0
+    problems: dict[str, str] = field(default_factory=dict)  # by path
 
 
 class Receipt(NamedTuple):
@@ -27,6 +39,53 @@ class Receipt(NamedTuple):
 
     path: str
     problem: str | None = None
+
+
+def find_logs(source: Storage) -> Found:
+    """Spark's own listing would pass over a hidden folder, such as `.claude`."""
+    if not source.exists(source.root):
+        raise LedgerError(f"There is no {source.root}. Name the folder that holds the logs.")
+    found, folders = Found(), [source.root]
+
+    def entries(folder: str) -> list[Entry]:
+        try:
+            return source.entries(folder)
+        except StorageError as error:
+            found.problems[folder] = f"could not be listed: {error.cause}"
+            return []
+
+    with ThreadPoolExecutor(_AT_ONCE) as threads:
+        while folders:
+            level = [entry for some in threads.map(entries, folders) for entry in some]
+            wanted = list(filter(_is_wanted, level))
+            folders = [entry.path for entry in wanted if entry.is_folder]
+            for entry in wanted:
+                if entry.bytes and not entry.is_folder:
+                    _add(found, entry)
+    if not found.logs:
+        problems = "".join(f" {path} {problem}." for path, problem in found.problems.items())
+        raise LedgerError(f"No logs (*.jsonl) were found in {source.root}.{problems}")
+    return found
+
+
+def _is_side_file(entry: Entry) -> bool:
+    return entry.path.endswith(f"/{SIDE_FOLDER}/{entry.name}")
+
+
+def _is_wanted(entry: Entry) -> bool:
+    if _is_side_file(entry):
+        return not entry.is_folder
+    if entry.is_folder and entry.name == SIDE_FOLDER:
+        return True
+    return is_log_or_holds_logs(entry.name, is_folder=entry.is_folder)
+
+
+def _add(found: Found, file: Entry) -> None:
+    if file.bytes > _MOST_BYTES:
+        found.problems[file.path] = "is over 2 GB, which Spark cannot read"
+    else:
+        (found.side_files if _is_side_file(file) else found.logs).append(file.path)
+        found.bytes += file.bytes
 
 
 def read_logs(spark: "SparkSession", found: Found, tasks: int) -> "RDD[Piece | Receipt]":
@@ -104,6 +163,6 @@ def _problem(cursor: Cursor) -> str | None:
         return f"could not be read to its end: {cursor.error}"
     if cursor.skipped and cursor.skipped != "empty":
         return f"was skipped, since it is {cursor.skipped}"
-    if lost := cursor.bad_lines + cursor.oversized_lines:
-        return f"has {counted(lost, 'unreadable line')}"
+    if cursor.lost_lines:
+        return f"has {counted(cursor.lost_lines, 'unreadable line')}"
     return None

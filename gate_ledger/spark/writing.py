@@ -101,7 +101,7 @@ def _put_in_place(
 
 
 def set_aside(spark: "SparkSession", target: Storage, written: Manifest) -> list[tuple[str, str]]:
-    """Each session that could not be labelled, with the cause."""
+    """Each session that could not be derived, with the cause."""
     table = "internal/set_aside"
     if not written.tables[table].rows:
         return []

@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 import duckdb
 
+from gate_ledger.derive.matching import match
+from gate_ledger.records import facts
+from gate_ledger.records.errands import Errand, Launch, Match
 from gate_ledger.records.tables import Mark, SetAsideRow
-from gate_ledger.store import matches, spool, tables, views
+from gate_ledger.store import spool, tables, views
 from gate_ledger.store.database import Database, columns_of, literal, marks_of, spooled
 
 _BATCH_BYTES = 12 * 2**20
@@ -34,6 +37,26 @@ _STRAYS = {
         where session_id <> needed_by
     """,
 }
+_WITHOUT_ANSWERS = """
+    select * replace (null as answer, [] as response_ids, left(prompt, 2000) as prompt)
+    from _private.errands
+"""
+_OWN = "from _private.{} where session_id = $1"
+# An answer, or a plan that was handed on, can be logged in another session.
+_RESULTS = """
+    from _private.results
+    where tool_use_id in (select tool_use_id from _private.calls where session_id = $1)
+"""
+_MESSAGES = f"""
+    from _private.messages where session_id = $1
+    union all
+    from _private.messages
+    where session_id <> $1 and kind in ('notification', 'plan') and (
+        name = $1
+        or ref in (select tool_use_id from _private.calls where session_id = $1)
+        or ref in (select plan_digest from {tables.PLANS.format("")} where session_id = $1)
+    )
+"""
 
 
 class Batch(NamedTuple):
@@ -127,10 +150,9 @@ def spool_inputs(db: Database, session_ids: list[str]) -> Path:
             db.stream(query, file)
         else:
             db.rows(f"copy ({query}) to {literal(file)} (format json)")
-    judgments = spool.file_of(folder, "judgments")
-    db.rows(f"copy _private.judgments to {literal(judgments)} (format json)")
-    matched = spool.file_of(folder, "matches")
-    db.rows(f"copy ({matches.of_sessions(ids)}) to {literal(matched)} (format json)")
+    others = {"judgments": "from _private.judgments", "matches": _matches_of(ids)}
+    for table, query in others.items():
+        db.rows(f"copy ({query}) to {literal(spool.file_of(folder, table))} (format json)")
     return folder
 
 
@@ -181,3 +203,64 @@ def is_no_fault_of_a_session(error: Exception) -> bool:
         return "memory" not in str(error).lower() and "allocate" not in str(error)
     whole = OSError | duckdb.IOException | duckdb.FatalException | duckdb.InterruptException
     return isinstance(error, whole) or str(error) == "Query interrupted"
+
+
+def renew_matches(db: Database) -> None:
+    """Keeps which launch started which errand, and has both sessions derived when that changes.
+
+    Launches and errands rest on facts alone, so deriving once more settles every match.
+    """
+    if not db.row_count("errands") and not db.value("select count(*) from _internal.matches"):
+        return
+    pairs = match(
+        db.structs(Launch, "from _private.launches"), db.structs(Errand, _WITHOUT_ANSWERS)
+    )
+    db.rows(
+        """
+        create or replace temp table found as
+        select errands.*, check_id, launches.session_id as caller_id
+        from (select unnest($1::varchar[]) as check_id, unnest($2::varchar[]) as errand_id)
+        join _private.errands using (errand_id)
+        join _private.launches using (check_id)
+        """,
+        list(pairs),
+        list(pairs.values()),
+    )
+    changed = db.column("""
+        select distinct unnest([session_id, caller_id]) from (
+            (from found except from _internal.matches)
+            union all (from _internal.matches except from found)
+        )
+    """)
+    if changed:
+        db.rows("delete from _internal.matches; insert into _internal.matches from found")
+        # Trying again a session that its match made fail would bring the match back, for ever.
+        db.rows(
+            """
+            insert into _private.stale_sessions
+            select unnest(?::varchar[]) except select session_id from _private.set_aside
+            """,
+            changed,
+        )
+
+
+def _matches_of(session_ids: str) -> str:
+    """A query for the matches that these sessions, given as SQL, are either side of."""
+    return f"""
+        from _internal.matches
+        where session_id in ({session_ids}) or caller_id in ({session_ids})
+    """
+
+
+def load_session(db: Database, session_id: str) -> facts.Session:
+    """One session's facts, for a reader, who cannot spool them."""
+    sessions = facts.assemble(
+        db.structs(facts.Call, _OWN.format("calls"), session_id),
+        db.structs(facts.Result, _RESULTS, session_id),
+        db.structs(facts.Message, _MESSAGES, session_id),
+        db.structs(facts.Response, _OWN.format("responses"), session_id),
+        db.structs(facts.Setting, _OWN.format("settings"), session_id),
+        db.structs(Match, _matches_of("$1"), session_id),
+    )
+    own = (session for session in sessions if session.session_id == session_id)
+    return next(own, facts.Session(session_id=session_id))

@@ -1,12 +1,10 @@
 """Adds facts to the ledger, once each, with the same outcome in whatever order they come."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from gate_ledger.records.facts import (
-    MERGED_BY_MAXIMUM,
-    Cursor,
-)
+from gate_ledger.records.facts import MERGED_BY_MAXIMUM, Cursor
 from gate_ledger.records.stamps import STAMP
 from gate_ledger.store import tables, tombstones, twins
 from gate_ledger.store.database import Database, columns_of, spooled
@@ -24,7 +22,7 @@ def cursors(db: Database) -> dict[str, Cursor]:
 
 
 def load_spooled(db: Database, folders: Sequence[Path], read: Sequence[Cursor]) -> None:
-    """Facts and the cursors past them land together or not at all."""
+    """Facts and the cursors past them land together or not at all. Removes the folders."""
     sources = {
         name: " union all ".join(filter(None, (spooled(f, name, table.row) for f in folders)))
         for name, table in tables.FACTS.items()
@@ -32,8 +30,10 @@ def load_spooled(db: Database, folders: Sequence[Path], read: Sequence[Cursor]) 
     with db.transaction():
         add_facts(db, sources)
         paths = [cursor.path for cursor in read]
-        db.rows("delete from _private.cursors where path in (select unnest(?))", paths)
+        db.rows("delete from _private.cursors where path in (select unnest(?::varchar[]))", paths)
         db.insert("cursors", read)
+    for folder in folders:
+        shutil.rmtree(folder)
 
 
 def add_facts(db: Database, sources: Mapping[str, str]) -> None:
@@ -148,11 +148,16 @@ _AFTER_RANKING = {
 }
 
 
-def _keep_largest_counts(db: Database) -> None:
-    known = "from _private.responses where message_id in (select message_id from incoming)"
+def _move_to_incoming(db: Database, table: str, key: str) -> None:
+    """Takes out the stored rows that the incoming ones will be combined with."""
+    known = f"from _private.{table} where {key} in (select {key} from incoming)"
     db.rows(f"insert into incoming by name {known}")
     db.rows(f"delete {known}")
     _mark_stale(db, "select session_id from incoming")
+
+
+def _keep_largest_counts(db: Database) -> None:
+    _move_to_incoming(db, "responses", "message_id")
     largest = ", ".join(f"max({name}) over copies as {name}" for name in MERGED_BY_MAXIMUM)
     repeated = "select message_id from incoming group by all having count(*) > 1"
     db.rows(f"""
@@ -167,10 +172,7 @@ def _keep_largest_counts(db: Database) -> None:
 
 
 def _keep_widest_spans(db: Database) -> None:
-    known = "from _private.settings where session_id in (select session_id from incoming)"
-    db.rows(f"insert into incoming by name {known}")
-    db.rows(f"delete {known}")
-    _mark_stale(db, "select session_id from incoming")
+    _move_to_incoming(db, "settings", "session_id")
     db.rows("""
         insert into _private.settings
         select session_id, name, value, min(first_at), max(last_at) from incoming group by all

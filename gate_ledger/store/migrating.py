@@ -3,7 +3,6 @@
 Changing the rows in place would leave their secrets in the file's free blocks.
 """
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from gate_ledger.masking.masks import mask
-from gate_ledger.records.facts import Call, Message, Result
 from gate_ledger.records.judgments import Judgment, TrialRun
 from gate_ledger.sources import remasking
 from gate_ledger.store import spool, state, tables, twins
-from gate_ledger.store.database import Database, literal, spooled
+from gate_ledger.store.database import Database, literal
 
 _PIECE_BYTES = 16 * 2**20
 _TEXT_TABLES = [name for name, table in tables.FACTS.items() if table.has_log_text]
@@ -36,9 +34,10 @@ def copy_masked(db: Database, migrated: Path) -> None:
     for table in _TEXT_TABLES:
         row: type[Any] = tables.FACTS[table].row
         for piece in _pieces(db, table):
-            _insert(db, table, [remasking.masked(fact) for fact in db.structs(row, piece)])
+            db.insert(table, [remasking.masked(fact) for fact in db.structs(row, piece)])
     judgments = db.structs(Judgment, "from old_ledger._private.judgments")
-    db.insert("judgments", [_with_masked_answer(judgment) for judgment in judgments])
+    # A model's answer quotes the text that it saw.
+    db.insert("judgments", [replace(j, answer=remasking.masked_json(j.answer)) for j in judgments])
     runs = db.structs(TrialRun, "from old_ledger._private.trial_runs")
     db.insert("trial_runs", [replace(run, error=run.error and mask(run.error)) for run in runs])
     db.rows("detach old_ledger")
@@ -53,16 +52,3 @@ def _pieces(db: Database, table: str) -> Iterator[str]:
     )
     for rows in spool.batches(sizes, _PIECE_BYTES):
         yield f"{source} where rowid between {rows[0]} and {rows[-1]}"
-
-
-def _insert(db: Database, table: str, rows: list[Call | Result | Message]) -> None:
-    folder = db.new_folder()
-    spool.append(folder, table, rows)
-    db.rows(f"insert into _private.{table} by name {spooled(folder, table, type(rows[0]))}")
-    shutil.rmtree(folder)
-
-
-def _with_masked_answer(judgment: Judgment) -> Judgment:
-    """A model's answer quotes the text that it saw."""
-    judgment.answer = remasking.masked_json(judgment.answer)
-    return judgment

@@ -14,7 +14,7 @@ from msgspec import Struct
 from gate_ledger.errors import LedgerError
 from gate_ledger.masking.masks import mask
 from gate_ledger.pipeline import derive, extract
-from gate_ledger.pipeline.progress import with_progress
+from gate_ledger.pipeline.workers import with_progress
 from gate_ledger.records.judgments import GivenOutcome, TrialRun, TrialState
 from gate_ledger.records.stamps import digest, now
 from gate_ledger.records.vocabulary import LabelSource, RunOutcome

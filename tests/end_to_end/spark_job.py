@@ -1,4 +1,4 @@
-"""Builds an export while one session cannot be labelled, and a task fails after it has written."""
+"""Builds an export while one session cannot be derived, and a task fails after it has written."""
 
 import json
 import sys
@@ -13,9 +13,9 @@ from gate_ledger.spark import build, deriving
 source, target, notes = sys.argv[1:]
 
 
-def label_with_faults(pieces, gates, prices):
+def derive_with_faults(pieces, gates, prices):
     from gate_ledger.derive import rows
-    from gate_ledger.spark.deriving import label
+    from gate_ledger.spark.deriving import derive_tables
 
     def derive_session(session, *others):
         if session.session_id == "doomed":
@@ -23,7 +23,7 @@ def label_with_faults(pieces, gates, prices):
         return usual(session, *others)
 
     usual, rows.derive_session = rows.derive_session, derive_session
-    yield from label(pieces, gates, prices)
+    yield from derive_tables(pieces, gates, prices)
     rows.derive_session = usual
     task = TaskContext.get()
     Path(notes, f"attempt-{task.partitionId()}-{task.attemptNumber()}").touch()
@@ -38,7 +38,7 @@ def refusal(*paths):
         return str(error)
 
 
-deriving.label = label_with_faults
+deriving.derive_tables = derive_with_faults
 with SparkSession.builder.getOrCreate() as spark:
     result = build(spark, source, target)
     outcome = {

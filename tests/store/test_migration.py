@@ -24,7 +24,7 @@ KILLED_HALFWAY = """
 import os
 from gate_ledger import Ledger
 from gate_ledger.store import migrating
-migrating._with_masked_answer = lambda judgment: os._exit(9)
+migrating.twins.drop_stored_twins = lambda db: os._exit(9)
 Ledger().stats()
 """
 
