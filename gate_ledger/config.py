@@ -100,7 +100,8 @@ def load_usable_config(given: AnyPath | None, folder: Path) -> Config:
 
     def read_usable(path: Path, is_projects: bool) -> Settings:
         try:
-            written = _read(path, schema := config_schema())
+            schema = config_schema()
+            written = _with_choices_in_lower_case(read_toml(path), schema)
             usable: Settings = _part_that_fits(written, schema)
             if is_projects:
                 _refuse_own_keys(usable, path)
@@ -130,7 +131,8 @@ def _load(given: AnyPath | None, folder: Path, read: Callable[[Path, bool], Sett
 
 
 def _read_checked(path: Path, is_projects: bool) -> Settings:
-    settings = _read(path, schema := config_schema())
+    schema = config_schema()
+    settings: Settings = _with_choices_in_lower_case(read_toml(path), schema)
     validate(settings, schema, path)
     if is_projects:
         _refuse_own_keys(settings, path)
@@ -196,11 +198,6 @@ def config_schema() -> Settings:
     gate = json.loads((_PACKAGE / "gates" / "gate.schema.json").read_bytes())
     schema["properties"]["gate"]["items"] = gate
     return schema
-
-
-def _read(path: Path, schema: Settings) -> Settings:
-    settings: Settings = _with_choices_in_lower_case(read_toml(path), schema)
-    return settings
 
 
 def _part_that_fits(value: Any, schema: Settings) -> Any:

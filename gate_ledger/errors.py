@@ -1,4 +1,4 @@
-"""Apart from model.py, so that the guard's quick path can raise it without importing msgspec."""
+"""Failures that the user can act on. The guard's quick path imports this, so it stays light."""
 
 import errno
 import sys

@@ -333,13 +333,13 @@ class Ledger:
 
     def export(self, folder: AnyPath, *, no_text: bool = False) -> Result:
         """Writes the ledger as Parquet. `no_text` leaves out all text from logs."""
-        from gate_ledger.keeping.export import export
+        from gate_ledger.keeping.sharing import export
 
         return Result(export(self.path, folder, no_text=no_text), present_exported)
 
     def merge(self, *sources: AnyPath | Sequence[AnyPath]) -> Result:
         """Adds other ledgers or exports. Their order, and repeats, do not matter."""
-        from gate_ledger.keeping.merge import merge
+        from gate_ledger.keeping.sharing import merge
 
         given = [path for source in sources for path in extract.paths_in(source)]
         return Result(merge(self.path, given), present_merged)
@@ -354,8 +354,7 @@ class Ledger:
         yes: bool = False,
     ) -> Result:
         """Removes for good the sessions that match all that is given. Without `yes`, lists them."""
-        from gate_ledger.keeping.choosing import chosen
-        from gate_ledger.keeping.forgetting import clear_leftovers, forget
+        from gate_ledger.keeping.forgetting import chosen, clear_leftovers, forget
 
         opening.refuse_folder(self.path)
         config = self._config

@@ -24,6 +24,15 @@ SWITCHES = {
 }
 
 
+def is_on(event_name: str, config: Config) -> bool:
+    switch = SWITCHES.get(event_name)
+    return bool(switch and config.user.get("guard", {}).get(switch, True))
+
+
+def mode_of(config: Config) -> str:
+    return str(config.user.get("guard", {}).get("mode", "ask"))
+
+
 def guarded_command(event: Event, config: Config) -> Irreversible | None:
     own, project = (settings.get("irreversible", {}) for settings in (config.user, config.project))
     added = [*own.get("commands", []), *project.get("commands", [])]

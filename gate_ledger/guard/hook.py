@@ -5,16 +5,17 @@ import gc
 import json
 import os
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 from gate_ledger.config import Config, load_usable_config
 from gate_ledger.guard.events import (
     PLUGIN_FLAG,
-    SWITCHES,
     Event,
     command_of,
     guarded_command,
     has_agent_at_work,
+    is_on,
     shell_of,
 )
 from gate_ledger.shell import Shell, split_commands
@@ -43,9 +44,8 @@ def answer_stdin() -> None:
     event: Event = {}
     try:
         event = _read_event()
-        options = dict(zip(sys.argv[1::2], sys.argv[2::2], strict=False))
-        # The flag stands last and alone, where release 0.1.0 ignores it.
-        if reply := respond(event, options, is_plugins=sys.argv[-1] == PLUGIN_FLAG):
+        options = dict(pairwise(sys.argv))  # each option gives the word after it
+        if reply := respond(event, options, is_plugins=PLUGIN_FLAG in sys.argv):
             print(json.dumps(reply), flush=True)
     except Exception as error:
         _note_failure(event, error)
@@ -56,8 +56,7 @@ def respond(event: Event, options: dict[str, str], *, is_plugins: bool = False) 
     name = event["hook_event_name"]
     folder = Path(event.get("cwd") or ".")
     config = load_usable_config(options.get("--config"), folder)
-    is_on = name in SWITCHES and config.user.get("guard", {}).get(SWITCHES[name], True)
-    matters = is_on and _may_matter(event, config)
+    matters = is_on(name, config) and _may_matter(event, config)
     if not (matters or config.mistakes):
         return None
     if is_plugins:

@@ -2,7 +2,7 @@
 
 from gate_ledger.config import Config
 from gate_ledger.guard import journal
-from gate_ledger.guard.events import SWITCHES, Event
+from gate_ledger.guard.events import Event, is_on
 
 _ACTION = "told of a fault"
 
@@ -28,6 +28,6 @@ def _fault(event: Event, config: Config) -> str | None:
     if event["hook_event_name"] == "Stop":
         from gate_ledger.guard.updating import has_failed
 
-        if config.user.get("guard", {}).get(SWITCHES["SessionEnd"], True) and has_failed():
+        if is_on("SessionEnd", config) and has_failed():
             return "The last background update ended with an error."
     return None

@@ -1,6 +1,10 @@
 """Whether the hooks work, and what they have done lately."""
 
+import json
+import os
 import shutil
+import subprocess
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -8,16 +12,16 @@ from typing import NamedTuple
 import polars as pl
 
 from gate_ledger.config import Settings, load_config
+from gate_ledger.demo.writer import Transcript
 from gate_ledger.errors import LedgerError
 from gate_ledger.gates.catalog import load_catalog
 from gate_ledger.guard import journal, plugin, updating, wiring
-from gate_ledger.guard.events import SWITCHES
-from gate_ledger.guard.rehearsal import fault_in_rehearsal
+from gate_ledger.guard.events import SWITCHES, is_on, mode_of
 from gate_ledger.guard.wiring import HookCommand
 from gate_ledger.render.page import Block, Section, Table, Text, cut, left, right, wrapped
 from gate_ledger.render.result import Result, Tables
 from gate_ledger.render.wording import one_line
-from gate_ledger.sources.claude.hook_outcomes import GUARD_PROGRAM
+from gate_ledger.sources.claude.hook_outcomes import GUARD_MARK, GUARD_PROGRAM
 
 _INSTALL = "Run `gate-ledger guard install`."
 _UPDATE_FAILED = (
@@ -131,7 +135,7 @@ def _program(command: HookCommand, *, is_trusted: bool) -> Probe:
     if not found:
         fix = "Put it on your PATH." if command.program == GUARD_PROGRAM else _INSTALL
         return Probe("program", False, f"{command.program} was not found. {fix}")
-    if fault := fault_in_rehearsal(found):
+    if fault := _fault_in_rehearsal(found):
         fix = "Install gate-ledger again."
         return Probe("program", False, f"{found} did not stop a trial push: {fault}. {fix}")
     return Probe("program", True, f"{found} stopped a trial push.")
@@ -146,11 +150,10 @@ def _configuration(given: Path | str | None) -> Iterator[Probe]:
         return
     files = [str(f) for f in (config.user_file, config.project_file) if f and f.exists()]
     yield Probe("configuration", True, ", ".join(files) or "The defaults.")
-    guard = config.user.get("guard", {})
-    yield Probe("mode", True, guard.get("mode", "ask"))
-    off = [switch for switch in dict.fromkeys(SWITCHES.values()) if not guard.get(switch, True)]
+    yield Probe("mode", True, mode_of(config))
+    off = dict.fromkeys(switch for event, switch in SWITCHES.items() if not is_on(event, config))
     yield Probe("switched off", True, ", ".join(off) or "Nothing.")
-    if SWITCHES["SessionEnd"] not in off and updating.has_failed():
+    if is_on("SessionEnd", config) and updating.has_failed():
         yield Probe("background update", False, _UPDATE_FAILED)
 
 
@@ -188,3 +191,37 @@ def _recent_activity(tables: Tables) -> list[Block]:
 
 def _minute(at: str | None) -> str:
     return (at or "")[:16].replace("T", " ")
+
+
+def _fault_in_rehearsal(program: str) -> str | None:
+    """What went wrong when the program was shown a push after a failed test, or None.
+
+    Its journal goes to a scratch folder.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        log, push = Transcript(), {"command": "git push"}
+        log.prompt("Test it and push it")
+        log.call("Bash", {"command": "pytest"}, "Exit code 1\n1 failed in 0.10s", is_error=True)
+        event = {
+            "hook_event_name": "PreToolUse",
+            "tool_name": "Bash",
+            "tool_input": push,
+            "tool_use_id": log.call("Bash", push, None),
+            "transcript_path": str(log.write(Path(folder))),
+            "cwd": folder,
+        }
+        (defaults := Path(folder, "defaults.toml")).touch()
+        try:
+            ran = subprocess.run(
+                [program, "--config", str(defaults)],
+                input=json.dumps(event).encode(),
+                capture_output=True,
+                timeout=wiring.TIMEOUT_SECONDS,
+                env=os.environ | {"XDG_DATA_HOME": folder, "WIN_PD_OVERRIDE_LOCAL_APPDATA": folder},
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            return str(error)
+    if ran.returncode == 0 and GUARD_MARK.encode() in ran.stdout:
+        return None
+    last_words = ran.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    return one_line(last_words) or f"it exited with {ran.returncode} and no objection"

@@ -1,56 +1,41 @@
 """Counts what a model pass changed."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 import polars as pl
 
 from gate_ledger.pipeline import derive
 
+Labels = dict[str, dict[str, object]]  # by their kind, then by the id of the check or finding
 
-class Labels(NamedTuple):
-    checks: pl.DataFrame
-    findings: pl.DataFrame
+_QUERIES = {
+    "checks": "select check_id, true from _internal.checks",
+    "decisions": "select check_id, nullif(decision, 'UNKNOWN') from _internal.checks",
+    "error classes": "select check_id, error_class from _internal.checks",
+    "findings": "select finding_id, blocking from _internal.findings",
+    "severities": "select finding_id, severity from _internal.findings",
+    "classes of findings": "select finding_id, error_class from _internal.findings",
+    "fates": "select finding_id, fate from _internal.findings",
+}
 
 
 def labels_in(path: Path) -> Labels:
     with derive.current(path) as db:
-        return Labels(
-            db.frame("select check_id as id, decision, error_class from _internal.checks"),
-            db.frame("""
-                select finding_id as id, severity, blocking, error_class, fate
-                from _internal.findings
-            """),
-        )
+        return {
+            kind: {key: label for key, label in db.rows(query) if label is not None}
+            for kind, query in _QUERIES.items()
+        }
 
 
 def changes(before: Labels, after: Labels) -> pl.DataFrame:
     """A row for each kind of label: how many were added, changed and removed."""
-    known = pl.col("decision") != "UNKNOWN"
-    pairs = {
-        "checks": [labels.checks.select("id", value=pl.lit(True)) for labels in (before, after)],
-        "decisions": [
-            _given(labels.checks.filter(known), "decision") for labels in (before, after)
-        ],
-        "error classes": [_given(labels.checks, "error_class") for labels in (before, after)],
-        "findings": [_given(labels.findings, "blocking") for labels in (before, after)],
-        "severities": [_given(labels.findings, "severity") for labels in (before, after)],
-        "classes of findings": [
-            _given(labels.findings, "error_class") for labels in (before, after)
-        ],
-        "fates": [_given(labels.findings, "fate") for labels in (before, after)],
-    }
-    return pl.DataFrame([{"label": name} | _counts(*pair) for name, pair in pairs.items()])
+    return pl.DataFrame([{"label": kind} | _counts(before[kind], after[kind]) for kind in before])
 
 
-def _given(rows: pl.DataFrame, column: str) -> pl.DataFrame:
-    return rows.select("id", value=column).drop_nulls()
-
-
-def _counts(before: pl.DataFrame, after: pl.DataFrame) -> dict[str, int]:
-    both = before.join(after, on="id")
+def _counts(before: dict[str, object], after: dict[str, object]) -> dict[str, int]:
+    both = before.keys() & after.keys()
     return {
-        "added": after.height - both.height,
-        "changed": both.filter(pl.col("value") != pl.col("value_right")).height,
-        "removed": before.height - both.height,
+        "added": len(after) - len(both),
+        "changed": sum(before[key] != after[key] for key in both),
+        "removed": len(before) - len(both),
     }

@@ -51,7 +51,7 @@ def consented_backend(
 
     `amount` says in sentences how much would be sent where, or None for nothing.
     """
-    from gate_ledger.llm.backends import backend_for
+    from gate_ledger.llm.asking import backend_for  # slow, and seldom wanted
 
     saved = config.user.get("llm", {})
     name = options.llm or saved.get("backend")

@@ -13,13 +13,14 @@ from msgspec import Struct
 
 from gate_ledger.config import Config
 from gate_ledger.errors import LedgerError
-from gate_ledger.labelling import amounts
 from gate_ledger.labelling.consent import ModelOptions, consented_backend
 from gate_ledger.labelling.planning import Planned, complete, judgment_id, plan
 from gate_ledger.labelling.prompts import Subject, believed, prompt_for
+from gate_ledger.labelling.text import amount
 from gate_ledger.llm.asking import ask_all
 from gate_ledger.llm.contract import Backend
 from gate_ledger.pipeline.workers import with_progress
+from gate_ledger.prices import list_price
 from gate_ledger.questions.common.scope import Scope
 from gate_ledger.records.judgments import Judgment
 from gate_ledger.records.stamps import digest, now
@@ -30,6 +31,9 @@ from gate_ledger.store import judgments, opening
 log = logging.getLogger(__name__)
 
 _EVERYTHING = Scope()
+_BYTES_PER_TOKEN = 3.5  # of prose mixed with code; each vendor counts in its own way
+_TOKENS_PER_ANSWER = 80
+_TOKENS_PER_FINDING = 110
 
 
 class Outcome(Struct):
@@ -105,14 +109,14 @@ def _amount(calls: list[Planned], backend: Backend) -> str | None:
         return None
     previews = [msgspec.structs.asdict(_preview(call, backend)) for call in calls]
     where = f"{backend.destination} ({calls[0].author})"
-    return f"{counted(len(calls), 'text')} from your logs to {where}. {amounts.amount(previews)}"
+    return f"{counted(len(calls), 'text')} from your logs to {where}. {amount(previews)}"
 
 
 def _preview(call: Planned, backend: Backend) -> Preview:
     question = call.question
     schema = msgspec.json.encode(question.schema).decode()
-    sent = amounts.tokens_in(question)
-    received = amounts.tokens_out(len(call.subjects[0].findings))
+    sent = round(len((question.instructions + question.text + schema).encode()) / _BYTES_PER_TOKEN)
+    received = _TOKENS_PER_ANSWER + _TOKENS_PER_FINDING * len(call.subjects[0].findings)
     return Preview(
         backend.destination,
         call.author,
@@ -122,7 +126,7 @@ def _preview(call: Planned, backend: Backend) -> Preview:
         question.text,
         sent,
         received,
-        amounts.price_of(backend, sent, received),
+        list_price(backend.priced_as, sent, received) if backend.priced_as else None,
     )
 
 

@@ -7,8 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from gate_ledger.labelling.prompts import Subject, prompt_for, shown
-from gate_ledger.labelling.reviews import removed_reviews, with_accounts
-from gate_ledger.labelling.subjects import subjects_of
+from gate_ledger.labelling.subjects import removed_reviews, subjects_of, with_accounts
 from gate_ledger.llm.contract import ModelQuestion
 from gate_ledger.pipeline import derive
 from gate_ledger.questions.common.scope import Scope

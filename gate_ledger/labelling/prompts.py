@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from gate_ledger.classify.judgments import quotes
 from gate_ledger.classify.votes import VOTED_ON, Said
-from gate_ledger.labelling.checklist import believed_items
 from gate_ledger.masking.masks import head_and_tail, safe_value
 from gate_ledger.records.checks import Finding
 from gate_ledger.records.stamps import digest
@@ -74,7 +73,7 @@ def believed(answer: Said, subject: Subject) -> Said | None:
     """The answer without findings that the text does not bear out; None if it rests on none."""
     topic = subject.topic
     if topic is Topic.CHECKLIST:
-        items = believed_items(answer, subject.text)
+        items = _believed_items(answer, subject.text)
         return items and _storable(items)
     abstains = answer[VOTED_ON[topic]] in ("UNKNOWN", "unsure")
     if not (abstains or quotes(answer["evidence"], subject.text)):
@@ -118,3 +117,15 @@ def _storable(answer: Said) -> Said:
     encodable = json.dumps(answer, ensure_ascii=False).encode(errors="replace")
     cleaned: Said = safe_value(json.loads(encodable))
     return cleaned
+
+
+def _believed_items(answer: Said, text: str) -> Said | None:
+    """Each title that was sent counts once. It is kept as a line number: no log text is copied."""
+    unclaimed = {title: line for line, title in enumerate(text.split("\n"))}
+    items = []
+    for item in answer["items"]:
+        if advice := " ".join(item["advice"].split()):
+            named = map(str.strip, item["titles"])
+            if lines := [unclaimed.pop(title) for title in named if title in unclaimed]:
+                items.append({"advice": advice, "lines": lines})
+    return {"items": items} if items or not answer["items"] else None

@@ -1,6 +1,8 @@
 """Presents what a model was asked, or would be."""
 
-from gate_ledger.labelling.amounts import amount
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from gate_ledger.render import wording
 from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, left, right
 from gate_ledger.render.result import Tables
@@ -55,3 +57,24 @@ def present_dry_run(tables: Tables) -> list[Section]:
     where = f"{first['destination']} ({first['model']})"
     total = f"Nothing was sent. Without --dry-run it goes to {where}. {amount(requests.to_dicts())}"
     return [*sections, Section("", [Text(total)])]
+
+
+def amount(requests: Sequence[Mapping[str, Any]]) -> str:
+    """Two sentences with the calls, the tokens and the price of a dry run's requests."""
+    sent = sum(request["input_tokens"] for request in requests)
+    received = sum(request["output_tokens"] for request in requests)
+    prices = [request["cost_usd"] for request in requests]
+    dollars = None if None in prices else sum(prices)
+    if dollars is None:
+        price = "No list price is known for this model"
+    elif dollars < 0.01:
+        price = "At list prices it costs under $0.01"
+    else:
+        price = f"At list prices it costs about ${dollars:,.2f}"
+    tokens = f"about {_rounded(sent)} tokens in and {_rounded(received)} out"
+    return f"That is {counted(len(requests), 'call')}, with {tokens}. {price}."
+
+
+def _rounded(count: int) -> str:
+    """To two figures."""
+    return f"{round(count, 2 - len(str(count))):,}"

@@ -1,4 +1,4 @@
-"""Ask many questions side by side, within the service's limits, and check each answer."""
+"""Choose a backend, ask it many questions side by side, and check each answer."""
 
 import itertools
 import queue
@@ -10,12 +10,27 @@ from typing import Any
 import msgspec
 
 from gate_ledger.errors import LedgerError
+from gate_ledger.llm.claude import Claude
 from gate_ledger.llm.contract import Backend, ModelQuestion, NoAnswer, Reply, TryAgain
+from gate_ledger.llm.gemini import Gemini
+from gate_ledger.llm.openai import OpenAICompatible
 
 MAX_TRIES = 5
 MAX_FAILURES_IN_A_ROW = 10
 FIRST_DELAY_SECONDS = 2.0  # Doubles with each try, when the service names no delay.
 MAX_DELAY_SECONDS = 120.0
+
+
+def backend_for(name: str, model: str | None, url: str | None) -> Backend:
+    """The backend of that name. Only the openai backend uses `url`."""
+    match name:
+        case "gemini":
+            return Gemini(model)
+        case "openai":
+            return OpenAICompatible(model, url)
+        case "claude":
+            return Claude(model)
+    raise LedgerError(f"There is no backend named {name!r}. Use --llm gemini, openai or claude.")
 
 
 def ask_all(backend: Backend, questions: Sequence[ModelQuestion]) -> Iterator[Reply]:

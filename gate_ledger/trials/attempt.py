@@ -68,17 +68,14 @@ class Attempt:
     def outcome(self) -> RunOutcome:
         if self.error:
             return RunOutcome.ERROR
-        return (
-            RunOutcome.PASS if self._shell(self._recipe.task.check).code == 0 else RunOutcome.FAIL
-        )
+        has_passed = self._shell(self._recipe.task.check).code == 0
+        return RunOutcome.PASS if has_passed else RunOutcome.FAIL
 
     def number_from(self, command: str | None) -> float | None:
         """The last number that a command prints."""
-        printed = (
-            _NUMBER.findall(self._shell(command).stdout[-1000:])
-            if command and not self.error
-            else []
-        )
+        if not command or self.error:
+            return None
+        printed = _NUMBER.findall(self._shell(command).stdout[-1000:])
         return float(printed[-1]) if printed and math.isfinite(float(printed[-1])) else None
 
     def states(self) -> list[TrialState]:

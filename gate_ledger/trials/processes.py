@@ -130,10 +130,8 @@ def end_marked(mark: str, since: float) -> None:
 
 def _is_marked(process: psutil.Process, mark: str, since: float) -> bool:
     try:
-        # The clock of process start times is coarse.
-        return process.create_time() > since - 5 and process.environ().get(_MARK, "").startswith(
-            mark
-        )
+        is_recent = process.create_time() > since - 5  # the clock of start times is coarse
+        return is_recent and process.environ().get(_MARK, "").startswith(mark)
     except (psutil.Error, OSError):
         return False
 

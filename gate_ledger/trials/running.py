@@ -17,7 +17,7 @@ from gate_ledger.pipeline import derive, extract
 from gate_ledger.pipeline.workers import with_progress
 from gate_ledger.records.judgments import GivenOutcome, TrialRun, TrialState
 from gate_ledger.records.stamps import digest, now
-from gate_ledger.records.vocabulary import LabelSource, RunOutcome
+from gate_ledger.records.vocabulary import LabelSource
 from gate_ledger.sources.locating import find_logs
 from gate_ledger.store import opening, trials
 from gate_ledger.trials import processes
@@ -121,18 +121,14 @@ def _fill(slot: Slot, site: processes.Site, archives: Path) -> Finished:
         _, chosen = max(
             scores, key=lambda pair: (not pair[1].error, pair[0] is not None, pair[0] or 0)
         )
-        outcome = chosen.outcome()
-        return _finished(
-            slot, chosen, attempts, outcome, chosen.number_from(slot.recipe.task.measure)
-        )
+        return _judged(slot, chosen, attempts)
     finally:
         for attempt in attempts:
             attempt.clear_up()
 
 
-def _finished(
-    slot: Slot, chosen: Attempt, attempts: list[Attempt], outcome: RunOutcome, measure: float | None
-) -> Finished:
+def _judged(slot: Slot, chosen: Attempt, attempts: list[Attempt]) -> Finished:
+    outcome, measure = chosen.outcome(), chosen.number_from(slot.recipe.task.measure)
     costs = [attempt.cost for attempt in attempts if attempt.cost is not None]
     cost, made_at = sum(costs) if costs else None, now()
     run = TrialRun(

@@ -41,16 +41,8 @@ def _untracked(clone: Path) -> bytes:
         return b""
     with tempfile.TemporaryDirectory() as folder:
         index = str(Path(folder) / "index")
-        git(
-            clone,
-            "update-index",
-            "--add",
-            "--remove",
-            "-z",
-            "--stdin",
-            stdin=names,
-            GIT_INDEX_FILE=index,
-        )
+        options = ("--add", "--remove", "-z", "--stdin")
+        git(clone, "update-index", *options, stdin=names, GIT_INDEX_FILE=index)
         empty_tree = git(clone, "mktree").decode().strip()
         return git(clone, *_DIFF, "--cached", empty_tree, GIT_INDEX_FILE=index)
 

@@ -6,8 +6,7 @@ import os
 
 import pytest
 
-from gate_ledger.llm.asking import ask_all
-from gate_ledger.llm.backends import backend_for
+from gate_ledger.llm.asking import ask_all, backend_for
 from gate_ledger.llm.contract import ModelQuestion
 from tests.fakes.anthropic import ScriptedApi, text, tool_use
 from tests.fakes.server import Raw

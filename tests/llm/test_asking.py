@@ -102,9 +102,9 @@ def test_scattered_failures_do_not():
 @pytest.mark.skipif(sys.platform == "win32", reason="Sends a POSIX signal.")
 def test_ctrl_c_does_not_wait_for_a_request_under_way(silence):
     script = (
-        "import signal, sys; from gate_ledger.llm import asking, backends\n"
+        "import signal, sys; from gate_ledger.llm import asking\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "backend = backends.backend_for('openai', 'small', sys.argv[1])\n"
+        "backend = asking.backend_for('openai', 'small', sys.argv[1])\n"
         "list(asking.ask_all(backend, [asking.ModelQuestion('k', 'i', 't', {})]))"
     )
 

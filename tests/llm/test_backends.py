@@ -6,13 +6,13 @@ import sys
 import pytest
 
 from gate_ledger import LedgerError
-from gate_ledger.llm.backends import backend_for
+from gate_ledger.llm.asking import backend_for
 
 
 def test_making_a_backend_imports_no_sdk():
     script = (
-        "import sys; from gate_ledger.llm import asking, backends\n"
-        "for name in ('gemini', 'openai', 'claude'): backends.backend_for(name, None, None)\n"
+        "import sys; from gate_ledger.llm import asking\n"
+        "for name in ('gemini', 'openai', 'claude'): asking.backend_for(name, None, None)\n"
         "print([name for name in ('google.genai', 'httpx2', 'jsonschema') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from gate_ledger.llm import service
-from gate_ledger.llm.backends import backend_for
+from gate_ledger.llm.asking import backend_for
 from tests.llm.questions import GOOD, error_from, reply_from
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The stand-in is a #! script.")

@@ -4,8 +4,7 @@ import contextlib
 
 import pytest
 
-from gate_ledger.llm.asking import MAX_TRIES
-from gate_ledger.llm.backends import backend_for
+from gate_ledger.llm.asking import MAX_TRIES, backend_for
 from gate_ledger.llm.contract import TryAgain
 from tests.fakes.gemini import FakeGemini, Raw, candidate, error, rate_limit
 from tests.llm.questions import GOOD, SCHEMA, error_from, in_turn, questions, reply_from

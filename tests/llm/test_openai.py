@@ -2,8 +2,7 @@ import json
 
 import pytest
 
-from gate_ledger.llm.asking import ask_all
-from gate_ledger.llm.backends import backend_for
+from gate_ledger.llm.asking import ask_all, backend_for
 from gate_ledger.llm.contract import ModelQuestion
 from tests.fakes.openai import FakeOpenAI, completion
 from tests.fakes.server import Raw

@@ -6,7 +6,7 @@ import pytest
 
 from gate_ledger import Ledger
 from gate_ledger.demo.writer import Transcript
-from gate_ledger.labelling.reviews import with_accounts
+from gate_ledger.labelling.subjects import with_accounts
 from gate_ledger.pipeline import deriving_job
 from gate_ledger.pipeline.derive import current
 from tests.sources.codex.rollouts import CORRECT, FOLDER, INCORRECT, START, Rollout

@@ -1,4 +1,4 @@
-"""Merges other ledgers and exports into one."""
+"""Exports a ledger, and merges other ledgers and exports into it."""
 
 import logging
 from collections.abc import Sequence
@@ -9,13 +9,23 @@ import polars as pl
 
 from gate_ledger.config import AnyPath
 from gate_ledger.errors import LedgerError
+from gate_ledger.gates.catalog import load_catalog
 from gate_ledger.pipeline import derive
 from gate_ledger.render.result import Tables
 from gate_ledger.store import merge_inputs, merging, opening, state, tables
 from gate_ledger.store.database import Database
+from gate_ledger.store.exports import exporting
 from gate_ledger.store.merge_inputs import MergeInput
 
 log = logging.getLogger(__name__)
+
+
+def export(ledger: Path, given: AnyPath, *, no_text: bool) -> Tables:
+    folder = Path(given).expanduser().resolve()
+    with derive.current(ledger) as db:
+        written = exporting.export(db, ledger, folder, no_text=no_text)
+    rows = [(t, part.rows, str(written.file(folder, t))) for t, part in written.tables.items()]
+    return {"exported": pl.DataFrame(rows, ["table", "rows", "file"], orient="row")}
 
 
 def merge(ledger: Path, given: Sequence[AnyPath]) -> Tables:
@@ -77,8 +87,6 @@ def _adopt_gates(db: Database, attached: list[MergeInput]) -> None:
 
 
 def _adopt(db: Database, lists: list[list[dict[str, Any]]]) -> None:
-    from gate_ledger.gates.catalog import load_catalog
-
     if adopted := merging.in_fixed_order(lists):
         load_catalog(_flat(adopted))  # reports a bad one
         db.set_state(state.ADOPTED_GATES, adopted)
