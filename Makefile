@@ -10,7 +10,10 @@ DEBIAN_PYTHON := /usr/bin/python3
 PATTERN_TESTS := tests/masking tests/test_shell.py \
 	tests/classify/runners/test_known.py tests/languages/test_examples.py
 
-.PHONY: demo run test patterns e2e bench docs lint
+# With it, each of the hundreds of processes that the tests start would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo run test patterns e2e clients bench docs lint
 
 demo: $(INSTALLED)
 	$(BIN)/gate-ledger demo --ledger data/demo.duckdb
@@ -26,9 +29,12 @@ test: $(INSTALLED)
 patterns: $(INSTALLED)
 	PYTHONPATH=.venv/lib/python3.11/site-packages $(DEBIAN_PYTHON) -m pytest -q $(PATTERN_TESTS)
 
-e2e: $(INSTALLED) $(CLAUDE) $(CODEX)
+# A file's tests stay in one process, since they share a browser, a Spark job or a trial.
+e2e: $(INSTALLED) clients
 	E2E_CLAUDE="$(CURDIR)/$(CLAUDE)" E2E_CODEX="$(CURDIR)/$(CODEX)" \
-		$(BIN)/pytest -q tests/end_to_end
+		$(BIN)/pytest -q -n auto --dist loadfile tests/end_to_end
+
+clients: $(CLAUDE) $(CODEX)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed $(LOGS)
@@ -46,7 +52,8 @@ lint: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python .venv --editable ".[dev]"
 	touch $@
 
 $(CLAUDE):
