@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from gate_ledger.classify.model_findings import merge_findings
+from gate_ledger.classify.judgments import merge_findings
 from gate_ledger.demo.writer import Transcript
 from gate_ledger.labelling.account import LONGEST_ACCOUNT
 from gate_ledger.prices import list_price

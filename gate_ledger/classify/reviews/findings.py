@@ -146,13 +146,13 @@ def _finding(section: Section) -> Found:
     return make_finding(title, severity, detail), section.line.raw
 
 
-def _table_findings(lines: list[Line]) -> list[tuple[Finding, str]]:
+def _table_findings(lines: list[Line]) -> list[Found]:
     """Each finding, with the row that it comes from."""
     tables = groupby(lines, key=lambda line: line.raw[0] == "|")
     return [found for is_table, rows in tables if is_table for found in _read_table(list(rows))]
 
 
-def _read_table(rows: list[Line]) -> list[tuple[Finding, str]]:
+def _read_table(rows: list[Line]) -> list[Found]:
     header = _cells(rows[0].lower)
     rated = next((i for i, name in enumerate(header) if _SEVERITY_COLUMN.search(name)), None)
     if rated is None or "count" in header:

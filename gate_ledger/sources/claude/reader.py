@@ -1,19 +1,26 @@
-"""Turns one record into rows. Each is read on its own, apart from a gateway's repeated ids."""
+"""Turns one record, or a subagent's side file, into rows.
+
+Each record is read on its own, apart from a gateway's repeated ids.
+"""
 
 import re
 import zlib
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+import msgspec
+
 from gate_ledger.masking.masks import mask
-from gate_ledger.records.facts import UNDATED, Kind, Response
+from gate_ledger.records.facts import UNDATED, Kind, Message, Response
 from gate_ledger.records.stamps import digest
-from gate_ledger.sources.claude import hooks, subagents, tools
+from gate_ledger.sources.claude import hooks, tools
 from gate_ledger.sources.claude.ids import Ids
 from gate_ledger.sources.claude.records import (
     Attachment,
     Block,
     Body,
+    OpenCamel,
     Record,
     Usage,
     text_of,
@@ -25,7 +32,16 @@ from gate_ledger.sources.claude.user_text import (
     user_messages,
 )
 from gate_ledger.sources.decoding import token_count
-from gate_ledger.sources.place import COPIED, FIRST_HAND, RELAYED, Place, project_of, time_of
+from gate_ledger.sources.locating import storable
+from gate_ledger.sources.place import (
+    COPIED,
+    FIRST_HAND,
+    RELAYED,
+    Place,
+    is_unique,
+    project_of,
+    time_of,
+)
 from gate_ledger.sources.repositories import checkout_of
 from gate_ledger.sources.rows import Rows
 
@@ -149,7 +165,7 @@ class Reader:
         relayed = _place_of(inner, place.session_id)
         relayed.copy_rank = max(place.copy_rank, RELAYED)
         if inner.agent_id and record.parent_tool_use_id:
-            link = subagents.spawn(relayed, inner.agent_id, record.parent_tool_use_id)
+            link = _spawn(relayed, inner.agent_id, record.parent_tool_use_id)
             self.rows.add_message(link)
         if inner.type in ("assistant", "user"):
             self.ids.stamp(inner, relayed)
@@ -171,7 +187,7 @@ class Reader:
     def _local_command(self, text: str, place: Place) -> None:
         launch = dict(_LAUNCH_FIELD.findall(between(text, "forked-skill-launch") or ""))
         if "agentId" in launch:
-            link = subagents.spawn(place, launch["agentId"], None, launch.get("skillName"))
+            link = _spawn(place, launch["agentId"], None, launch.get("skillName"))
             self.rows.add_message(link)
         for message in command_output(text, place):
             self.rows.add_message(message)
@@ -246,4 +262,45 @@ def _place_of(record: Record, session_id: str) -> Place:
         (fork and fork.message_uuid) or record.uuid,
         record.cwd,
         record.git_branch or None,
+    )
+
+
+class _Meta(OpenCamel):
+    tool_use_id: str | None = None
+    agent_type: str | None = None
+    description: str | None = None
+    name: str | None = None
+    team_name: str | None = None
+    parent_agent_id: str | None = None
+    model: str | None = None
+
+
+def _spawn(place: Place, agent_id: str, call_id: str | None, skill: str | None = None) -> Message:
+    """The link from a subagent to the call or the skill that started it."""
+    key = f"{agent_id}:{call_id}"
+    return place.message(Kind.SPAWN, key=key, name=agent_id, ref=call_id, detail=skill)
+
+
+def from_side_file(content: bytes, path: Path) -> Iterator[Message]:
+    """What the subagent is, and the call that started it if the file names one."""
+    try:
+        meta = msgspec.json.decode(content, type=_Meta)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return
+    session = next((f.parent.name for f in path.parents if f.name == "subagents"), None)
+    if not session:
+        return
+    agent_id = storable(path.name).removeprefix("agent-").removesuffix(".meta.json")
+    place = Place(storable(session), agent_id, UNDATED, RELAYED, None)
+    if meta.tool_use_id and is_unique(meta.tool_use_id):
+        yield _spawn(place, agent_id, meta.tool_use_id)
+    is_in_workflow = path.parent.parent.name == "workflows"
+    yield place.message(
+        Kind.AGENT,
+        meta.description or "",
+        key=agent_id,
+        name=meta.name,
+        ref=storable(path.parent.name) if is_in_workflow else None,
+        detail=meta.agent_type,
+        extras={"team": meta.team_name, "parent": meta.parent_agent_id, "model": meta.model},
     )

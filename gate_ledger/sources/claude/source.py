@@ -10,9 +10,9 @@ from msgspec import Meta, Struct
 from gate_ledger.config import read_text
 from gate_ledger.errors import LedgerError
 from gate_ledger.masking.masks import TooDeepError
-from gate_ledger.sources.claude import folders, subagents
+from gate_ledger.sources.claude import folders
 from gate_ledger.sources.claude.actions import actions_of
-from gate_ledger.sources.claude.reader import BOOKKEEPING, RECORD_TYPES, Reader
+from gate_ledger.sources.claude.reader import BOOKKEEPING, RECORD_TYPES, Reader, from_side_file
 from gate_ledger.sources.claude.records import decode
 from gate_ledger.sources.claude.stops import hook_runs_of, interventions_of
 from gate_ledger.sources.log import MAX_LINE, Log
@@ -82,7 +82,7 @@ class ClaudeCode(Source):
 
     def read(self, log: Log, rows: Rows) -> None:
         if _is_side_file(log):
-            for message in subagents.from_side_file(log.start(), log.path):
+            for message in from_side_file(log.start(), log.path):
                 rows.add_message(message)
             return
         reader = Reader(rows, log.path)

@@ -1,23 +1,9 @@
-"""The runners whose output is understood, one file an ecosystem.
+"""The runners whose output is understood, by ecosystem.
 
 To add a runner, put a `Runner` in its ecosystem's list. The tests run its examples by themselves.
 """
 
-from gate_ledger.classify.runners.known import (
-    cpp,
-    dart,
-    dotnet,
-    elixir,
-    general,
-    go,
-    javascript,
-    jvm,
-    php,
-    python,
-    ruby,
-    rust,
-    swift,
-)
+from gate_ledger.classify.runners.known import general, go, javascript, others, python
 
 # Where two runners give a line the same meaning, the earlier one is taken to have printed it.
 RUNNERS = [
@@ -27,15 +13,7 @@ RUNNERS = [
     *python.RUNNERS,
     *go.RUNNERS,
     *javascript.RUNNERS,
-    *rust.RUNNERS,
-    *ruby.RUNNERS,
-    *elixir.RUNNERS,
-    *jvm.RUNNERS,
-    *swift.RUNNERS,
-    *dotnet.RUNNERS,
-    *php.RUNNERS,
-    *dart.RUNNERS,
-    *cpp.RUNNERS,
+    *others.RUNNERS,
     *general.RUNNERS,
     general.COMPILER,
 ]
