@@ -32,6 +32,14 @@ def test_a_block_before_a_call_is_a_check_without_a_rate(log, checks):
     assert check.gate.silent_passes
 
 
+def test_a_hook_that_stops_a_call_only_by_crashing_has_given_no_rejection(log, checks):
+    reason = 'PreToolUse:Edit hook error: [vet.sh]: Failed; blocking because onFailure is "block"'
+    log.call("Edit", {"file_path": "a.py"}, reason, is_error=True)
+    [check] = checks()
+    apply_rules(check)
+    assert (check.gate.name, check.label.decision) == ("hook:PreToolUse:vet", "API_ERROR")
+
+
 def test_other_hooks_count_only_when_they_could_judge_and_did_not_pass(log, checks):
     attach(log, "hook_non_blocking_error", "SessionStart:startup", "SessionStart")
     attach(log, "hook_success", "PostToolUse:Edit", log.edit("a.py"))

@@ -84,12 +84,6 @@ class Answers:
         linked = self._agents_by_call.get(call.tool_use_id) or call.argument("resume")
         return (framing.task_id_of(result) if result else None) or linked or None
 
-    def blocking_hook(self, call: Call) -> str | None:
-        """The command of the PreToolUse hook that stopped the call; "" if it is not named."""
-        result = self._session.results.get(call.tool_use_id)
-        block = framing.hook_block(result) if result else None
-        return block[0] if block else None
-
     def _with_usage(self, answer: Answer, call: Call, result: Result | None) -> Answer:
         """The answer with what the client said of the subagent's time, tokens and model."""
         notices = [*self._late[call.tool_use_id], *self._late[answer.agent_id]]

@@ -87,12 +87,17 @@ def hook_block(result: Result) -> tuple[str, str] | None:
     return (command, reason) if rest.startswith("[") and closed else ("", rest)
 
 
+def hook_crashed(result: Result) -> bool:
+    """Whether that hook broke, and stopped the call only because it is set to fail closed."""
+    return 'blocking because onFailure is "block"' in (result.text or "")
+
+
 def refusal(result: Result) -> Answer | None:
     """The answer to a call that was stopped, by a hook, a person or the client."""
     text, at = result.text or "", result.logged_at
     if block := hook_block(result):
-        crashed = 'blocking because onFailure is "block"' in text
-        return Answer(AnswerState.CANCELLED if crashed else AnswerState.BLOCKED, block[1], at)
+        state = AnswerState.CANCELLED if hook_crashed(result) else AnswerState.BLOCKED
+        return Answer(state, block[1], at)
     if text.startswith(_DENIED):
         said = _FEEDBACK.search(text[:1000])
         feedback = (

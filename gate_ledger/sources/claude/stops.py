@@ -10,7 +10,6 @@ from gate_ledger.records.actions import HookRun, Intervention
 from gate_ledger.records.facts import HookStatus, Kind, Message, Session
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.claude import framing
-from gate_ledger.sources.claude.answers import Answers
 from gate_ledger.sources.claude.hook_outcomes import (
     GUARD_MARK,
     GUARD_PROGRAM,
@@ -46,7 +45,7 @@ def hook_runs_of(session: Session) -> list[HookRun]:
 
 def _records_by_event(session: Session) -> dict[tuple[str, str], list[Message]]:
     events: dict[tuple[str, str], list[Message]] = defaultdict(list)
-    for record in (*_blocked_calls(session, Answers(session)), *session.of_kind(Kind.HOOK)):
+    for record in (*_blocked_calls(session), *session.of_kind(Kind.HOOK)):
         event = (record.name or "").partition(":")[0]  # as in "PostToolUse:Edit"
         if GUARD_MARK in record.text[:300]:  # asking, warning and advising are all interventions
             record = replace(record, status=HookStatus.BLOCKED)
@@ -56,23 +55,22 @@ def _records_by_event(session: Session) -> dict[tuple[str, str], list[Message]]:
     return events
 
 
-def _blocked_calls(session: Session, answers: Answers) -> Iterator[Message]:
+def _blocked_calls(session: Session) -> Iterator[Message]:
     """A block before a call is logged only as that call's result."""
     for call in session.calls:
         result = session.results.get(call.tool_use_id)
-        if result and result.is_error and (command := answers.blocking_hook(call)) is not None:
+        if result and result.is_error and (block := framing.hook_block(result)):
+            command, reason = block
             yield Message(
                 session_id=call.session_id,
                 agent_id=call.agent_id,
                 logged_at=call.logged_at,
                 message_key=call.tool_use_id,
                 kind=Kind.HOOK,
-                text=(answer := answers.to(call)).text,
+                text=reason,
                 name="PreToolUse",
                 ref=call.tool_use_id,
-                status=HookStatus.CRASHED
-                if answer.state is AnswerState.FAILED
-                else HookStatus.BLOCKED,
+                status=HookStatus.CRASHED if framing.hook_crashed(result) else HookStatus.BLOCKED,
                 detail=command,
             )
 
