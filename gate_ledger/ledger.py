@@ -1,18 +1,15 @@
 """The Python front. Every method opens the ledger, does one command's work and closes it."""
 
-import logging
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-import msgspec
 import polars as pl
 
 from gate_ledger import config as configuration
+from gate_ledger import update as steps
 from gate_ledger.config import AnyPath, Config
 from gate_ledger.derive.constraints import THRESHOLD, WINDOW
 from gate_ledger.errors import LedgerError
@@ -23,13 +20,19 @@ from gate_ledger.keeping.text import (
     present_merged,
 )
 from gate_ledger.labelling import person
-from gate_ledger.labelling.consent import Asking, ModelOptions, may_ask
-from gate_ledger.labelling.text import present_dry_run, present_model_pass
+from gate_ledger.labelling.consent import Asking, ModelOptions
+from gate_ledger.labelling.text import present_dry_run
 from gate_ledger.pipeline import derive, extract
 from gate_ledger.pipeline.extract import Sources
-from gate_ledger.questions import checks, discovery, extraction, findings, labels
-from gate_ledger.questions.common.period import Moment, fixed_period
-from gate_ledger.questions.common.scope import Narrowing, Scope, Subject, nothing_matches
+from gate_ledger.questions import checks, discovery, findings, labels
+from gate_ledger.questions.common.period import Moment
+from gate_ledger.questions.common.scope import (
+    Inputs,
+    Narrowing,
+    Subject,
+    nothing_matches,
+    scope_of,
+)
 from gate_ledger.records.vocabulary import Topic
 from gate_ledger.render.page import Section, Text
 from gate_ledger.render.result import Presenter, Result, Tables
@@ -38,29 +41,17 @@ from gate_ledger.report import publishing
 from gate_ledger.store import opening, queries, state
 from gate_ledger.store.database import Database
 
-log = logging.getLogger(__name__)
-
 
 class Ledger:
     """A ledger, by default the one that the command line uses, or a folder of exports."""
 
     def __init__(self, path: AnyPath | None = None, *, config: AnyPath | None = None) -> None:
         self.path = configuration.ledger_path(path)
-        self._summarised = Scope()  # that of the last `stats`
-        self._loaded: Config | LedgerError
-        try:
-            self._loaded = configuration.load_config(config)
-        except LedgerError as mistake:
-            if config and not Path(config).expanduser().is_file():
-                raise
-            self._loaded = mistake
+        self._settings = steps.load_settings(config)
 
     @property
     def _config(self) -> Config:
-        """A mistake in the settings is raised only here, so that logs can be stored first."""
-        if isinstance(self._loaded, LedgerError):
-            raise self._loaded
-        return self._loaded
+        return steps.checked(self._settings)
 
     def __repr__(self) -> str:
         return f"Ledger({str(self.path)!r})"
@@ -85,17 +76,15 @@ class Ledger:
 
     def update(self, source_dir: Sources = None, **asking: Unpack[Asking]) -> Result:
         """Runs every build step, and returns the summary."""
-        with self._extracted(source_dir) as (db, tables):
-            log.info("%s", extraction.what_was_read(tables))
-            derive.derive(db)
-            derive.warn_of_set_aside(db)
-        topics = [Topic.GATE, Topic.DECISION, Topic.ERRORS, Topic.REVIEW]
-        return self._after_asking(topics, asking, self.stats)
+        asked = steps.build(self.path, self._settings, source_dir, asking)
+        if asked and asking.get("dry_run"):
+            return asked
+        return steps.summarise(self.path, self._config, asked).result
 
     def extract(self, source_dir: Sources = None) -> Result:
         """Reads what is new in the logs."""
-        with self._extracted(source_dir) as (_, tables):
-            return Result(tables, extraction.present)
+        with steps.extracted(self.path, self._settings, source_dir) as (_, done, said):
+            return Result({"extracted": steps.as_frame([done])}, _saying(said))
 
     def discover(
         self, source_dir: Sources = None, *, all: bool = False, **asking: Unpack[Asking]
@@ -103,20 +92,19 @@ class Ledger:
         """Lists the gates, and the calls that may be gates too."""
         self.extract(source_dir)
         present = partial(discovery.present, config_file=self._config.user_file, everything=all)
-        answer = partial(self._answer, discovery.discover, present)
-        return self._after_asking([Topic.GATE], asking, answer)
+        return self._after_asking(Topic.GATE, asking, discovery.discover, present)
 
     def classify(self, **asking: Unpack[Asking]) -> Result:
         """Labels each check with its decision."""
         self._apply_config()
-        answer = partial(self._answer, labels.decision_labels, labels.present_decisions)
-        return self._after_asking([Topic.DECISION], asking, answer)
+        return self._after_asking(
+            Topic.DECISION, asking, labels.decision_labels, labels.present_decisions
+        )
 
     def classify_errors(self, **asking: Unpack[Asking]) -> Result:
         """Labels each rejected review with the kind of error that it caught."""
         self._apply_config()
-        answer = partial(self._answer, labels.error_labels, labels.present_errors)
-        return self._after_asking([Topic.ERRORS], asking, answer)
+        return self._after_asking(Topic.ERRORS, asking, labels.error_labels, labels.present_errors)
 
     def label(
         self,
@@ -132,11 +120,12 @@ class Ledger:
             if decision or error_class or not_a_gate:
                 raise LedgerError("Give --fate alone: the other labels are for a whole check.")
             finding_id = person.label_finding(self.path, check_id, fate)
-            analyse = partial(findings.one_finding, finding_id=finding_id)
-            return self._answer(analyse, findings.present_in_full)
+            return self._answer(
+                lambda given: findings.one_finding(given.db, finding_id), findings.present_in_full
+            )
         found = person.label(self.path, check_id, decision, error_class, not_a_gate=not_a_gate)
         present = partial(checks.present_labelled, check_id=found)
-        return self._answer(lambda db: checks.one_check(db, found), present)
+        return self._answer(lambda given: checks.one_check(given.db, found), present)
 
     def stats(
         self, *, by: str | None = None, all: bool = False, **narrowing: Unpack[Narrowing]
@@ -144,25 +133,17 @@ class Ledger:
         """What to do, then what each gate decided and cost. `by` is a way to split the figures."""
         from gate_ledger.questions.stats import tables, text
 
-        scope = self._summarised = self._scope(narrowing)
+        present = partial(text.present, everything=all)
         return self._answer(
-            partial(tables.stats, scope=scope, by=by),
-            partial(text.present, everything=all),
-            text.DRAWERS,
-            filtered=text.SUBJECT if scope.is_narrowed else None,
+            partial(tables.stats, by=by), present, narrowing, text.SUBJECT, text.DRAWERS
         )
 
     def error_analysis(self, *, all: bool = False, **narrowing: Unpack[Narrowing]) -> Result:
         """What kinds of error the reviews caught, where, and what came of them."""
         from gate_ledger.questions.errors import tables, text
 
-        scope = self._scope(narrowing)
-        return self._answer(
-            partial(tables.error_analysis, scope=scope),
-            partial(text.present, everything=all),
-            text.DRAWERS,
-            filtered=text.SUBJECT if scope.is_narrowed else None,
-        )
+        present = partial(text.present, everything=all)
+        return self._answer(tables.error_analysis, present, narrowing, text.SUBJECT, text.DRAWERS)
 
     def checks(
         self,
@@ -179,14 +160,12 @@ class Ledger:
         """Lists checks, newest first; given an id or its start, shows that one in full."""
         if check_id is not None:
             return self._answer(
-                lambda db: checks.one_check(db, checks.check_meant(db, check_id)),
+                lambda given: checks.one_check(given.db, checks.check_meant(given.db, check_id)),
                 checks.present_one,
             )
-        scope = self._scope(narrowing)
-        is_filtered = any([scope.is_narrowed, decision, follow_up, error_class, finding, shipped])
+        is_filtered = any([decision, follow_up, error_class, finding, shipped])
         analyse = partial(
             checks.list_checks,
-            scope=scope,
             decision=decision,
             follow_up=follow_up,
             error_class=error_class,
@@ -194,7 +173,7 @@ class Ledger:
             shipped=shipped,
         )
         present = partial(checks.present_list, limit=None if all else 20)
-        return self._answer(analyse, present, filtered=checks.SUBJECT if is_filtered else None)
+        return self._answer(analyse, present, narrowing, checks.SUBJECT, is_filtered=is_filtered)
 
     def findings(
         self,
@@ -205,12 +184,10 @@ class Ledger:
         **narrowing: Unpack[Narrowing],
     ) -> Result:
         """Lists findings, newest first, with what became of each. `fate` may be "unknown"."""
-        scope = self._scope(narrowing)
-        return self._answer(
-            partial(findings.list_findings, scope=scope, fate=fate, blocking=blocking),
-            partial(findings.present_list, limit=None if all else 20),
-            filtered=findings.SUBJECT if scope.is_narrowed or fate or blocking else None,
-        )
+        analyse = partial(findings.list_findings, fate=fate, blocking=blocking)
+        present = partial(findings.present_list, limit=None if all else 20)
+        is_filtered = bool(fate or blocking)
+        return self._answer(analyse, present, narrowing, findings.SUBJECT, is_filtered=is_filtered)
 
     def checklist(
         self,
@@ -224,15 +201,12 @@ class Ledger:
         from gate_ledger.labelling import model_pass
         from gate_ledger.questions.checklist import tables, text
 
-        scope, options = self._scope(narrowing), ModelOptions(llm, model, dry_run=dry_run)
+        scope, options = scope_of(self.path, narrowing), ModelOptions(llm, model, dry_run=dry_run)
         done = model_pass.run(self.path, self._config, [Topic.CHECKLIST], options, scope)
         if dry_run:
-            requests = pl.DataFrame([msgspec.structs.asdict(row) for row in done])
-            return Result({"requests": requests}, present_dry_run)
+            return Result({"requests": steps.as_frame(done)}, present_dry_run)
         return self._answer(
-            partial(tables.checklist, scope=scope),
-            text.present,
-            filtered=text.SUBJECT if scope.is_narrowed else None,
+            lambda given: tables.checklist(given.db, scope), text.present, narrowing, text.SUBJECT
         )
 
     def report(
@@ -249,7 +223,7 @@ class Ledger:
         text from logs, for sharing.
         """
         return publishing.write(
-            self.path, self._config, self._scope(narrowing), output, format, no_text=no_text
+            self.path, self._config, scope_of(self.path, narrowing), output, format, no_text=no_text
         )
 
     def stability(
@@ -268,13 +242,13 @@ class Ledger:
 
         if outcomes:
             import_outcomes(self.path, outcomes)
-        scope = self._scope(narrowing)
-        return self._answer(
-            lambda db: tables.stability(load_runs(db, scope, task, _listed(by)), _listed(by)),
-            partial(text.present, everything=all),
-            text.DRAWERS,
-            filtered=text.SUBJECT if scope.is_narrowed else None,
-        )
+
+        def analyse(given: Inputs) -> Tables:
+            factors = _listed(by)
+            return tables.stability(load_runs(given.db, given.scope, task, factors), factors)
+
+        present = partial(text.present, everything=all)
+        return self._answer(analyse, present, narrowing, text.SUBJECT, text.DRAWERS)
 
     def compare(
         self,
@@ -295,14 +269,14 @@ class Ledger:
         from gate_ledger.questions.common.runs import load_runs
         from gate_ledger.questions.compare import tables, text
 
-        measured, scope = Metric(metric, lower_is_better), self._scope(narrowing)
+        measured = Metric(metric, lower_is_better)
         contrast = tables.Contrast(a, b, by, at, measured, _listed(strata), min_difference)
-        return self._answer(
-            lambda db: tables.compare(db, scope, load_runs(db, scope, task, [by]), contrast),
-            text.present,
-            text.drawers(measured),
-            filtered=tables.subject(measured) if scope.is_narrowed else None,
-        )
+
+        def analyse(given: Inputs) -> Tables:
+            return tables.compare(given, load_runs(given.db, given.scope, task, [by]), contrast)
+
+        subject = tables.subject(measured)
+        return self._answer(analyse, text.present, narrowing, subject, text.drawers(measured))
 
     def compaction(
         self,
@@ -316,15 +290,11 @@ class Ledger:
         """Whether the agent still uses the terms of its rules after each compaction."""
         from gate_ledger.questions.compaction import tables, text
 
-        scope = self._scope(narrowing)
-        return self._answer(
-            lambda db: tables.compaction(
-                db, scope, self._config, _listed(terms), window, threshold
-            ),
-            partial(text.present, everything=all),
-            text.DRAWERS,
-            filtered=text.SUBJECT if scope.is_narrowed else None,
+        analyse = partial(
+            tables.compaction, terms=_listed(terms), window=window, threshold=threshold
         )
+        present = partial(text.present, everything=all)
+        return self._answer(analyse, present, narrowing, text.SUBJECT, text.DRAWERS)
 
     def sql(self, query: str | None = None) -> pl.DataFrame:
         """Runs a read-only query. With none, lists the public views and their columns."""
@@ -363,7 +333,7 @@ class Ledger:
         with derive.for_questions(self.path) as db:
             tables, shared = chosen(db, project, session, before, source)
         if yes and (ids := tables["sessions"]["session_id"].to_list()):
-            forget(self.path, config, ids, shared, self._scope({}))
+            forget(self.path, config, ids, shared, scope_of(self.path, {}))
         return Result(tables, partial(present_forgotten, done=yes))
 
     def doctor(self, source_dir: Sources = None) -> Result:
@@ -373,37 +343,10 @@ class Ledger:
         opening.refuse_folder(self.path)
         return Result(doctor(self.path, self._config, source_dir), present_doctor)
 
-    @contextmanager
-    def _extracted(self, source_dir: Sources) -> Iterator[tuple[Database, Tables]]:
-        """The ledger, still open for writing, with what is new in the logs stored."""
-        opening.refuse_folder(self.path)
-        config = None if isinstance(self._loaded, LedgerError) else self._loaded
-        waiting = "" if config else " and ".join(extract.left_for_later(source_dir))
-        is_required = not (waiting or opening.exists(self.path))
-        files = extract.logs_in(source_dir, config, required=is_required)
-        mistake = None
-        with opening.writing(self.path) as db:
-            try:
-                derive.prepare(db, self._config)
-            except LedgerError as error:  # logs expire, so they cannot wait for it to be mended
-                mistake = error
-                derive.prepare(db)
-            done = extract.extract(db, files)
-            if mistake:
-                rest = f", but those of {waiting} wait until this is mended" if waiting else ""
-                raise LedgerError(f"{mistake}\nThe logs are stored all the same{rest}.")
-            yield db, {"extracted": pl.DataFrame([msgspec.structs.asdict(done)])}
-
     def _report_text(self, format: str, no_text: bool, **narrowing: Unpack[Narrowing]) -> str:
         return publishing.render(
-            self.path, self._config, self._scope(narrowing), format, no_text=no_text
+            self.path, self._config, scope_of(self.path, narrowing), format, no_text=no_text
         ).decode()
-
-    def _refresh_report(self, stats: Result, printed: str | None, asking: Asking) -> Path:
-        """After `stats` of the whole ledger, whose scope still holds the checks that it fetched."""
-        return publishing.refresh(
-            self.path, self._config, self._summarised, stats.tables, printed, asking
-        )
 
     def _apply_config(self) -> None:
         with opening.reading(self.path):  # there must be a ledger already
@@ -411,52 +354,40 @@ class Ledger:
         with opening.writing(self.path) as db:
             derive.prepare(db, self._config)
 
-    def _scope(self, narrowing: Narrowing) -> Scope:
-        is_default = self.path == configuration.ledger_path(None)
-        scope = Scope(**narrowing, ledger=None if is_default else self.path)
-        since, until = fixed_period(scope.since, scope.until)
-        return replace(scope, since=since, until=until)
-
     def _answer(
         self,
-        analyse: Callable[[Database], Tables],
+        analyse: Callable[[Inputs], Tables],
         present: Presenter,
+        narrowing: Narrowing | None = None,
+        subject: Subject | None = None,
         drawers: Drawers | None = None,
         *,
-        filtered: Subject | None = None,
+        is_filtered: bool = False,
     ) -> Result:
-        """`filtered` is what filters were applied to. If they leave none, the result says so."""
-        if isinstance(self._loaded, LedgerError):  # the gates may not be the ones that are meant
-            raise self._loaded
+        """If the narrowing or further filters leave none of the `subject`, the result says so."""
+        scope, config = scope_of(self.path, narrowing or {}), self._config
         with derive.for_questions(self.path) as db:
-            tables = analyse(db)
-            if filtered and not filtered.count(tables):
-                notice = [Section("", [Text(nothing_matches(db, filtered.plural))])]
-                return Result(tables, lambda _: notice, drawers)
+            tables = analyse(Inputs(db, scope, config))
+            if subject and (is_filtered or scope.is_narrowed) and not subject.count(tables):
+                present = _saying(nothing_matches(db, subject.plural))
             return Result(tables, present, drawers)
 
     def _after_asking(
-        self, topics: list[Topic], asking: Asking, answer: Callable[[], Result]
+        self,
+        topic: Topic,
+        asking: Asking,
+        analyse: Callable[[Database], Tables],
+        present: Presenter,
     ) -> Result:
         """The answer after a model pass, if there is consent to one; or else the dry run."""
-        options = ModelOptions(**asking)
-        if not (options.dry_run or may_ask(self._config, options.llm)):
-            if options.model and not options.llm:
-                log.warning("No model was asked: --model needs --llm.")
-            return answer()
-        from gate_ledger.labelling import changes, model_pass  # slow, and seldom wanted
+        asked = steps.ask_model(self.path, self._config, [topic], asking)
+        if asked and asking.get("dry_run"):
+            return asked
+        return self._answer(lambda given: analyse(given.db), present)._after(asked)
 
-        before = changes.labels_in(self.path)
-        done = model_pass.run(self.path, self._config, topics, options)
-        rows = pl.DataFrame([msgspec.structs.asdict(row) for row in done])
-        if options.dry_run:
-            return Result({"requests": rows}, present_dry_run)
-        if not done:
-            return answer()
-        with derive.current(self.path) as db:
-            tables = {"model_pass": rows, "self_disagreement": labels.self_disagreement(db)}
-        tables["model_changes"] = changes.changes(before, changes.labels_in(self.path))
-        return answer()._after(Result(tables, present_model_pass))
+
+def _saying(sentence: str) -> Presenter:
+    return lambda _: [Section("", [Text(sentence)])]
 
 
 def _listed(names: str | Sequence[str] | None) -> list[str]:

@@ -5,9 +5,10 @@ import re
 from pathlib import Path
 
 from gate_ledger import Ledger
+from gate_ledger.config import load_config
 from gate_ledger.demo.writer import Transcript
 from gate_ledger.pipeline import derive
-from gate_ledger.questions.common.scope import Scope
+from gate_ledger.questions.common.scope import Inputs, Scope
 from gate_ledger.sources import files, registry
 from tests.steps import APPROVAL, REJECTION, review
 
@@ -48,7 +49,7 @@ def test_the_question_gives_its_rates(ledger_of):
     for report in (REJECTION, APPROVAL):
         review(log, report)
     with derive.current(ledger_of(log).path) as db:
-        tables = defined["by_round"](db, Scope())
+        tables = defined["by_round"](Inputs(db, Scope(), load_config(None)))
     assert tables["rounds"]["round", "rate"].rows() == [(1, 0), (2, 1)]
     assert defined["present"](tables)[0].blocks
     assert defined["REPORT"].cards[0].answer(tables).sentence.endswith("one round; so far 1.")

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gate_ledger.cli.options import (
@@ -19,13 +20,12 @@ from gate_ledger.cli.options import (
     open_ledger,
     print_result,
 )
-from gate_ledger.config import ledger_path
+from gate_ledger.config import ledger_path, load_config
 from gate_ledger.shell.quoting import command_line
 
 if TYPE_CHECKING:
     from gate_ledger.labelling.consent import Asking
-    from gate_ledger.ledger import Ledger
-    from gate_ledger.render.result import Result
+    from gate_ledger.update import Summary
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,8 @@ def update(
     config: ConfigFile = None,
 ) -> None:
     """Read new logs, show the summary and write the report."""
-    from gate_ledger.report.freshness import report_beside, unchanged_summary
+    from gate_ledger import update as steps
+    from gate_ledger.store.reports import report_beside
 
     asking: Asking = {
         "llm": llm,
@@ -51,15 +52,20 @@ def update(
         "votes": votes,
         "dry_run": dry_run,
     }
-    if form is Format.TABLE and (summary := unchanged_summary(ledger, config, source_dir, asking)):
+    path, settings = ledger_path(ledger), steps.load_settings(config)
+    if form is Format.TABLE and (
+        last := steps.unchanged_summary(path, settings, source_dir, asking)
+    ):
         log.info("Nothing new in the logs.")
-        print(f"{summary}\nReport: {report_beside(ledger_path(ledger))}")
+        print(f"{last}\nReport: {report_beside(path)}")
         return
-    opened = open_ledger(ledger, config)
-    result = opened.update(source_dir, **asking)
-    printed = print_result(result, form)
-    if not dry_run:
-        _write_report(opened, result, form, printed if form is Format.TABLE else None, asking)
+    asked = steps.build(path, settings, source_dir, asking)
+    if asked and dry_run:
+        print_result(asked, form)
+        return
+    summary = steps.summarise(path, steps.checked(settings), asked)
+    printed = print_result(summary.result, form)
+    _write_report(path, summary, form, printed if form is Format.TABLE else None, asking)
 
 
 def demo(
@@ -67,21 +73,24 @@ def demo(
 ) -> None:
     """Try it on synthetic logs, in a ledger of its own."""
     from gate_ledger.ledger import Ledger
+    from gate_ledger.update import summarise
 
     built = Ledger.demo(ledger, config=config)
-    result = built.stats()
-    print_result(result, form)
-    _write_report(built, result, form, printed=None, asking={})
+    summary = summarise(built.path, load_config(config))
+    print_result(summary.result, form)
+    _write_report(built.path, summary, form, printed=None, asking={})
     log.info("\nThese logs are synthetic. To see more of them, try:")
     for command in ("error-analysis", "stability", "compare --by model", "compaction"):
         log.info("   gate-ledger %s --ledger %s", command, command_line([str(built.path)]))
 
 
 def _write_report(
-    ledger: "Ledger", stats: "Result", form: Format, printed: str | None, asking: "Asking"
+    ledger: Path, summary: "Summary", form: Format, printed: str | None, asking: "Asking"
 ) -> None:
+    from gate_ledger.update import refresh_report
+
     sys.stdout.flush()  # the summary can be read meanwhile
-    path = ledger._refresh_report(stats, printed, asking)
+    path = refresh_report(ledger, summary, printed, asking)
     if form is Format.TABLE:
         print(f"\nReport: {path}", flush=True)
     else:

@@ -1,6 +1,10 @@
-"""The one shape of every rate: its grouping columns, then count, total, rate, low and high."""
+"""Rates and their intervals.
+
+A table of rates has one shape: its grouping columns, then count, total, rate, low and high.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import sqrt
 
 import polars as pl
@@ -45,12 +49,37 @@ def _with_intervals(tallies: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
     return table.sort(by, nulls_last=True) if by else table
 
 
+@dataclass(frozen=True)
+class Share:
+    """A count and its total in each session.
+
+    Every session has one vote, which is its own share. The narrower intervals of `rate` depend on
+    how alike sessions look, so there one more unknown could tip a gate into being dropped.
+    """
+
+    sessions: Sequence[tuple[int, int]] = ()
+
+    @property
+    def count(self) -> int:
+        return sum(count for count, _ in self.sessions)
+
+    @property
+    def total(self) -> int:
+        return sum(total for _, total in self.sessions)
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The 95% interval."""
+        votes = [count / total for count, total in self.sessions if total]
+        return _wilson(sum(votes) / len(votes), len(votes)) if votes else (0.0, 1.0)
+
+
 def interval(counts: Sequence[int], totals: Sequence[int]) -> tuple[float, float]:
     """Wilson's 95% interval, on the effective size of these sessions' tallies."""
-    return wilson(sum(counts) / sum(totals), effective_size(counts, totals))
+    return _wilson(sum(counts) / sum(totals), effective_size(counts, totals))
 
 
-def wilson(p: float, n: float) -> tuple[float, float]:
+def _wilson(p: float, n: float) -> tuple[float, float]:
     centre = p + Z**2 / (2 * n)
     half = Z * sqrt(p * (1 - p) / n + Z**2 / (4 * n**2))
     scale = 1 + Z**2 / n

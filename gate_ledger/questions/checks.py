@@ -7,7 +7,7 @@ import polars as pl
 
 from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.masking.masks import head_and_tail
-from gate_ledger.questions.common.scope import Scope, Subject, require
+from gate_ledger.questions.common.scope import Inputs, Subject, require
 from gate_ledger.questions.findings import present_in_full, resolve_finding
 from gate_ledger.records.vocabulary import Decision, ErrorClass, FollowUp
 from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, cut, left, wrapped
@@ -39,8 +39,7 @@ FAILED = "failed"  # the plain name that --decision takes for API_ERROR
 
 
 def list_checks(
-    db: Database,
-    scope: Scope,
+    given: Inputs,
     *,
     decision: str | None = None,
     follow_up: str | None = None,
@@ -58,7 +57,7 @@ def list_checks(
     )
     if decision and decision.lower() == FAILED:
         decision = Decision.API_ERROR
-    checks = scope.checks(db)
+    checks = given.checks
     for column, words, value in (
         ("decision", Decision, decision and decision.upper()),
         ("follow_up", FollowUp, follow_up and follow_up.lower()),
@@ -68,9 +67,9 @@ def list_checks(
             require(value, [word.value for word in words], column.replace("_", " "))
             checks = checks.filter(pl.col(column) == value)
     if finding:
-        checks = checks.filter(pl.col("check_id").is_in(db.column(_WITH_FINDING, finding)))
+        checks = checks.filter(pl.col("check_id").is_in(given.db.column(_WITH_FINDING, finding)))
     if shipped:
-        shipments = db.frame(
+        shipments = given.db.frame(
             "select check_id, action, shipped_at, command from _internal.shipments"
         )
         return {

@@ -3,7 +3,7 @@
 import polars as pl
 
 from gate_ledger.errors import LedgerError, refuse_blank
-from gate_ledger.questions.common.scope import Scope, Subject, require
+from gate_ledger.questions.common.scope import Inputs, Subject, require
 from gate_ledger.records.vocabulary import Fate
 from gate_ledger.render.page import Section, Table, Text, cut, left, wrapped
 from gate_ledger.render.result import Tables
@@ -21,16 +21,16 @@ _WITH_ID = """
 """
 
 
-def list_findings(db: Database, scope: Scope, fate: str | None, blocking: bool) -> Tables:
+def list_findings(given: Inputs, fate: str | None, blocking: bool) -> Tables:
     """The newest check's first, and each check's in the reviewer's order."""
     refuse_blank({"--fate": fate})
-    findings = db.frame("select * exclude (session_id, gist) from _internal.findings")
+    findings = given.db.frame("select * exclude (session_id, gist) from _internal.findings")
     if fate:
         require(fate.lower(), [*(known.value for known in Fate), UNKNOWN], "fate")
         findings = findings.filter(pl.col("fate").fill_null(UNKNOWN) == fate.lower())
     if blocking:
         findings = findings.filter("blocking")
-    listed = findings.join(scope.checks(db).select(_OF_THE_CHECK), on="check_id")
+    listed = findings.join(given.checks.select(_OF_THE_CHECK), on="check_id")
     order = ["checked_at", "check_id", "position"]
     return {"findings": listed.sort(order, descending=[True, True, False]).drop("position")}
 

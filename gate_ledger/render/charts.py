@@ -123,20 +123,21 @@ def rate_chart(
 
 
 def trend_chart(table: pl.DataFrame) -> Spec:
-    """A rate by month, as a line for each kind of gate."""
-    rows = [_described(row, grouping(table)) for row in table.to_dicts()]
-    months = _every_month(table["month"].to_list())
+    """A line for each value of the first grouping column, over the months in the second."""
+    series, month = grouping(table)
+    rows = [_described(row, [series, month]) for row in table.to_dicts()]
+    months = _every_month(table[month].to_list())
     axis = {"labelAngle": 0, "labelPadding": 12, "title": None}
     y = {"type": "quantitative", "scale": {"domain": [0, 1]}, "axis": _PERCENT}
     shared = {
         "x": {
-            "field": "month",
+            "field": month,
             "type": "ordinal",
             "scale": {"domain": months, "paddingInner": 0.7, "paddingOuter": 0.35},
             "axis": axis,
         },
-        "xOffset": {"field": "kind", "type": "nominal"},
-        "color": _colour(table, "kind", COLOURS["kind"], legend=True),
+        "xOffset": {"field": series, "type": "nominal"},
+        "color": _colour(table, series, COLOURS[series], legend=True),
         "tooltip": _tooltip(table),
     }
     band = {"type": "rule", "strokeWidth": 6, "opacity": 0.3}

@@ -36,8 +36,10 @@ class Result:
     def _sections(self) -> list[Section]:
         return self._present(self.tables)
 
-    def _after(self, first: "Result") -> "Result":
+    def _after(self, first: "Result | None") -> "Result":
         """Both results as one, which shows `first` before this."""
+        if first is None:
+            return self
         return Result(
             self.tables | first.tables,
             lambda tables: first._sections + self._present(tables),

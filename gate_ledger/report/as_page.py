@@ -5,11 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from gate_ledger.questions.common.links import Link
-from gate_ledger.questions.common.scope import Scope
+from gate_ledger.questions.common.scope import Inputs
 from gate_ledger.render import html
 from gate_ledger.report import listing, long_texts, words
 from gate_ledger.report.overview import Overview
-from gate_ledger.store.database import Database
 
 _PAGE = Path(__file__).with_name("page")
 _SCRIPTS = ["elements.js", "data.js", "lists.js", "check.js", "views.js"]
@@ -18,22 +17,22 @@ _LISTS = "the lists of checks and findings"
 _SPARE_BYTES = 10_000  # for the notes on what was left out
 
 
-def written(db: Database, scope: Scope, overview: Overview) -> bytes:
+def written(given: Inputs, overview: Overview) -> bytes:
     if not overview.tops:
         return _page(overview, [])
-    whole = overview.parts.attempt(_LISTS, lambda: _with_lists(db, scope, overview))
+    whole = overview.parts.attempt(_LISTS, lambda: _with_lists(given, overview))
     return whole or _page(overview, [])
 
 
-def _with_lists(db: Database, scope: Scope, overview: Overview) -> bytes:
+def _with_lists(given: Inputs, overview: Overview) -> bytes:
     scripts = [(_PAGE / name).read_text(encoding="utf-8") for name in _SCRIPTS]
-    with db.second_connection() as other, ThreadPoolExecutor(1) as thread:
+    with given.db.second_connection() as other, ThreadPoolExecutor(1) as thread:
         fetching = thread.submit(listing.evidence_and_sizes, other)
         page, sizes = _page(overview, scripts), fetching.result()
     subsets = (subset for link in _links(overview) for subset in link.subsets)
     room = long_texts.MOST_MEGABYTES * 10**6 - _SPARE_BYTES - len(page)
-    listed = listing.listing(db, scope, sizes, _scored_gates(overview))
-    data = listing.as_json(db, listed, subsets, overview.has_text, room)
+    listed = listing.listing(given, sizes, _scored_gates(overview))
+    data = listing.as_json(given.db, listed, subsets, overview.has_text, room)
     return page.replace(_DATA, _DATA + data, 1)
 
 
@@ -49,7 +48,7 @@ def _page(overview: Overview, scripts: list[str]) -> bytes:
 
 def _scored_gates(overview: Overview) -> set[str]:
     return {
-        entry.score.record.gate
+        entry.score.figures.gate
         for top in overview.tops
         for entries in top.scorecard.values()
         for entry in entries

@@ -8,7 +8,7 @@ import polars as pl
 
 from gate_ledger.questions.common.fates import weigh_disputes
 from gate_ledger.questions.common.links import Subset
-from gate_ledger.questions.common.scope import NEVER_JUDGES, Scope
+from gate_ledger.questions.common.scope import NEVER_JUDGES, Inputs
 from gate_ledger.render.wording import counted
 from gate_ledger.report import long_texts
 from gate_ledger.store.database import Database
@@ -38,14 +38,14 @@ def evidence_and_sizes(db: Database) -> pl.DataFrame:
     """)
 
 
-def listing(db: Database, scope: Scope, sizes: pl.DataFrame, scored: Iterable[str]) -> Listing:
+def listing(given: Inputs, sizes: pl.DataFrame, scored: Iterable[str]) -> Listing:
     """A hook that never blocks is listed only if it is among the `scored` gates."""
-    checks = scope.checks(db)
+    checks = given.checks
     listed = checks.filter(~NEVER_JUDGES | pl.col("gate").is_in(list(scored))).reverse()
-    for more in (sizes, db.frame(_SHIPMENTS)):
+    for more in (sizes, given.db.frame(_SHIPMENTS)):
         listed = listed.join(more, on="check_id", how="left", maintain_order="left")
     listed = listed.with_row_index("check")
-    findings = listed.select("check", "check_id").join(scope.findings(db), on="check_id")
+    findings = listed.select("check", "check_id").join(given.findings, on="check_id")
     findings = findings.sort("check", "position").with_columns(
         pl.col("finding_id").str.split("-").list.last(),
         place=pl.when(pl.col("file").is_not_null()).then(

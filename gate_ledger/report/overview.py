@@ -8,10 +8,9 @@ from functools import partial
 from importlib import import_module
 
 from gate_ledger import questions
-from gate_ledger.config import Config
-from gate_ledger.questions.common.cards import Answer, Card, Inputs, Missing, ReportPart
+from gate_ledger.questions.common.cards import Answer, Card, Missing, ReportPart
 from gate_ledger.questions.common.parts import Parts
-from gate_ledger.questions.common.scope import Narrowing, Scope, nothing_matches
+from gate_ledger.questions.common.scope import Inputs, Narrowing, Scope, nothing_matches
 from gate_ledger.questions.stats.cards import REPORT as STATS
 from gate_ledger.questions.stats.text import NO_CHECKS
 from gate_ledger.render.result import Tables
@@ -39,30 +38,28 @@ def report_parts() -> list[ReportPart]:
     return [module.REPORT for module in modules if hasattr(module, "REPORT")]
 
 
-def overview(
-    db: Database, scope: Scope, config: Config, has_text: bool, summary: Tables | None = None
-) -> Overview:
+def overview(given: Inputs, has_text: bool, summary: Tables | None = None) -> Overview:
     """All that the report shows. `summary` is the tables of `stats`, if the caller has them.
 
     Without text, it shows only figures, ids of checks, and the names of gates and models.
     """
+    db, scope = given.db, given.scope
     named = scope if has_text else replace(scope, project=scope.project and "PROJECT", ledger=None)
     notices = _notices(db, named, has_text)
-    if scope.checks(db).is_empty():
+    if given.checks.is_empty():
         nothing = nothing_matches(db) if scope.is_narrowed else NO_CHECKS
         return Overview(named, has_text, [*notices, nothing])
-    given = Inputs(db, scope, config)
     summary = summary or STATS.tables(given)
     parts = Parts(summary)
     others = [part for part in report_parts() if part is not STATS]
     tables = {STATS: summary} | _tables_of(others, given, parts)
     cards = _cards(tables, has_text, parts)
-    found = parts.attempt("scorecard", lambda: tops(db, scope, by_repository=has_text))
+    found = parts.attempt("scorecard", lambda: tops(given, by_repository=has_text))
     return Overview(
         named,
         has_text,
         notices,
-        found or [bare_top(scope.checks(db))],
+        found or [bare_top(given.checks)],
         summary,
         answers=[(card, answer) for card, answer in cards if isinstance(answer, Answer)],
         missing=[(card, answer) for card, answer in cards if isinstance(answer, Missing)],

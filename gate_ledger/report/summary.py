@@ -6,17 +6,16 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from gate_ledger.estimates.rates import wilson
 from gate_ledger.questions.advice.rules import MOST, Advice
 from gate_ledger.questions.advice.scorecard import Score, scores, scores_by
-from gate_ledger.questions.advice.suggestions import Action, Leads, chosen_actions, leads
+from gate_ledger.questions.advice.suggestions import Leads, Suggestion, leads, suggestions
 from gate_ledger.questions.common.cards import FEWEST
 from gate_ledger.questions.common.links import CHECKS, FINDINGS, MISSES, Link, Subset
-from gate_ledger.questions.common.scope import IS_BLOCKED, IS_FAILED, NEVER_JUDGES, Scope
+from gate_ledger.questions.common.scope import IS_BLOCKED, IS_FAILED, NEVER_JUDGES, Inputs
+from gate_ledger.questions.stats.tables import SPAN
 from gate_ledger.questions.stats.text import headline
 from gate_ledger.records.vocabulary import Decision, Fate
 from gate_ledger.render.wording import counted
-from gate_ledger.store.database import Database
 
 MOST_REPOSITORIES = 50
 _OF_A_TOP = ["repository", "check_id", "session_id", "source", "checked_at", "never_judges"]
@@ -53,7 +52,7 @@ class Top:
     grounds: str
     headline: str
     checks: Link
-    actions: list[tuple[Action, Link]]
+    actions: list[tuple[Suggestion, Link]]
     scorecard: dict[str, list[Entry]]  # by heading
     about_reviews: str
     most_refused: Entry | None
@@ -65,13 +64,13 @@ class Top:
             yield from (figure.link for one in entries for figure in (*one.figures, *one.fates))
 
 
-def tops(db: Database, scope: Scope, by_repository: bool) -> list[Top]:
+def tops(given: Inputs, by_repository: bool) -> list[Top]:
     """The top for all the checks, and then one for each of the busiest repositories."""
-    checks, known = scope.checks(db), scope.once(leads, db)
-    found = [_top(None, checks, scope.once(scores, db), known)]
+    checks, known = given.checks, given.once(leads)
+    found = [_top(None, checks, given.once(scores), known)]
     names = _busiest(checks)
     if by_repository and len(names) > 1:
-        scored = scores_by(pl.col("repository").fill_null(""), db, scope)
+        scored = scores_by(pl.col("repository").fill_null(""), given)
         parts = checks.select(_OF_A_TOP).partition_by("repository", as_dict=True)
         found += [_top(name, parts[name,], scored[name], known) for name in names]
     return found
@@ -85,7 +84,7 @@ def _busiest(checks: pl.DataFrame) -> list[str]:
 
 def _top(repository: str | None, checks: pl.DataFrame, scored: list[Score], known: Leads) -> Top:
     place = {"repository": repository} if repository else {}
-    actions = chosen_actions(known, checks, scored)
+    actions = suggestions(known, checks, scored)
     scorecard = _scorecard(scored, place)
     return Top(
         repository,
@@ -108,16 +107,10 @@ def bare_top(checks: pl.DataFrame) -> Top:
 
 
 def _headline(checks: pl.DataFrame) -> str:
-    coverage = {
-        "checks": checks.height - checks["never_judges"].sum(),
-        "sessions": checks["session_id"].n_unique(),
-        "first_at": checks["checked_at"].min(),
-        "last_at": checks["checked_at"].max(),
-    }
-    return headline(coverage)
+    return headline(checks.select(**SPAN).row(0, named=True))
 
 
-def _verdict(scored: list[Score], actions: list[Action]) -> tuple[str, str]:
+def _verdict(scored: list[Score], actions: list[Suggestion]) -> tuple[str, str]:
     """The answer in a few words, and the counts on which it rests."""
     advice = Counter(score.advice for score in scored)
     has_shipped = any(action.shipped for action in actions)
@@ -139,7 +132,7 @@ def _verdict(scored: list[Score], actions: list[Action]) -> tuple[str, str]:
 
 
 def _about_reviews(scored: list[Score]) -> str:
-    advice = {score.advice for score in scored if score.record.is_review}
+    advice = {score.advice for score in scored if score.figures.is_review}
     is_faulted = Advice.FIX in advice or Advice.DROP in advice
     return "" if is_faulted else "The evidence does not show that any should be fixed or dropped."
 
@@ -148,15 +141,14 @@ def _most_refused(reviews: list[Entry]) -> Entry | None:
     """The review to read first, if most of its findings with a known fate came to nothing."""
 
     def surely_refused(entry: Entry) -> float:
-        gate = entry.score.record
-        known = gate.findings - gate.unknown_fates
-        is_most = known >= FEWEST and gate.refused > MOST * known
-        return wilson(gate.refused / known, known)[0] if is_most else 0
+        refusals = entry.score.figures.evidence.refusals
+        is_most = refusals.total >= FEWEST and refusals.count > MOST * refusals.total
+        return refusals.bounds[0] if is_most else 0
 
     return max(filter(surely_refused, reviews), key=surely_refused, default=None)
 
 
-def _behind(action: Action) -> Link:
+def _behind(action: Suggestion) -> Link:
     if action.shipped:
         return CHECKS.only(_SHIPPED)
     if action.check_ids:
@@ -173,13 +165,13 @@ def _scorecard(scored: list[Score], place: dict[str, str]) -> dict[str, list[Ent
     groups: dict[str, list[Entry]] = {title: [] for title in (_TO_ACT_ON, *_GROUPS.values())}
     for score in scored:
         is_to_act_on = score.advice in (Advice.FIX, Advice.DROP)
-        title = _TO_ACT_ON if is_to_act_on else _GROUPS[score.record.kind]
+        title = _TO_ACT_ON if is_to_act_on else _GROUPS[score.figures.kind]
         groups[title].append(_entry(score, place))
     return {title: entries for title, entries in groups.items() if entries}
 
 
 def _entry(score: Score, place: dict[str, str]) -> Entry:
-    gate = score.record
+    gate = score.figures
     checks, findings = (link.where(**place, gate=gate.gate) for link in (CHECKS, FINDINGS))
     figures = [
         Figure(gate.checks, _noun(gate.checks, "check"), checks),

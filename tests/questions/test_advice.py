@@ -6,7 +6,7 @@ from random import Random
 import polars as pl
 import pytest
 
-from gate_ledger.questions.advice.evidence import records_by
+from gate_ledger.questions.advice.evidence import figures_by
 from gate_ledger.questions.advice.rules import ADVICE, advise
 
 SEEN = {"fixed": 0.5, "disputed": 0.4}  # how often a fate shows in the logs
@@ -54,7 +54,7 @@ class Histories:
         )
         schema = {"check_id": str, "blocking": bool, "fate": str, "fault_id": str}
         findings = pl.DataFrame(self.findings, schema, orient="row")
-        gates = records_by(pl.lit("all"), checks, findings)["all"]
+        gates = figures_by(pl.lit("all"), checks, findings)["all"]
         grounds = advise({gate.gate: gate.evidence for gate in gates})
         return {gate: ADVICE[ground] for gate, ground in grounds.items()}
 

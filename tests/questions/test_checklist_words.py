@@ -20,4 +20,8 @@ def test_the_persons_words_are_for_a_model_only(tmp_path):
         ]
         return checklist(db, Scope())
 
-    assert ledger._answer(ask, lambda tables: []).tables["checklist"].is_empty()
+    assert (
+        ledger._answer(lambda given: ask(given.db), lambda tables: [])
+        .tables["checklist"]
+        .is_empty()
+    )

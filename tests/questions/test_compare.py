@@ -3,6 +3,9 @@
 from datetime import datetime
 from pathlib import Path
 
+import pytest
+
+from gate_ledger import LedgerError
 from gate_ledger.demo.writer import Transcript
 from tests.steps import APPROVAL, review, run_tests
 
@@ -46,3 +49,26 @@ def test_a_period_takes_its_checks_from_sessions_that_began_before_it(ledger_of)
     review(log, APPROVAL)
     compared = ledger_of(log).compare(by="model", metric="first-pass", since="2026-04-01")
     assert compared.tables["levels"]["total"].to_list() == [1]
+
+
+def test_a_factor_named_like_a_column_of_the_result_is_refused(ledger_of):
+    ledger = ledger_of(*(run_of(f"s{n}", "Parse dates", True, "a") for n in range(4)))
+
+    def give(*names):
+        lines = [f"s{n},dates,pass" + f",level{n % 2}" * len(names) for n in range(4)]
+        header = ",".join(["session_id,task,outcome", *names])
+        Path("outcomes.csv").write_text("\n".join([header, *lines]))
+        return ledger.stability(outcomes="outcomes.csv", by=names[0]).tables
+
+    tables = give("team")
+    of_stability = {*tables["groups"].columns, *tables["regimes"].columns}
+    of_stability -= {"task", "team", "length", "tangle"}  # which runs have already
+    give("team", "mean", *of_stability)
+    for name in of_stability:
+        with pytest.raises(LedgerError, match=f"my_{name},"):
+            ledger.stability(by=name)
+    for metric in ("pass-rate", "steps"):
+        for name in ledger.compare(by="team", metric=metric).tables["levels"].columns[1:]:
+            with pytest.raises(LedgerError, match=f"my_{name},"):
+                ledger.compare(by=name, metric=metric)
+    assert ledger.compare(by="paths", strata="count").tables["levels"].height == 2

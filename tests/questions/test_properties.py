@@ -12,10 +12,11 @@ import polars as pl
 import pytest
 
 from gate_ledger import Ledger, LedgerError
+from gate_ledger.estimates.rates import Share
 from gate_ledger.pipeline import derive
-from gate_ledger.questions.advice.evidence import records_by
+from gate_ledger.questions.advice.evidence import figures_by
 from gate_ledger.questions.advice.reasons import reason
-from gate_ledger.questions.advice.rules import Share, advise
+from gate_ledger.questions.advice.rules import advise
 from gate_ledger.questions.common.scope import Scope
 from gate_ledger.render import markdown, wording
 from gate_ledger.render.data import as_json
@@ -128,11 +129,14 @@ def assert_odd_numbers_give_an_answer_or_an_error(ledger):
 def assert_shares_hold_for_any_mix_of_columns(ledger, chance):
     """Even for mixes that no rule gives today, such as a slow failed hook that has findings."""
     with derive.current(ledger.path) as db:
-        checks, findings = Scope().checks(db), Scope().findings(db)
+        checks, findings = (
+            Scope().checks(db),
+            db.frame("select * exclude (session_id) from _internal.findings"),
+        )
     mixed = ["decision", "judge", "minutes", "follow_up", "rule", "silent_passes", "gate_type"]
     for _ in range(3 * len(PROJECTS)):
         rows = checks.with_columns(pl.col(n).shuffle(chance.getrandbits(32)) for n in mixed)
-        parts = records_by(pl.col("month").fill_null(""), rows, findings)
+        parts = figures_by(pl.col("month").fill_null(""), rows, findings)
         for gates in parts.values():
             grounds = advise({gate.gate: gate.evidence for gate in gates})
             for gate in gates:

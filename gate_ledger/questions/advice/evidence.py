@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from gate_ledger.questions.advice.rules import SLOW_SECONDS, Evidence, Share
+from gate_ledger.estimates.rates import Share
+from gate_ledger.questions.advice.rules import SLOW_SECONDS, Evidence
 from gate_ledger.questions.common.scope import (
+    HAS_GAPS,
     IS_APPROVED,
     IS_BLOCKED,
     IS_DECIDED,
@@ -25,18 +27,22 @@ _INSURANCE = [GateType.TEST.value, GateType.CI.value, GateType.SECURITY.value]
 
 _IS_PERSON = pl.col("judge") == Judge.HUMAN.value
 _IS_LATE = pl.col("gate_type").is_in([str(kind) for kind in LATE])
-# Release 0.1.0 exported no fates and no revisers, and took many an answer for silence.
-_IS_OLD = pl.col("is_from_old_export")
 _RAN = pl.col("decision") != Decision.NO_VERDICT.value
 _HAS_JUDGED = _RAN & ~IS_FAILED  # though what it said may be unknown
 # A person's time is no cost of the gate.
 _MINUTES = pl.when(~_IS_PERSON).then(pl.col("minutes").clip(upper_bound=LONGEST_MINUTES))
+# Of one gate's checks, wherever they are shown.
+TOTALS = {
+    "kind": pl.col("kind").mode().min(),
+    "checks": pl.len(),
+    "blocked": IS_BLOCKED.sum(),
+    "failed": IS_FAILED.sum(),
+    "never_judges": NEVER_JUDGES.all(),
+}
 
 
 @dataclass(frozen=True)
-class Record:
-    """One gate's figures."""
-
+class GateFigures:
     gate: str
     kind: str
     is_person: bool
@@ -54,7 +60,6 @@ class Record:
     findings: int
     fixed: int
     disputed: int
-    refused: int  # disputed or ignored
     unknown_fates: int
     fixed_only_here: int
     blocking: int  # findings
@@ -71,16 +76,16 @@ class Record:
     evidence: Evidence
 
 
-def records_by(
+def figures_by(
     part: pl.Expr, checks: pl.DataFrame, findings: pl.DataFrame
-) -> dict[str, list[Record]]:
-    """A record for each gate in each part of these checks, which are in the order of time."""
+) -> dict[str, list[GateFigures]]:
+    """The figures of each gate in each part of these checks, which are in the order of time."""
     marked = _with_findings(checks.with_columns(part=part), findings)
     evidence = _evidence(marked)
     found = defaultdict(list)
     for row in _figures(marked).to_dicts():
         name = row.pop("part")
-        found[name].append(Record(**row, evidence=evidence[name, row["gate"]]))
+        found[name].append(GateFigures(**row, evidence=evidence[name, row["gate"]]))
     return found
 
 
@@ -118,23 +123,19 @@ def _figures(checks: pl.DataFrame) -> pl.DataFrame:
     is_bypassed = pl.col("rule").eq_missing("bypassed")
     return checks.group_by(_GATE, maintain_order=True).agg(
         pl.col("findings", "fixed", "disputed", "unknown_fates", "fixed_only_here").sum(),
-        pl.col("refused", "blocking", "blocking_disputed").sum(),
-        kind=pl.col("kind").mode().min(),
+        pl.col("blocking", "blocking_disputed").sum(),
+        **TOTALS,
         is_person=_IS_PERSON.any(),
         is_review=IS_REVIEW.any(),
-        never_judges=NEVER_JUDGES.all(),
         silent_passes=pl.col("silent_passes").any(),
-        shows_fixes=~_IS_OLD.all(),
-        checks=pl.len(),
+        shows_fixes=~HAS_GAPS.all(),
         decided=IS_DECIDED.sum(),
-        blocked=IS_BLOCKED.sum(),
         blocks_fixed=(IS_BLOCKED & _IS_CATCH).sum(),
-        failed=IS_FAILED.sum(),
         bypassed=is_bypassed.sum(),
         no_verdict=(~IS_DECIDED & ~IS_FAILED & ~is_bypassed).sum(),
         judged_late=pl.col("was_judged_late").sum(),
         misses=pl.col("caught_by").count(),
-        minutes=pl.when(_MINUTES.count() > 0).then(_MINUTES.sum().round(3)),
+        minutes=known_sum(_MINUTES).round(3),
         minutes_is_lower_bound=(
             IS_DECIDED & _MINUTES.is_null() | (pl.col("minutes") > _MINUTES)
         ).any(),
@@ -142,10 +143,15 @@ def _figures(checks: pl.DataFrame) -> pl.DataFrame:
         median_wait=pl.coalesce("waited_minutes", "minutes")
         .filter(_IS_PERSON & ~_IS_LATE)
         .median(),
-        cost_usd=pl.when(cost.count() > 0).then(cost.sum().round(6)),
+        cost_usd=known_sum(cost).round(6),
         cost_is_lower_bound=(pl.col("cost_is_lower_bound") | is_unpriced).any(),
         last_failure=pl.col("check_id").filter(IS_FAILED).last(),
     )
+
+
+def known_sum(values: pl.Expr) -> pl.Expr:
+    """NULL, and not zero, where none is known."""
+    return pl.when(values.count() > 0).then(values.sum())
 
 
 def _followed_by(*follow_ups: FollowUp) -> pl.Expr:
@@ -168,7 +174,7 @@ _IS_BARE_CATCH = (
     & _followed_by(FollowUp.RECOVERED, FollowUp.EDITED)
     & ~_WAS_ONLY_RERUN
     & ~_MAY_BE_RETRIED
-    & ~_IS_OLD
+    & ~HAS_GAPS
 )
 _IS_CATCH = _IS_BARE_CATCH | (pl.col("fixed") > 0)
 # What answers a late gate or a review may be in another session, so silence is no evidence there.
@@ -178,7 +184,7 @@ _IS_BARE_NOISE = _IS_BARE & (
 _MAY_BE_OWN_CATCH = (
     (pl.col("perhaps_only_here") > 0)
     | _IS_BARE
-    | (_HAS_JUDGED & _IS_OLD)
+    | (_HAS_JUDGED & HAS_GAPS)
     | (_HAS_JUDGED & ~IS_APPROVED & ~IS_REJECTED)  # unread, or handed to a person
     | (IS_APPROVED & (pl.col("findings") == 0) & pl.col("conditional"))
 )
@@ -199,10 +205,11 @@ _SHARES = {
     ),
     # Of blocking findings and bare rejections. Each term of the count narrows one of the total.
     "noise": (
-        pl.when(~_IS_PERSON & ~_IS_OLD).then(pl.col("blocking_refused") + _IS_BARE_NOISE),
-        pl.when(~_IS_OLD).then(pl.col("blocking") + _IS_BARE),
+        pl.when(~_IS_PERSON & ~HAS_GAPS).then(pl.col("blocking_refused") + _IS_BARE_NOISE),
+        pl.when(~HAS_GAPS).then(pl.col("blocking") + _IS_BARE),
     ),
-    "catches": _share_of_checks(_OBJECTED & ~_IS_OLD, _IS_CATCH),
+    "catches": _share_of_checks(_OBJECTED & ~HAS_GAPS, _IS_CATCH),
+    "refusals": (pl.col("refused"), pl.col("findings") - pl.col("unknown_fates")),
     # Findings show that a review looked at the work, whatever its label says.
     "possible_own_catches": _share_of_checks(_HAS_JUDGED | _OBJECTED, _MAY_BE_OWN_CATCH),
 }

@@ -2,18 +2,18 @@
 
 from math import ceil
 
-from gate_ledger.questions.advice.evidence import Record
+from gate_ledger.questions.advice.evidence import GateFigures
 from gate_ledger.questions.advice.rules import Ground
 from gate_ledger.render.wording import counted, times
 
 
-def reason(gate: Record, ground: Ground) -> str:
+def reason(gate: GateFigures, ground: Ground) -> str:
     clauses = [_why(gate, ground), _bypasses(gate), _misses(gate), _cost(gate)]
     sentence = "; ".join(filter(None, clauses))
     return f"{sentence[0].upper()}{sentence[1:]}."
 
 
-def _why(gate: Record, ground: Ground) -> str:
+def _why(gate: GateFigures, ground: Ground) -> str:
     match ground:
         case Ground.FAILING:
             return failures(gate)
@@ -31,14 +31,14 @@ def _why(gate: Record, ground: Ground) -> str:
             return _what_it_did(gate)
 
 
-def failures(gate: Record) -> str:
+def failures(gate: GateFigures) -> str:
     failed = gate.evidence.failures
     if gate.silent_passes:
         return f"failed to run {times(failed.count)}"
     return f"failed to run {failed.count:,} of {failed.total:,} times"
 
 
-def _noise(gate: Record) -> str:
+def _noise(gate: GateFigures) -> str:
     noise = gate.evidence.noise
     if noise.total != gate.blocking:
         what = "objections" if gate.blocking else "of those"
@@ -49,12 +49,12 @@ def _noise(gate: Record) -> str:
     return f"blocked {times(gate.blocked)}, and {findings} were {fate}"
 
 
-def _rarity(gate: Record) -> str:
+def _rarity(gate: GateFigures) -> str:
     at_most = ceil(100 * gate.evidence.possible_own_catches.bounds[1])
     return f"so it alone would catch a fault in at most {at_most}% of checks"
 
 
-def _what_it_did(gate: Record) -> str:
+def _what_it_did(gate: GateFigures) -> str:
     if not gate.decided and not gate.findings:
         return f"no verdict is known for its {counted(gate.checks, 'check')}"
     blocks = _blocks(gate)
@@ -69,7 +69,7 @@ def _what_it_did(gate: Record) -> str:
     return f"{blocks}, and {outcome}"
 
 
-def _blocks(gate: Record) -> str:
+def _blocks(gate: GateFigures) -> str:
     """How often it blocked. Checks with no verdict are never told as passes."""
     if not gate.decided:
         return "gave no clear verdict"
@@ -84,7 +84,7 @@ def _blocks(gate: Record) -> str:
     return f"did not block in {checks}"
 
 
-def _fates(gate: Record) -> str:
+def _fates(gate: GateFigures) -> str:
     findings = counted(gate.findings, "finding")
     if gate.unknown_fates == gate.findings:
         return f"the logs do not show what came of its {findings}"
@@ -94,17 +94,17 @@ def _fates(gate: Record) -> str:
     return f"of {findings} {at_least}{fates}" if fates else f"no fix is seen for its {findings}"
 
 
-def _bypasses(gate: Record) -> str:
+def _bypasses(gate: GateFigures) -> str:
     return f"skipped {times(gate.bypassed)} with --no-verify" if gate.bypassed else ""
 
 
-def _misses(gate: Record) -> str:
+def _misses(gate: GateFigures) -> str:
     if not gate.misses:
         return ""
     return f"at least {gate.misses:,} of its passes failed later, in CI or review"
 
 
-def _cost(gate: Record) -> str:
+def _cost(gate: GateFigures) -> str:
     if gate.is_person:
         return "" if gate.median_wait is None else f"median wait {_duration(gate.median_wait)}"
     parts = []

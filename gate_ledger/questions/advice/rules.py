@@ -1,10 +1,10 @@
 """The rules that advise keeping, fixing or dropping a gate. docs/scorecard.md states them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
-from gate_ledger.estimates.rates import wilson
+from gate_ledger.estimates.rates import Share
 
 FEWEST_TIMES = 3  # to say that something keeps happening
 FEWEST_SESSIONS = 2  # one session may be one outage, or one odd task
@@ -48,39 +48,6 @@ ADVICE = {
 
 
 @dataclass(frozen=True)
-class Share:
-    """A count and its total in each session.
-
-    Every session has one vote, which is its own share. The narrower intervals of `rates` depend on
-    how alike sessions look, so there one more unknown could tip a gate into being dropped.
-    """
-
-    sessions: Sequence[tuple[int, int]] = ()
-
-    @property
-    def count(self) -> int:
-        return sum(count for count, _ in self.sessions)
-
-    @property
-    def total(self) -> int:
-        return sum(total for _, total in self.sessions)
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        """The 95% interval."""
-        votes = [count / total for count, total in self.sessions if total]
-        return wilson(sum(votes) / len(votes), len(votes)) if votes else (0.0, 1.0)
-
-    def is_surely_over(self, share: float) -> bool:
-        seen_in = sum(count > 0 for count, _ in self.sessions)
-        recurs = self.count >= FEWEST_TIMES and seen_in >= FEWEST_SESSIONS
-        return recurs and self.bounds[0] > share and self.count > share * self.total
-
-    def is_surely_under(self, share: float) -> bool:
-        return self.bounds[1] < share and self.count < share * self.total
-
-
-@dataclass(frozen=True)
 class Evidence:
     """What is known of one gate. Whatever is unknown counts in the gate's favour."""
 
@@ -89,6 +56,7 @@ class Evidence:
     slow_runs: Share  # of a hook's runs
     noise: Share  # of what it blocked, that which was disputed or went unanswered
     catches: Share  # of the checks that objected, those that led to a fix
+    refusals: Share  # of its findings with a known fate, those that were disputed or ignored
     has_objected: bool
     own_catches: int  # the catches that no other gate made
     possible_own_catches: Share  # of its checks: those, and all that the logs leave open
@@ -119,26 +87,36 @@ def advise(gates: Mapping[str, Evidence]) -> dict[str, Ground]:
 
 
 def _ground(gate: Evidence, is_needed: bool) -> Ground:
-    if gate.still_fails and gate.failures.is_surely_over(FAILING_SHARE):
+    if gate.still_fails and _is_surely_over(gate.failures, FAILING_SHARE):
         return Ground.FAILING
-    if gate.noise.is_surely_over(MOST):
+    if _is_surely_over(gate.noise, MOST):
         return Ground.NOISY
     if _is_slow(gate):
         return Ground.SLOW
     if _adds_nothing(gate) and not is_needed:
         return Ground.REDUNDANT if gate.catches.count else Ground.IDLE
     may_be_noisy = gate.noise.count > MOST * gate.noise.total
-    if gate.catches.is_surely_over(USEFUL_SHARE) and not may_be_noisy:
+    if _is_surely_over(gate.catches, USEFUL_SHARE) and not may_be_noisy:
         return Ground.USEFUL
     return Ground.UNCLEAR
 
 
 def _is_slow(gate: Evidence) -> bool:
     is_costly = gate.minutes >= COSTLY_MINUTES
-    return is_costly and not gate.has_objected and gate.slow_runs.is_surely_over(MOST)
+    return is_costly and not gate.has_objected and _is_surely_over(gate.slow_runs, MOST)
 
 
 def _adds_nothing(gate: Evidence) -> bool:
     is_costly = gate.minutes >= COSTLY_MINUTES or gate.dollars >= COSTLY_DOLLARS
-    has_no_catch = not gate.own_catches and gate.possible_own_catches.is_surely_under(RARE_SHARE)
+    has_no_catch = not gate.own_catches and _is_surely_under(gate.possible_own_catches, RARE_SHARE)
     return gate.may_be_dropped and is_costly and has_no_catch
+
+
+def _is_surely_over(seen: Share, share: float) -> bool:
+    sessions = sum(count > 0 for count, _ in seen.sessions)
+    recurs = seen.count >= FEWEST_TIMES and sessions >= FEWEST_SESSIONS
+    return recurs and seen.bounds[0] > share and seen.count > share * seen.total
+
+
+def _is_surely_under(seen: Share, share: float) -> bool:
+    return seen.bounds[1] < share and seen.count < share * seen.total

@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from gate_ledger.questions.advice.evidence import Record, records_by
+from gate_ledger.questions.advice.evidence import GateFigures, figures_by
 from gate_ledger.questions.advice.reasons import reason
 from gate_ledger.questions.advice.rules import ADVICE, Advice, Ground, advise
-from gate_ledger.questions.common.scope import Scope
-from gate_ledger.store.database import Database
+from gate_ledger.questions.common.scope import Inputs
 
 _OF_FATES = ["fixed", "disputed", "fixed_only_here"]
 _COLUMNS = {
@@ -20,7 +19,7 @@ _COLUMNS = {
 
 @dataclass(frozen=True)
 class Score:
-    record: Record
+    figures: GateFigures
     ground: Ground
 
     @property
@@ -29,36 +28,36 @@ class Score:
 
     @property
     def reason(self) -> str:
-        return reason(self.record, self.ground)
+        return reason(self.figures, self.ground)
 
 
-def scores(db: Database, scope: Scope) -> list[Score]:
+def scores(given: Inputs) -> list[Score]:
     """The gates in scope: those to act on, then those to keep, then the rest."""
-    return scores_by(pl.lit(""), db, scope).get("", [])
+    return scores_by(pl.lit(""), given).get("", [])
 
 
-def scores_by(part: pl.Expr, db: Database, scope: Scope) -> dict[str, list[Score]]:
+def scores_by(part: pl.Expr, given: Inputs) -> dict[str, list[Score]]:
     """The scores that each part of the checks gives by itself."""
-    checks = scope.checks(db)
+    checks = given.checks
     # Whether a gate adds anything depends on the others, so --gate must not hide them.
-    beside = replace(scope, gate=None).checks(db) if scope.gate else checks
+    beside = replace(given.scope, gate=None).checks(given.db) if given.scope.gate else checks
     wanted = set(checks["gate"].unique())
-    parts = records_by(
-        part, beside, scope.findings(db).select("check_id", "blocking", "fate", "fault_id")
+    parts = figures_by(
+        part, beside, given.findings.select("check_id", "blocking", "fate", "fault_id")
     )
     return {name: _scored(gates, wanted) for name, gates in parts.items()}
 
 
-def _scored(gates: list[Record], wanted: set[str]) -> list[Score]:
+def _scored(gates: list[GateFigures], wanted: set[str]) -> list[Score]:
     grounds = advise({gate.gate: gate.evidence for gate in gates})
     found = [Score(gate, grounds[gate.gate]) for gate in gates if gate.gate in wanted]
     # A hook that never judges is no gate, and is named only if it needs mending.
-    found = [one for one in found if one.advice is Advice.FIX or not one.record.never_judges]
+    found = [one for one in found if one.advice is Advice.FIX or not one.figures.never_judges]
     return sorted(found, key=_place)
 
 
 def _place(score: Score) -> tuple[int, float, int, str]:
-    gate = score.record
+    gate = score.figures
     group = {Advice.KEEP: 1, Advice.NOT_ENOUGH_EVIDENCE: 2}.get(score.advice, 0)
     return group, -gate.evidence.expense, -gate.checks, gate.gate
 
@@ -68,7 +67,7 @@ def scorecard(found: list[Score]) -> pl.DataFrame:
 
 
 def _row(score: Score) -> dict[str, object]:
-    gate = score.record
+    gate = score.figures
     has_fates = gate.is_review and gate.shows_fixes
     return {
         "gate": gate.gate,

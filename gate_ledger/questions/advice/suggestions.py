@@ -10,14 +10,14 @@ from gate_ledger.questions.advice.rules import FEWEST_TIMES, Ground
 from gate_ledger.questions.advice.scorecard import Score, scores
 from gate_ledger.questions.checks import FAILED
 from gate_ledger.questions.common.fates import IS_DISPUTED
-from gate_ledger.questions.common.scope import Scope
+from gate_ledger.questions.common.scope import Inputs, Scope
 from gate_ledger.records.vocabulary import Decision
 from gate_ledger.render.wording import counted, times
 from gate_ledger.sources.registry import sources_named
-from gate_ledger.store.database import Database
 
-MOST_ACTIONS = 3
+MOST_SUGGESTIONS = 3
 RECURRING = "recurring_finding"
+_DROP_IT = "Drop it, unless a rare catch is worth its cost."
 _FAILURES = "select check_id, evidence from _internal.check_texts where decision = ?"
 _COLUMNS = {
     "kind": pl.String,
@@ -28,7 +28,7 @@ _COLUMNS = {
 
 
 @dataclass(frozen=True)
-class Action:
+class Suggestion:
     kind: str
     checks: int
     evidence: str
@@ -57,50 +57,50 @@ class Action:
 
 @dataclass(frozen=True)
 class Leads:
-    """What actions rest on besides the scores, for any part of the checks."""
+    """What suggestions rest on besides the scores, for any part of the checks."""
 
     shipments: pl.DataFrame
     blocking: pl.DataFrame  # findings
     failures: dict[str, str | None]  # the evidence of each check that failed to run
 
 
-def leads(db: Database, scope: Scope) -> Leads:
-    blocking = scope.findings(db).filter("blocking", pl.col("gist").is_not_null(), ~IS_DISPUTED)
+def leads(given: Inputs) -> Leads:
+    blocking = given.findings.filter("blocking", pl.col("gist").is_not_null(), ~IS_DISPUTED)
     return Leads(
-        db.frame("from _internal.shipments"),
+        given.db.frame("from _internal.shipments"),
         blocking.select("check_id", "title", "gist"),
-        dict(db.rows(_FAILURES, Decision.API_ERROR.value)),
+        dict(given.db.rows(_FAILURES, Decision.API_ERROR.value)),
     )
 
 
-def actions(db: Database, scope: Scope) -> pl.DataFrame:
-    """The chosen actions, as a table."""
-    chosen = chosen_actions(scope.once(leads, db), scope.checks(db), scope.once(scores, db))
-    return pl.DataFrame([action.row(scope) for action in chosen], schema=_COLUMNS)
+def actions(given: Inputs) -> pl.DataFrame:
+    """The table `actions`, which has a row for each suggestion."""
+    chosen = suggestions(given.once(leads), given.checks, given.once(scores))
+    return pl.DataFrame([one.row(given.scope) for one in chosen], schema=_COLUMNS)
 
 
-def chosen_actions(known: Leads, checks: pl.DataFrame, scored: list[Score]) -> list[Action]:
+def suggestions(known: Leads, checks: pl.DataFrame, scored: list[Score]) -> list[Suggestion]:
     """The most costly first: a fault that shipped, then the gates in the scorecard's order."""
     on_gates = filter(None, (_on_gate(known, score) for score in scored))
-    return [*_shipped(known, checks), *on_gates, *_recurring(known, checks)][:MOST_ACTIONS]
+    return [*_shipped(known, checks), *on_gates, *_recurring(known, checks)][:MOST_SUGGESTIONS]
 
 
-def _shipped(known: Leads, checks: pl.DataFrame) -> Iterator[Action]:
+def _shipped(known: Leads, checks: pl.DataFrame) -> Iterator[Suggestion]:
     shipped = known.shipments.join(checks, on="check_id", how="semi")
     if shipped.height:
         how_often = times(shipped["tool_use_id"].n_unique()).capitalize()
         verbs = " or ".join(sorted(set(shipped["action"])))
         evidence = f"{how_often} a {verbs} was made while a review's rejection was open."
         advice = "Read what was left; `gate-ledger guard install` asks before a push."
-        yield Action("shipped_while_open", shipped.height, evidence, advice, shipped=True)
+        yield Suggestion("shipped_while_open", shipped.height, evidence, advice, shipped=True)
 
 
-def _on_gate(known: Leads, score: Score) -> Action | None:
-    gate = score.record
+def _on_gate(known: Leads, score: Score) -> Suggestion | None:
+    gate = score.figures
     name, checks = gate.gate, gate.checks
     match score.ground:
         case Ground.FAILING:
-            return Action(
+            return Suggestion(
                 "failing_gate",
                 gate.evidence.failures.count,
                 f"{name} {failures(gate)}.",
@@ -110,7 +110,7 @@ def _on_gate(known: Leads, score: Score) -> Action | None:
                 decision=FAILED,
             )
         case Ground.NOISY:
-            return Action(
+            return Suggestion(
                 "noisy_gate",
                 gate.blocked,
                 f"Most of what {name} blocks is disputed or unanswered.",
@@ -122,20 +122,18 @@ def _on_gate(known: Leads, score: Score) -> Action | None:
             minutes = counted(round(gate.evidence.minutes), "minute")
             evidence = f"{name} ran for {minutes}, and never blocked."
             advice = "Speed it up, or run it in the background."
-            return Action("slow_gate", checks, evidence, advice, gate=name)
+            return Suggestion("slow_gate", checks, evidence, advice, gate=name)
         case Ground.IDLE:
             evidence = f"No fix is seen from {counted(checks, 'check')} by {name}."
-            advice = "Drop it, unless a rare catch is worth its cost."
-            return Action("idle_gate", checks, evidence, advice, gate=name)
+            return Suggestion("idle_gate", checks, evidence, _DROP_IT, gate=name)
         case Ground.REDUNDANT:
             evidence = f"Other gates also found all that {name} got fixed."
-            advice = "Drop it, unless a rare catch is worth its cost."
-            return Action("redundant_gate", checks, evidence, advice, gate=name)
+            return Suggestion("redundant_gate", checks, evidence, _DROP_IT, gate=name)
         case _:
             return None
 
 
-def _recurring(known: Leads, checks: pl.DataFrame) -> Iterator[Action]:
+def _recurring(known: Leads, checks: pl.DataFrame) -> Iterator[Suggestion]:
     findings = checks.select("check_id", "session_id", "source").join(known.blocking, "check_id")
     gists = findings.group_by("gist").agg(
         checks=pl.col("check_id").n_unique(),
@@ -149,7 +147,7 @@ def _recurring(known: Leads, checks: pl.DataFrame) -> Iterator[Action]:
         evidence = f"One finding blocked {row['checks']} reviews, in {row['sessions']} sessions."
         files = " and ".join(source.rules_file for source in sources_named(row["sources"]))
         advice = f"Put it in {files}; `gate-ledger checklist` drafts the list."
-        yield Action(
+        yield Suggestion(
             RECURRING,
             row["checks"],
             evidence,

@@ -8,31 +8,16 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from gate_ledger.config import Config
 from gate_ledger.questions.common.links import Link, Subset
-from gate_ledger.questions.common.runs import Runs, load_runs
-from gate_ledger.questions.common.scope import Scope
+from gate_ledger.questions.common.scope import Inputs
 from gate_ledger.records import names
 from gate_ledger.render import charts, wording
 from gate_ledger.render.page import Block, Table, Text, cut, right
 from gate_ledger.render.result import Tables
 from gate_ledger.render.wording import Row
-from gate_ledger.store.database import Database
 
 FEWEST = 10  # in a rate's total, for the report to draw it
 _MOST_ROWS = 200
-
-
-@dataclass(frozen=True)
-class Inputs:
-    """What the questions of one report share."""
-
-    db: Database
-    scope: Scope
-    config: Config
-
-    def runs(self) -> Runs:
-        return self.scope.once(load_runs, self.db)
 
 
 @dataclass(frozen=True)

@@ -5,21 +5,20 @@ from collections.abc import Sequence
 import polars as pl
 
 from gate_ledger.estimates.rates import shares
-from gate_ledger.questions.common.scope import IS_REVIEW, Scope
+from gate_ledger.questions.common.scope import IS_REVIEW, Inputs
 from gate_ledger.records.vocabulary import Fate, LabelSource, Severity
 from gate_ledger.render import wording
 from gate_ledger.render.page import Table, right, row_names
-from gate_ledger.store.database import Database
 
 IS_DISPUTED = pl.col("fate").eq_missing(Fate.DISPUTED.value)
 LEGEND = "Undecided: deferred, only reported, or ignored. Fixed does not prove it right."
 
 
-def review_findings(db: Database, scope: Scope) -> pl.DataFrame:
+def review_findings(given: Inputs) -> pl.DataFrame:
     """The findings of the reviews in scope, without their texts, beside their check's columns."""
     own = ["check_id", "position", "severity", "blocking", "error_class", "fate"]
-    reviews = scope.checks(db).filter(IS_REVIEW).drop("error_class")
-    return reviews.join(scope.findings(db).select(own), on="check_id")
+    reviews = given.checks.filter(IS_REVIEW).drop("error_class")
+    return reviews.join(given.findings.select(own), on="check_id")
 
 
 def fate_shares(findings: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:

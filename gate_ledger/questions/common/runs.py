@@ -1,13 +1,13 @@
 """The runs that a question is about, with all that is known of each."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 import polars as pl
 
-from gate_ledger.errors import refuse_blank
-from gate_ledger.questions.common.scope import Scope, require
+from gate_ledger.errors import LedgerError, refuse_blank
+from gate_ledger.questions.common.scope import Inputs, Scope, require
 from gate_ledger.store.database import Database
 
 SET_UP = ["model", "version", "effort", "route", "shape", "source"]
@@ -32,6 +32,15 @@ class Runs:
     extra: list[str]  # the further columns of the outcomes
     numeric: list[str]  # those of them that are measures
     task: str | None = None  # the one task that was asked for
+
+    def require_factor(self, name: str, taken: Collection[str] = ()) -> None:
+        """`taken` are the result's own columns, beside which a factor's would stand."""
+        require(name, [*FACTORS, *self.extra], "factor")
+        if name in taken:
+            raise LedgerError(
+                f"The result has a {name!r} of its own, so --by cannot take that column. "
+                f"Rename it in the outcomes, say to my_{name}, and give them with --outcomes again."
+            )
 
 
 def load_runs(
@@ -88,3 +97,7 @@ def _further_columns(attributes: pl.Series) -> list[pl.Series]:
         is_measure = (numbers.abs() < LARGEST_MEASURE).sum() == texts.count()
         columns.append(numbers if is_measure else texts)
     return columns
+
+
+def runs_in(given: Inputs) -> Runs:
+    return load_runs(given.db, given.scope)

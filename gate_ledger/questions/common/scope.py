@@ -1,16 +1,16 @@
 """Which checks a question is about."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, field, replace
 from difflib import get_close_matches
-from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypedDict, TypeVar
 
 import polars as pl
 
+from gate_ledger.config import Config, ledger_path
 from gate_ledger.errors import LedgerError, refuse_blank
-from gate_ledger.questions.common.period import Moment, end_of, start_of
+from gate_ledger.questions.common.period import Moment, end_of, fixed_period, start_of
 from gate_ledger.records.vocabulary import DECIDED, REVIEWERS, Decision, FollowUp
 from gate_ledger.render.result import Tables
 from gate_ledger.render.wording import day
@@ -31,6 +31,8 @@ IS_REJECTED = pl.col("decision") == Decision.NEEDS_REVISION.value
 IS_BLOCKED = IS_REJECTED & ~IS_EXPECTED
 IS_FIRST_TRY = pl.col("round") == 1
 IS_FAILED = pl.col("decision") == Decision.API_ERROR.value
+# What an export left out of a session, such as fates, revisers and interventions, is unknown.
+HAS_GAPS = pl.col("is_from_old_export")
 _PERIOD = "select min(checked_at), max(checked_at) from _internal.checks"
 
 
@@ -55,7 +57,7 @@ class Scope:
 
     def __post_init__(self) -> None:
         refuse_unknown_source(self.source)
-        refuse_blank({f"--{field.name}": getattr(self, field.name) for field in fields(self)})
+        refuse_blank({f"--{name}": value for name, value in asdict(self).items()})
 
     @property
     def is_narrowed(self) -> bool:
@@ -67,28 +69,27 @@ class Scope:
 
     def flags(self, *taken: str) -> list[str]:
         """The options that select this scope, apart from those that are taken."""
-        values = {field.name: getattr(self, field.name) for field in fields(Scope)}
-        own = ((f"--{name}", str(value)) for name, value in values.items() if value)
+        own = ((f"--{name}", str(value)) for name, value in asdict(self).items() if value)
         return [word for pair in own if pair[0] not in taken for word in pair]
-
-    def once(self, work_out: "Callable[[Database, Scope], T]", db: Database) -> T:
-        """What a function gives for this scope. A scope serves one command, which shares it."""
-        if work_out not in self._known:
-            self._known[work_out] = work_out(db, self)
-        known: T = self._known[work_out]
-        return known
-
-    @cached_property
-    def _known(self) -> dict[object, Any]:
-        return {}
 
     def checks(self, db: Database) -> pl.DataFrame:
         """The checks in scope, by time, without their long texts. Those of trials never are."""
-        return self.once(_checks_in, db)
-
-    def findings(self, db: Database) -> pl.DataFrame:
-        """The findings of all checks, in scope or not, without their details."""
-        return self.once(_all_findings, db)
+        checks = db.frame("""
+            select
+                c.* exclude (request, feedback, evidence), a.arc_type, a.agents,
+                y.rounds as cycle_rounds, y.outcome as cycle_outcome,
+                strftime(checked_at, '%Y-%m') as month,
+                if(judge in ('tool', 'hook'), judge || 's', 'reviews') as kind
+            from _internal.checks as c
+            left join arcs as a using (arc_id)
+            left join cycles as y using (cycle_id)
+        """).sort("checked_at", "check_id", nulls_last=True)  # Polars sorts such wide rows faster
+        if self.gate:
+            event = pl.col("gate").str.extract("^(hook:[^:]+):")  # names all of its hooks
+            names = pl.concat([checks["gate"], checks.select(event).to_series().drop_nulls()])
+            require(self.gate, names.unique().to_list(), "gate")
+            checks = checks.filter((pl.col("gate") == self.gate) | event.eq_missing(self.gate))
+        return self.narrow(db, checks, "checked_at")
 
     def narrow(self, db: Database, rows: pl.DataFrame, time_column: str) -> pl.DataFrame:
         """The rows of the chosen project, source and period."""
@@ -116,27 +117,46 @@ class Scope:
         return found
 
 
-def _checks_in(db: Database, scope: Scope) -> pl.DataFrame:
-    checks = db.frame("""
-        select
-            c.* exclude (request, feedback, evidence), a.arc_type, a.agents,
-            y.rounds as cycle_rounds, y.outcome as cycle_outcome,
-            strftime(checked_at, '%Y-%m') as month,
-            if(judge in ('tool', 'hook'), judge || 's', 'reviews') as kind
-        from _internal.checks as c
-        left join arcs as a using (arc_id)
-        left join cycles as y using (cycle_id)
-    """).sort("checked_at", "check_id", nulls_last=True)  # Polars sorts such wide rows faster
-    if scope.gate:
-        event = pl.col("gate").str.extract("^(hook:[^:]+):")  # names all of its hooks
-        names = pl.concat([checks["gate"], checks.select(event).to_series().drop_nulls()])
-        require(scope.gate, names.unique().to_list(), "gate")
-        checks = checks.filter((pl.col("gate") == scope.gate) | event.eq_missing(scope.gate))
-    return scope.narrow(db, checks, "checked_at")
+def scope_of(ledger: Path, narrowing: Narrowing) -> Scope:
+    scope = Scope(**narrowing, ledger=None if ledger == ledger_path(None) else ledger)
+    since, until = fixed_period(scope.since, scope.until)
+    return replace(scope, since=since, until=until)
 
 
-def _all_findings(db: Database, scope: Scope) -> pl.DataFrame:
-    return db.frame("select * exclude (detail, session_id) from _internal.findings")
+@dataclass
+class Inputs:
+    """What the questions of one command share, so that each thing is fetched or worked out once.
+
+    A copy with another connection to the same ledger shares what is `known`.
+    """
+
+    db: Database
+    scope: Scope
+    config: Config
+    known: dict[object, Any] = field(default_factory=dict)  # by the function that gave it
+
+    def once(self, work_out: "Callable[[Inputs], T]") -> T:
+        if work_out not in self.known:
+            self.known[work_out] = work_out(self)
+        found: T = self.known[work_out]
+        return found
+
+    @property
+    def checks(self) -> pl.DataFrame:
+        return self.once(_checks)
+
+    @property
+    def findings(self) -> pl.DataFrame:
+        """The findings of all checks, in scope or not, without their details."""
+        return self.once(_findings)
+
+
+def _checks(given: Inputs) -> pl.DataFrame:
+    return given.scope.checks(given.db)
+
+
+def _findings(given: Inputs) -> pl.DataFrame:
+    return given.db.frame("select * exclude (detail, session_id) from _internal.findings")
 
 
 def folders_named(db: Database, name: str) -> list[str]:

@@ -43,9 +43,4 @@ _CARD = Card(
     _answer,
 )
 
-REPORT = ReportPart(
-    lambda given: compaction(given.db, given.scope, given.config),
-    [_CARD],
-    _without_text,
-    in_background=True,
-)
+REPORT = ReportPart(compaction, [_CARD], _without_text, in_background=True)

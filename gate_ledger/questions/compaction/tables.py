@@ -20,7 +20,7 @@ from gate_ledger.derive.constraints import (
 )
 from gate_ledger.errors import LedgerError
 from gate_ledger.estimates.rates import rate
-from gate_ledger.questions.common.scope import IS_RATED, IS_REJECTED, Scope
+from gate_ledger.questions.common.scope import IS_RATED, IS_REJECTED, Inputs
 from gate_ledger.records.facts import UNDATED, Kind, Message
 from gate_ledger.render.result import Tables
 from gate_ledger.store import state
@@ -38,22 +38,20 @@ _SCORES = {
 
 
 def compaction(
-    db: Database,
-    scope: Scope,
-    config: Config,
+    given: Inputs,
     terms: Sequence[str] = (),
     window: int = WINDOW,
     threshold: float = THRESHOLD,
 ) -> Tables:
     _check(terms, window, threshold)
     window = int(window)
-    every = db.frame("""
+    every = given.db.frame("""
         select compaction_id, session_id, agent_id, compacted_at, project, source
         from _internal.compactions
         order by compacted_at, compaction_id
     """)
-    chosen = scope.narrow(db, every, "compacted_at")
-    scores = _scores(db, chosen, config, constraints.distinct(terms), window)
+    chosen = given.scope.narrow(given.db, every, "compacted_at")
+    scores = _scores(given.db, chosen, given.config, constraints.distinct(terms), window)
     table = chosen.hstack(scores).select(
         "compaction_id",
         "session_id",
@@ -65,7 +63,7 @@ def compaction(
         table.select("session_id", point=pl.lit(point), ccs=column).drop_nulls("ccs")
         for point, column in (("compaction", "ccs"), ("no compaction", "control_ccs"))
     )
-    beside = _checks_beside(scope.checks(db), every, chosen)
+    beside = _checks_beside(given.checks, every, chosen)
     return {
         "compactions": table,
         "alerts": rate(points, ["point"], pl.col("ccs") < threshold),

@@ -8,12 +8,13 @@ from gate_ledger.questions.common.cards import (
     Bar,
     Bars,
     Card,
-    Inputs,
     Missing,
     ReportPart,
     name_or_number,
 )
 from gate_ledger.questions.common.links import APPROVED, FIRST_TRIES, RATED, REVIEWS, of_sessions
+from gate_ledger.questions.common.runs import runs_in
+from gate_ledger.questions.common.scope import Inputs
 from gate_ledger.questions.compare import text
 from gate_ledger.questions.compare.tables import Contrast, compare
 from gate_ledger.render.page import Text
@@ -22,8 +23,8 @@ from gate_ledger.render.wording import Row
 
 
 def _by_model(given: Inputs) -> Tables:
-    runs, contrast = given.runs(), Contrast(by="model", metric=Metric("first-pass"))
-    tables = compare(given.db, given.scope, runs, contrast)
+    runs, contrast = given.once(runs_in), Contrast(by="model", metric=Metric("first-pass"))
+    tables = compare(given, runs, contrast)
     sessions = runs.of_any_period.group_by("model").agg(session_ids="session_id")
     levels = (
         tables["levels"].cast({"model": pl.String}).join(sessions, "model", maintain_order="left")

@@ -13,7 +13,7 @@ import polars as pl
 
 from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.estimates.distributions import t_quantile
-from gate_ledger.estimates.rates import rate
+from gate_ledger.estimates.rates import RATE_COLUMNS, rate
 from gate_ledger.estimates.verdicts import (
     COSTS,
     OF_CHECKS,
@@ -32,6 +32,7 @@ from gate_ledger.questions.common.scope import (
     IS_RATED,
     IS_REJECTED,
     IS_REVIEW,
+    Inputs,
     Scope,
     Subject,
     nothing_matches,
@@ -41,7 +42,6 @@ from gate_ledger.questions.common.scope import (
 from gate_ledger.render.result import Tables
 from gate_ledger.shell.quoting import command_line
 from gate_ledger.sources.registry import SOURCES, sources_named
-from gate_ledger.store.database import Database
 
 _PLACES = ("project", "repository")
 PERIOD = "period"
@@ -90,13 +90,16 @@ def _check_smallest(difference: float, metric: Metric) -> None:
         )
 
 
-def compare(db: Database, scope: Scope, runs: Runs, contrast: Contrast) -> Tables:
+def compare(given: Inputs, runs: Runs, contrast: Contrast) -> Tables:
     factor = contrast.by or PERIOD
-    for name in filter(None, [contrast.by, *(contrast.strata or [])]):
-        require(name, [*FACTORS, *runs.extra], "factor")
-    every = _measured_rows(contrast.metric, db, scope, runs).with_columns(_side=_side(contrast))
-    if contrast.a and every.is_empty() and scope.is_narrowed:  # so the levels cannot be there
-        raise LedgerError(nothing_matches(db, subject(contrast.metric).plural))
+    if contrast.by:
+        figures = RATE_COLUMNS if contrast.metric.is_rate else [*RATE_COLUMNS, "mean"]
+        runs.require_factor(contrast.by, taken=figures)
+    for name in filter(None, contrast.strata or []):
+        runs.require_factor(name)
+    every = _measured_rows(contrast.metric, given, runs).with_columns(_side=_side(contrast))
+    if contrast.a and every.is_empty() and given.scope.is_narrowed:  # so the levels cannot be there
+        raise LedgerError(nothing_matches(given.db, subject(contrast.metric).plural))
     rows = every.drop_nulls(["_side", "_value"])
     pairs = _pairs(every.drop_nulls("_side"), rows, contrast)
     rows = rows.filter(pl.col("_side").is_in(pairs[0])) if contrast.a else rows
@@ -109,7 +112,9 @@ def compare(db: Database, scope: Scope, runs: Runs, contrast: Contrast) -> Table
         if found.mixed_with:
             question = _question(a, b, contrast, runs.task)
             is_comparable = partial(_is_comparable, sides, found, contrast)
-            found.next_command = next_command(found, design.strata, question, scope, is_comparable)
+            found.next_command = next_command(
+                found, design.strata, question, given.scope, is_comparable
+            )
             can_be_tried = all(source.has_trials for source in sources_named(sides["source"]))
             if found.next_command == TRIAL and not can_be_tried:
                 found.next_command = None
@@ -261,12 +266,12 @@ def _levels(rows: pl.DataFrame, factor: str, metric: Metric, *more: str) -> pl.D
     return table.sort(order, *more).rename({"_side": factor})
 
 
-def _measured_rows(metric: Metric, db: Database, scope: Scope, runs: Runs) -> pl.DataFrame:
+def _measured_rows(metric: Metric, given: Inputs, runs: Runs) -> pl.DataFrame:
     """The runs or checks, each with its run's factors, `_at` and a `_value` that may be null."""
     costs = [name for name in COSTS if name not in runs.extra]  # outcomes may replace one with text
     require(metric.name, [*OF_RUNS, *OF_CHECKS, *costs, *runs.numeric], "metric")
     if metric.name in OF_CHECKS:
-        return _of_checks(metric, scope.checks(db), runs, one_gate=bool(scope.gate))
+        return _of_checks(metric, given.checks, runs, one_gate=bool(given.scope.gate))
     value = pl.when(HAS_OUTCOME).then(PASSED) if metric.is_rate else pl.col(metric.name)
     # A run that broke off has spent less than it would have.
     value = pl.when(pl.col("outcome").ne_missing("error")).then(value)

@@ -84,4 +84,4 @@ _CARDS = [
     ),
 ]
 
-REPORT = ReportPart(lambda given: error_analysis(given.db, given.scope), _CARDS)
+REPORT = ReportPart(error_analysis, _CARDS)

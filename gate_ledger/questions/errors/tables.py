@@ -16,21 +16,20 @@ from gate_ledger.questions.common.scope import (
     IS_RATED,
     IS_REJECTED,
     IS_REVIEW,
-    Scope,
+    Inputs,
 )
 from gate_ledger.questions.errors import study
 from gate_ledger.questions.labels import IS_CLASSED, class_sources
 from gate_ledger.records.vocabulary import ArcType, ErrorClass
 from gate_ledger.render.result import Tables
-from gate_ledger.store.database import Database
 
 _AGENT_BANDS = {2: "0–2", 5: "3–5", 10: "6–10", 20: "11–20"}
 _ORDER = [*map(str, ErrorClass), *map(str, ArcType), *_AGENT_BANDS.values(), "over 20"]
 
 
-def error_analysis(db: Database, scope: Scope) -> Tables:
-    checks = scope.checks(db)
-    findings = review_findings(db, scope)
+def error_analysis(given: Inputs) -> Tables:
+    checks = given.checks
+    findings = review_findings(given)
     checks = weigh_disputes(checks, findings)
     reviews = checks.filter(IS_REVIEW).with_columns(agents=_band(), reviewer=_reviewer())
     rated = reviews.filter(IS_RATED)

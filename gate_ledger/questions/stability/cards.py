@@ -13,7 +13,7 @@ from gate_ledger.questions.common.cards import (
     too_few,
 )
 from gate_ledger.questions.common.links import of_sessions
-from gate_ledger.questions.common.runs import SET_UP
+from gate_ledger.questions.common.runs import SET_UP, runs_in
 from gate_ledger.questions.stability import text
 from gate_ledger.questions.stability.tables import brief
 from gate_ledger.render.page import Text
@@ -52,4 +52,4 @@ _CARD = Card(
     _answer,
 )
 
-REPORT = ReportPart(lambda given: brief(given.runs()), [_CARD], _without_text)
+REPORT = ReportPart(lambda given: brief(given.once(runs_in)), [_CARD], _without_text)

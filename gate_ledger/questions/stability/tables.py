@@ -8,13 +8,25 @@ from typing import Any
 import polars as pl
 
 from gate_ledger.estimates import risk
-from gate_ledger.estimates.rates import rate
-from gate_ledger.questions.common.runs import FACTORS, HAS_OUTCOME, PASSED, SET_UP, Runs
-from gate_ledger.questions.common.scope import require
+from gate_ledger.estimates.rates import RATE_COLUMNS, rate
+from gate_ledger.questions.common.runs import HAS_OUTCOME, PASSED, SET_UP, Runs
 from gate_ledger.records.vocabulary import Decision
 from gate_ledger.render.result import Tables
 
 PASS_K = (2, 3, 5)
+_PATHS = {"paths": pl.Int64, "edit_distance": pl.Float64, "first_divergence": pl.Int64}
+_REGIMES = {
+    "measure": pl.String,
+    "low_runs": pl.Int64,
+    "low_mean": pl.Float64,
+    "high_runs": pl.Int64,
+    "high_mean": pl.Float64,
+}
+# The columns that stand beside those of the factors.
+_RESULTS = [
+    *(*RATE_COLUMNS, *_PATHS, *_REGIMES, *(f"pass_{k}" for k in PASS_K)),
+    *("instability", "disagreement", "bias", "variance", "inferred"),
+]
 _MEASURES = ["steps", "tokens", "minutes"]
 # Two regimes: at least this many runs each, a gap of this share of the range, and this ratio.
 _REGIME_RUNS, _REGIME_GAP, _REGIME_RATIO = 3, 0.6, 1.5
@@ -26,8 +38,7 @@ def stability(runs: Runs, by: Sequence[str] | None = None) -> Tables:
     groups = group_table(repeats, keys)
     actions = repeats.group_by(keys).agg("actions").sort(keys, nulls_last=True)["actions"]
     paths = [_paths(own) for own in actions.to_list()]
-    schema = {"paths": pl.Int64, "edit_distance": pl.Float64, "first_divergence": pl.Int64}
-    groups = groups.hstack(pl.DataFrame(paths, schema=schema, orient="row"))
+    groups = groups.hstack(pl.DataFrame(paths, schema=_PATHS, orient="row"))
     rows = repeats.to_dicts()
 
     def group_of(run: risk.Run) -> tuple[object, ...]:
@@ -62,7 +73,7 @@ def brief(runs: Runs) -> Tables:
 def repeats_of(runs: Runs, by: Sequence[str] | None) -> tuple[pl.DataFrame, list[str]]:
     """The runs that have an outcome and a repeat, and the columns that group them."""
     for name in by or ():
-        require(name, [*FACTORS, *runs.extra], "factor")
+        runs.require_factor(name, taken=_RESULTS)
     judged = runs.frame.filter(HAS_OUTCOME, pl.col("task").is_not_null())
     keys = list(dict.fromkeys(["task", *(by or _varying(judged))]))
     return judged.filter(pl.len().over(keys) > 1), keys
@@ -138,13 +149,7 @@ def _regimes(repeats: pl.DataFrame, keys: list[str], measures: list[str]) -> pl.
         if measure not in keys
         for split in _two_regimes(sorted(group[measure].drop_nulls()))
     ]
-    figures = {
-        "low_runs": pl.Int64,
-        "low_mean": pl.Float64,
-        "high_runs": pl.Int64,
-        "high_mean": pl.Float64,
-    }
-    schema: dict[str, Any] = {**repeats.select(keys).schema, "measure": pl.String, **figures}
+    schema: dict[str, Any] = {**repeats.select(keys).schema, **_REGIMES}
     return pl.DataFrame(rows, schema=schema, orient="row")
 
 

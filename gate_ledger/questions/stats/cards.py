@@ -126,4 +126,4 @@ _CARDS = [
     ),
 ]
 
-REPORT = ReportPart(lambda given: stats(given.db, given.scope), _CARDS)
+REPORT = ReportPart(stats, _CARDS)

@@ -1,10 +1,9 @@
 """What did each gate decide and cost, and how much of the ledger do those figures cover?"""
 
-from functools import partial
-
 import polars as pl
 
 from gate_ledger.estimates.rates import rate, shares
+from gate_ledger.questions.advice.evidence import TOTALS, known_sum
 from gate_ledger.questions.advice.scorecard import scorecard, scores
 from gate_ledger.questions.advice.suggestions import actions
 from gate_ledger.questions.common.fates import fate_shares, review_findings
@@ -12,8 +11,8 @@ from gate_ledger.questions.common.links import JUDGED_LATE, MISSES
 from gate_ledger.questions.common.parts import Parts
 from gate_ledger.questions.common.recovery import recovery_recipes
 from gate_ledger.questions.common.scope import (
+    HAS_GAPS,
     IS_APPROVED,
-    IS_BLOCKED,
     IS_DECIDED,
     IS_EXPECTED,
     IS_FAILED,
@@ -22,7 +21,7 @@ from gate_ledger.questions.common.scope import (
     IS_REJECTED,
     IS_REVIEW,
     NEVER_JUDGES,
-    Scope,
+    Inputs,
     require,
 )
 from gate_ledger.questions.labels import agreement
@@ -30,9 +29,15 @@ from gate_ledger.records.vocabulary import DECIDED, Decision
 from gate_ledger.render.result import Tables
 from gate_ledger.shell.quoting import command_line
 from gate_ledger.store import state
-from gate_ledger.store.database import Database
 
 SPLITS = ["project", "repository", "source", "model", "month"]
+# What the headline says of some checks.
+SPAN = {
+    "checks": (~NEVER_JUDGES).sum(),
+    "sessions": pl.col("session_id").n_unique(),
+    "first_at": pl.col("checked_at").min(),
+    "last_at": pl.col("checked_at").max(),
+}
 _IN_TRIALS = "select count(*) from _internal.trial_checks"
 _INTERVENTIONS = """
     select intervened_at, project, source from interventions join sessions using (session_id)
@@ -44,17 +49,16 @@ SMALLEST_SHARE = 0.2
 _ASKED = "select subject from _internal.judgments where topic = 'review'"
 
 
-def stats(db: Database, scope: Scope, by: str | None = None) -> Tables:
+def stats(given: Inputs, by: str | None = None) -> Tables:
     if by:
         require(by, SPLITS, "way to split by")
-    checks = scope.checks(db)
+    checks = given.checks
     split = [by] if by else []
     gate = [*split, "gate"]
     first_round = checks.filter(IS_RATED & IS_FIRST_TRY)
-    findings = partial(scope.once, review_findings, db)
     recipes = {
-        "scorecard": lambda: scorecard(scope.once(scores, db)),
-        "actions": lambda: actions(db, scope),
+        "scorecard": lambda: scorecard(given.once(scores)),
+        "actions": lambda: actions(given),
         "gates": lambda: _gates(checks, gate),
         "decisions": lambda: _decisions(checks, gate),
         "first_pass": lambda: rate(first_round, gate, IS_APPROVED),
@@ -63,28 +67,28 @@ def stats(db: Database, scope: Scope, by: str | None = None) -> Tables:
         "first_pass_by_month": lambda: rate(
             first_round.drop_nulls("month"), ["kind", "month"], IS_APPROVED
         ),
-        "fates": lambda: fate_shares(findings(), gate),
-        "fates_overall": lambda: fate_shares(findings(), [*split, "blocking"]),
+        "fates": lambda: fate_shares(given.once(review_findings), gate),
+        "fates_overall": lambda: fate_shares(given.once(review_findings), [*split, "blocking"]),
         "misses": lambda: rate(checks.filter(JUDGED_LATE.condition), ["gate"], MISSES.condition),
-        "unlabelled": lambda: _unlabelled(db, scope, checks),
-        "agreement": lambda: agreement(db),
+        "unlabelled": lambda: _unlabelled(given),
+        "agreement": lambda: agreement(given.db),
         "coverage": lambda: _coverage(checks).with_columns(
-            in_trials=db.value(_IN_TRIALS),
-            interventions=pl.lit(_interventions(db, scope, checks), pl.Int32),
+            in_trials=given.db.value(_IN_TRIALS),
+            interventions=pl.lit(_interventions(given), pl.Int32),
             repositories=pl.lit(_count_names(checks, "repository"), pl.Int32),
         ),
     }
     return Parts().tables(recipes)
 
 
-def _interventions(db: Database, scope: Scope, checks: pl.DataFrame) -> int | None:
-    count = scope.narrow(db, db.frame(_INTERVENTIONS), "intervened_at").height
-    return None if not count and checks["is_from_old_export"].any() else count
+def _interventions(given: Inputs) -> int | None:
+    count = given.scope.narrow(given.db, given.db.frame(_INTERVENTIONS), "intervened_at").height
+    return None if not count and given.checks.select(HAS_GAPS.any()).item() else count
 
 
 def _count_names(checks: pl.DataFrame, column: str) -> int | None:
     """Unknown if an export leaves any of them out."""
-    may_have_one = pl.col("project_key").is_not_null() | pl.col("is_from_old_export")
+    may_have_one = pl.col("project_key").is_not_null() | HAS_GAPS
     if checks.select((pl.col(column).is_null() & may_have_one).any()).item():
         return None
     return checks[column].drop_nulls().n_unique()
@@ -99,22 +103,18 @@ def _gates(checks: pl.DataFrame, by: list[str]) -> pl.DataFrame:
     )
     once_a_cycle = approved_cycle & pl.when(approved_cycle).then("cycle_id").is_first_distinct()
     gates = checks.group_by(by).agg(
-        pl.col("gate_type", "judge", "kind").mode().min(),
-        checks=pl.len(),
-        rejected=IS_BLOCKED.sum(),
-        failed=IS_FAILED.sum(),
+        pl.col("gate_type", "judge").mode().min(),
+        **{name: TOTALS[name] for name in ("kind", "checks")},
+        rejected=TOTALS["blocked"],
+        failed=TOTALS["failed"],
         rounds_to_approval=pl.col("cycle_rounds").filter(once_a_cycle).mean(),
-        minutes=_known_sum("minutes").round(3),
-        tokens=_known_sum("tokens"),
+        minutes=known_sum(pl.col("minutes")).round(3),
+        tokens=known_sum(pl.col("tokens")),
         checks_with_tokens=pl.col("tokens").count(),
-        never_judges=NEVER_JUDGES.all(),
+        never_judges=TOTALS["never_judges"],
     )
     order = [*by[:-1], "checks", "gate"]
     return gates.sort(order, descending=[name == "checks" for name in order], nulls_last=True)
-
-
-def _known_sum(column: str) -> pl.Expr:
-    return pl.when(pl.col(column).count() > 0).then(pl.col(column).sum())
 
 
 def _decisions(checks: pl.DataFrame, by: list[str]) -> pl.DataFrame:
@@ -128,11 +128,11 @@ def _decisions(checks: pl.DataFrame, by: list[str]) -> pl.DataFrame:
 def _coverage(checks: pl.DataFrame) -> pl.DataFrame:
     judging = ~NEVER_JUDGES
     return checks.select(
-        checks=judging.sum(),
-        sessions=pl.col("session_id").n_unique(),
+        checks=SPAN["checks"],
+        sessions=SPAN["sessions"],
         projects=pl.lit(_count_names(checks, "project"), pl.UInt32),
-        first_at=pl.col("checked_at").min(),
-        last_at=pl.col("checked_at").max(),
+        first_at=SPAN["first_at"],
+        last_at=SPAN["last_at"],
         decided=(judging & IS_DECIDED).sum(),
         rated=IS_RATED.sum(),
         expected=IS_EXPECTED.sum(),
@@ -144,23 +144,23 @@ def _coverage(checks: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _unlabelled(db: Database, scope: Scope, checks: pl.DataFrame) -> pl.DataFrame:
+def _unlabelled(given: Inputs) -> pl.DataFrame:
     """One row: the reviews that lack a label which no model was asked for.
 
     Its command is NULL unless they are many.
     """
-    reviews = checks.filter(IS_REVIEW)
-    without_fate = scope.findings(db).filter("blocking", pl.col("fate").is_null())
+    reviews = given.checks.filter(IS_REVIEW)
+    without_fate = given.findings.filter("blocking", pl.col("fate").is_null())
     lacks_label = (
         (pl.col("decision") == Decision.UNKNOWN.value)
         | (IS_REJECTED & pl.col("error_class").is_null())
         | pl.col("check_id").is_in(without_fate["check_id"].implode())
     )
-    count = reviews.filter(lacks_label, ~pl.col("check_id").is_in(db.column(_ASKED))).height
+    count = reviews.filter(lacks_label, ~pl.col("check_id").is_in(given.db.column(_ASKED))).height
     command = None
-    can_be_labelled = not db.state(state.DEMO) and db.state(state.FOLDER) is None
+    can_be_labelled = not given.db.state(state.DEMO) and given.db.state(state.FOLDER) is None
     if count >= max(FEWEST_REVIEWS, SMALLEST_SHARE * reviews.height) and can_be_labelled:
-        ledger = ["--ledger", str(scope.ledger)] if scope.ledger else []
+        ledger = ["--ledger", str(given.scope.ledger)] if given.scope.ledger else []
         command = command_line(["gate-ledger", "update", "--llm", "claude", *ledger])
     return pl.DataFrame(
         [(reviews.height, count, command)],

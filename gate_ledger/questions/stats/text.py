@@ -196,7 +196,7 @@ def unrated(coverage: Row) -> str:
 
 def remarks(tables: Tables) -> list[Block]:
     """What is said after the actions, where there is too little to act on."""
-    if tables["actions"].filter(pl.col("kind") != "recurring_finding").height:
+    if tables["actions"].filter(pl.col("kind") != RECURRING).height:
         return []
     if Advice.KEEP.value in tables["scorecard"]["advice"]:
         return [Text("The evidence so far shows no gate to fix or drop.")]
