@@ -4,30 +4,23 @@ import sys
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from gate_ledger.cli.options import (
-    ConfigFile,
+    CheckId,
     DryRun,
     Everything,
+    FilesOrExports,
+    Filters,
     Format,
     Formatted,
-    Gate,
-    LedgerOrFolder,
     Llm,
     Model,
-    Project,
-    Since,
-    Source,
-    Until,
-    open_ledger,
-    print_result,
+    Printer,
+    with_shared_options,
 )
-
-if TYPE_CHECKING:
-    from gate_ledger.questions.common.scope import Narrowing
 
 
 class SplitBy(StrEnum):
@@ -43,53 +36,31 @@ class ReportFormat(StrEnum):
     MARKDOWN = "markdown"
 
 
+@with_shared_options
 def stats(
+    *,
     by: Annotated[SplitBy | None, Option(help="Split the figures by this.")] = None,
-    project: Project = None,
-    source: Source = None,
-    gate: Gate = None,
-    since: Since = None,
-    until: Until = None,
+    filters: Filters,
     everything: Everything = False,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerOrFolder = None,
-    config: ConfigFile = None,
+    printer: Printer,
+    files: FilesOrExports,
 ) -> None:
     """Show whether to keep, fix or drop each gate, and why."""
-    result = open_ledger(ledger, config).stats(
-        by=by.value if by else None,
-        all=everything,
-        project=project,
-        source=source,
-        gate=gate,
-        since=since,
-        until=until,
-    )
-    print_result(result, form)
+    printer.show(files.open().stats(by=by.value if by else None, all=everything, **vars(filters)))
 
 
+@with_shared_options
 def error_analysis(
-    project: Project = None,
-    source: Source = None,
-    gate: Gate = None,
-    since: Since = None,
-    until: Until = None,
-    everything: Everything = False,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerOrFolder = None,
-    config: ConfigFile = None,
+    *, filters: Filters, everything: Everything = False, printer: Printer, files: FilesOrExports
 ) -> None:
     """Show what the agent gets wrong, and whether it recovers."""
-    result = open_ledger(ledger, config).error_analysis(
-        all=everything, project=project, source=source, gate=gate, since=since, until=until
-    )
-    print_result(result, form)
+    printer.show(files.open().error_analysis(all=everything, **vars(filters)))
 
 
+@with_shared_options
 def checks(
-    check_id: Annotated[
-        str | None, Argument(metavar="ID", help="The id of a check or a finding, or its start.")
-    ] = None,
+    *,
+    check_id: CheckId = None,
     decision: Annotated[
         str | None,
         Option(metavar="NAME", help="Only this decision, such as NEEDS_REVISION or failed."),
@@ -108,35 +79,29 @@ def checks(
     shipped: Annotated[
         bool, Option("--shipped", help="Only rejections that were open at a commit, push or merge.")
     ] = False,
-    project: Project = None,
-    source: Source = None,
-    gate: Gate = None,
-    since: Since = None,
-    until: Until = None,
+    filters: Filters,
     everything: Everything = False,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerOrFolder = None,
-    config: ConfigFile = None,
+    printer: Printer,
+    files: FilesOrExports,
 ) -> None:
     """List checks, or show one in full."""
-    result = open_ledger(ledger, config).checks(
-        check_id,
-        decision=decision,
-        follow_up=follow_up,
-        error_class=error_class,
-        finding=finding,
-        shipped=shipped,
-        all=everything,
-        project=project,
-        source=source,
-        gate=gate,
-        since=since,
-        until=until,
+    printer.show(
+        files.open().checks(
+            check_id,
+            decision=decision,
+            follow_up=follow_up,
+            error_class=error_class,
+            finding=finding,
+            shipped=shipped,
+            all=everything,
+            **vars(filters),
+        )
     )
-    print_result(result, form)
 
 
+@with_shared_options
 def findings(
+    *,
     fate: Annotated[
         str | None,
         Option(
@@ -147,58 +112,37 @@ def findings(
     blocking: Annotated[
         bool, Option("--blocking", help="Only those that stood in the way of an approval.")
     ] = False,
-    project: Project = None,
-    source: Source = None,
-    gate: Gate = None,
-    since: Since = None,
-    until: Until = None,
+    filters: Filters,
     everything: Everything = False,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerOrFolder = None,
-    config: ConfigFile = None,
+    printer: Printer,
+    files: FilesOrExports,
 ) -> None:
     """List findings, and what became of each."""
-    result = open_ledger(ledger, config).findings(
-        fate=fate,
-        blocking=blocking,
-        all=everything,
-        project=project,
-        source=source,
-        gate=gate,
-        since=since,
-        until=until,
+    printer.show(
+        files.open().findings(fate=fate, blocking=blocking, all=everything, **vars(filters))
     )
-    print_result(result, form)
 
 
+@with_shared_options
 def checklist(
-    project: Project = None,
-    source: Source = None,
-    gate: Gate = None,
-    since: Since = None,
-    until: Until = None,
+    *,
+    filters: Filters,
     llm: Llm = None,
     model: Model = None,
     dry_run: DryRun = False,
     form: Formatted = Format.MARKDOWN,
-    ledger: LedgerOrFolder = None,
-    config: ConfigFile = None,
+    files: FilesOrExports,
 ) -> None:
     """Turn recurring findings into a list for CLAUDE.md or AGENTS.md."""
-    result = open_ledger(ledger, config).checklist(
-        llm=llm.value if llm else None,
-        model=model,
-        dry_run=dry_run,
-        project=project,
-        source=source,
-        gate=gate,
-        since=since,
-        until=until,
+    result = files.open().checklist(
+        llm=llm.value if llm else None, model=model, dry_run=dry_run, **vars(filters)
     )
-    print_result(result, form)
+    Printer(form).show(result)
 
 
+@with_shared_options
 def report(
+    *,
     output: Annotated[
         Path | None, Option(metavar="FILE", help="Where to write. Default: beside the ledger.")
     ] = None,
@@ -214,48 +158,35 @@ def report(
             "Default: html, or markdown for a .md file.",
         ),
     ] = None,
-    project: Project = None,
-    source: Source = None,
-    gate: Gate = None,
-    since: Since = None,
-    until: Until = None,
-    ledger: LedgerOrFolder = None,
-    config: ConfigFile = None,
+    filters: Filters,
+    files: FilesOrExports,
 ) -> None:
     """Write the report as one HTML file that works offline, or as Markdown."""
-    opened = open_ledger(ledger, config)
-    narrowing: Narrowing = {
-        "project": project,
-        "source": source,
-        "gate": gate,
-        "since": since,
-        "until": until,
-    }
+    opened = files.open()
     if form is ReportFormat.MARKDOWN and output is None:
-        sys.stdout.write(opened._report_text(form, no_text, **narrowing))
+        sys.stdout.write(opened._report_text(form, no_text, **vars(filters)))
     else:
-        print(opened.report(output, no_text=no_text, format=form, **narrowing))
+        print(opened.report(output, no_text=no_text, format=form, **vars(filters)))
 
 
+@with_shared_options
 def sql(
+    *,
     query: Annotated[
         str | None, Argument(metavar="QUERY", help="The query. Without one, the views are listed.")
     ] = None,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerOrFolder = None,
-    config: ConfigFile = None,
+    printer: Printer,
+    files: FilesOrExports,
 ) -> None:
     """Run a read-only SQL query on the public views."""
     from gate_ledger.render import data
     from gate_ledger.render.result import Result
 
-    rows = open_ledger(ledger, config).sql(query)
-    if form is Format.JSON:
+    rows = files.open().sql(query)
+    if printer.form is Format.JSON:
         sys.stdout.write(data.as_json(rows))
     else:
-        print_result(
-            Result({"rows": rows}, data.present_rows if query else data.present_views), form
-        )
+        printer.show(Result({"rows": rows}, data.present_rows if query else data.present_views))
 
 
 COMMANDS: list[Callable[..., None]] = [

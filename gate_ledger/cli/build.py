@@ -3,22 +3,16 @@
 import logging
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from gate_ledger.cli.options import (
-    ConfigFile,
-    DryRun,
     Everything,
+    Files,
     Format,
-    Formatted,
-    LedgerFile,
-    Limit,
-    Llm,
-    Model,
+    ModelPass,
+    Printer,
     SourceDirs,
-    Votes,
-    open_ledger,
-    print_result,
+    with_shared_options,
 )
 from gate_ledger.config import ledger_path, load_config
 from gate_ledger.shell.quoting import command_line
@@ -30,29 +24,16 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
+@with_shared_options
 def update(
-    source_dir: SourceDirs = None,
-    llm: Llm = None,
-    model: Model = None,
-    limit: Limit = None,
-    votes: Votes = 1,
-    dry_run: DryRun = False,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerFile = None,
-    config: ConfigFile = None,
+    *, source_dir: SourceDirs = None, model_pass: ModelPass, printer: Printer, files: Files
 ) -> None:
     """Read new logs, show the summary and write the report."""
     from gate_ledger import update as steps
     from gate_ledger.store.reports import report_beside
 
-    asking: Asking = {
-        "llm": llm,
-        "model": model,
-        "limit": limit,
-        "votes": votes,
-        "dry_run": dry_run,
-    }
-    path, settings = ledger_path(ledger), steps.load_settings(config)
+    asking, form = cast("Asking", vars(model_pass)), printer.form
+    path, settings = ledger_path(files.ledger), steps.load_settings(files.config)
     if form is Format.TABLE and (
         last := steps.unchanged_summary(path, settings, source_dir, asking)
     ):
@@ -60,25 +41,24 @@ def update(
         print(f"{last}\nReport: {report_beside(path)}")
         return
     asked = steps.build(path, settings, source_dir, asking)
-    if asked and dry_run:
-        print_result(asked, form)
+    if asked and model_pass.dry_run:
+        printer.show(asked)
         return
     summary = steps.summarise(path, steps.checked(settings), asked)
-    printed = print_result(summary.result, form)
+    printed = printer.show(summary.result)
     _write_report(path, summary, form, printed if form is Format.TABLE else None, asking)
 
 
-def demo(
-    form: Formatted = Format.TABLE, ledger: LedgerFile = None, config: ConfigFile = None
-) -> None:
+@with_shared_options
+def demo(printer: Printer, files: Files) -> None:
     """Try it on synthetic logs, in a ledger of its own."""
     from gate_ledger.ledger import Ledger
     from gate_ledger.update import summarise
 
-    built = Ledger.demo(ledger, config=config)
-    summary = summarise(built.path, load_config(config))
-    print_result(summary.result, form)
-    _write_report(built.path, summary, form, printed=None, asking={})
+    built = Ledger.demo(files.ledger, config=files.config)
+    summary = summarise(built.path, load_config(files.config))
+    printer.show(summary.result)
+    _write_report(built.path, summary, printer.form, printed=None, asking={})
     log.info("\nThese logs are synthetic. To see more of them, try:")
     for command in ("error-analysis", "stability", "compare --by model", "compaction"):
         log.info("   gate-ledger %s --ledger %s", command, command_line([str(built.path)]))
@@ -97,64 +77,32 @@ def _write_report(
         log.info("Report: %s", path)
 
 
+@with_shared_options
 def discover(
+    *,
     source_dir: SourceDirs = None,
-    llm: Llm = None,
-    model: Model = None,
-    limit: Limit = None,
-    votes: Votes = 1,
-    dry_run: DryRun = False,
+    model_pass: ModelPass,
     everything: Everything = False,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerFile = None,
-    config: ConfigFile = None,
+    printer: Printer,
+    files: Files,
 ) -> None:
     """List your gates, and calls that may be gates too."""
-    result = open_ledger(ledger, config).discover(
-        source_dir, all=everything, llm=llm, model=model, limit=limit, votes=votes, dry_run=dry_run
-    )
-    print_result(result, form)
+    printer.show(files.open().discover(source_dir, all=everything, **vars(model_pass)))
 
 
-def extract(
-    source_dir: SourceDirs = None,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerFile = None,
-    config: ConfigFile = None,
-) -> None:
+@with_shared_options
+def extract(*, source_dir: SourceDirs = None, printer: Printer, files: Files) -> None:
     """Copy what is new in the logs into the ledger."""
-    print_result(open_ledger(ledger, config).extract(source_dir), form)
+    printer.show(files.open().extract(source_dir))
 
 
-def classify(
-    llm: Llm = None,
-    model: Model = None,
-    limit: Limit = None,
-    votes: Votes = 1,
-    dry_run: DryRun = False,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerFile = None,
-    config: ConfigFile = None,
-) -> None:
+@with_shared_options
+def classify(model_pass: ModelPass, printer: Printer, files: Files) -> None:
     """Label each check with its decision."""
-    result = open_ledger(ledger, config).classify(
-        llm=llm, model=model, limit=limit, votes=votes, dry_run=dry_run
-    )
-    print_result(result, form)
+    printer.show(files.open().classify(**vars(model_pass)))
 
 
-def classify_errors(
-    llm: Llm = None,
-    model: Model = None,
-    limit: Limit = None,
-    votes: Votes = 1,
-    dry_run: DryRun = False,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerFile = None,
-    config: ConfigFile = None,
-) -> None:
+@with_shared_options
+def classify_errors(model_pass: ModelPass, printer: Printer, files: Files) -> None:
     """Label each rejected review with its kind of error."""
-    result = open_ledger(ledger, config).classify_errors(
-        llm=llm, model=model, limit=limit, votes=votes, dry_run=dry_run
-    )
-    print_result(result, form)
+    printer.show(files.open().classify_errors(**vars(model_pass)))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gate_ledger.cli.options import ConfigFile, Format, Formatted, LedgerFile, print_result
+from gate_ledger.cli.options import Files, Printer, with_shared_options
 
 app = typer.Typer(
     name="guard",
@@ -26,20 +26,18 @@ ScopeOption = Annotated[
 
 
 @app.command()
-def install(
-    scope: ScopeOption = SettingsScope.USER, ledger: LedgerFile = None, config: ConfigFile = None
-) -> None:
+@with_shared_options
+def install(*, scope: ScopeOption = SettingsScope.USER, files: Files) -> None:
     """Add the guard's hooks to Claude Code's settings."""
     from gate_ledger.guard import installing
     from gate_ledger.render.terminal import show
 
-    show(installing.install(scope.value, ledger, config))
+    show(installing.install(scope.value, files.ledger, files.config))
 
 
 @app.command()
-def uninstall(
-    scope: ScopeOption = SettingsScope.USER, ledger: LedgerFile = None, config: ConfigFile = None
-) -> None:
+@with_shared_options
+def uninstall(*, scope: ScopeOption = SettingsScope.USER, files: Files) -> None:
     """Remove the guard's hooks, and nothing else."""
     from gate_ledger.guard import installing
     from gate_ledger.render.terminal import show
@@ -48,10 +46,9 @@ def uninstall(
 
 
 @app.command()
-def status(
-    form: Formatted = Format.TABLE, ledger: LedgerFile = None, config: ConfigFile = None
-) -> None:
+@with_shared_options
+def status(printer: Printer, files: Files) -> None:
     """Show whether the hooks work, and what they have done lately."""
     from gate_ledger.guard import status
 
-    print_result(status.status(config), form)
+    printer.show(status.status(files.config))

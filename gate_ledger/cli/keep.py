@@ -10,43 +10,36 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from gate_ledger.cli.options import (
-    ConfigFile,
-    Format,
-    Formatted,
-    LedgerFile,
-    Source,
-    SourceDirs,
-    open_ledger,
-    print_result,
-)
+from gate_ledger.cli.options import Files, Printer, Source, SourceDirs, with_shared_options
 from gate_ledger.errors import LedgerError
 from gate_ledger.render.keyboard import can_ask
 
 
+@with_shared_options
 def export(
+    *,
     folder: Annotated[Path, Argument(metavar="DIR", help="A new folder, or an earlier export.")],
     no_text: Annotated[
         bool, Option("--no-text", help="Leave out all text from logs. It cannot be merged.")
     ] = False,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerFile = None,
-    config: ConfigFile = None,
+    printer: Printer,
+    files: Files,
 ) -> None:
     """Write the ledger as Parquet, to back it up or to share it."""
-    print_result(open_ledger(ledger, config).export(folder, no_text=no_text), form)
+    printer.show(files.open().export(folder, no_text=no_text))
 
 
+@with_shared_options
 def merge(
+    *,
     sources: Annotated[list[Path], Argument(metavar="SOURCE...", help="Ledgers or exports.")],
-    form: Formatted = Format.TABLE,
-    ledger: LedgerFile = None,
-    config: ConfigFile = None,
+    printer: Printer,
+    files: Files,
 ) -> None:
     """Add other ledgers or exports to this ledger."""
     if sys.platform == "win32":  # whose shells leave `*` to the program
         sources = [match for source in sources for match in _matches(source)]
-    print_result(open_ledger(ledger, config).merge(*sources), form)
+    printer.show(files.open().merge(*sources))
 
 
 def _matches(pattern: Path) -> list[Path]:
@@ -54,7 +47,9 @@ def _matches(pattern: Path) -> list[Path]:
     return sorted(map(Path, found)) or [pattern]
 
 
+@with_shared_options
 def forget(
+    *,
     project: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Only this project, by its path or folder name."),
@@ -71,38 +66,33 @@ def forget(
     ] = None,
     source: Source = None,
     yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerFile = None,
-    config: ConfigFile = None,
+    printer: Printer,
+    files: Files,
 ) -> None:
     """Remove sessions from the ledger for good."""
     if project is None and session is None and before is None and source is None:
         raise typer.BadParameter(
             "Say what to forget, with --project, --session, --before or --source."
         )
-    opened = open_ledger(ledger, config)
+    opened = files.open()
     forget = partial(opened.forget, project=project, session=session, before=before, source=source)
     if not yes:
         preview = forget()
         if preview.tables["sessions"].is_empty():
-            print_result(preview, form)
+            printer.show(preview)
             return
         with redirect_stdout(sys.stderr):
-            print_result(preview, Format.TABLE)
+            Printer().show(preview)
             if not can_ask():
                 raise LedgerError("Nothing was forgotten: there is no terminal to ask. Add --yes.")
             typer.confirm("Forget them?", abort=True)
-    print_result(forget(yes=True), form)
+    printer.show(forget(yes=True))
 
 
-def doctor(
-    source_dir: SourceDirs = None,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerFile = None,
-    config: ConfigFile = None,
-) -> None:
+@with_shared_options
+def doctor(*, source_dir: SourceDirs = None, printer: Printer, files: Files) -> None:
     """Show paths, skipped logs and faults in the ledger."""
-    result = open_ledger(ledger, config).doctor(source_dir)
-    print_result(result, form)
+    result = files.open().doctor(source_dir)
+    printer.show(result)
     if not result.tables["faults"].is_empty():
         raise typer.Exit(1)

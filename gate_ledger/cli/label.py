@@ -5,17 +5,9 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
-from gate_ledger.cli.options import (
-    ConfigFile,
-    Format,
-    Formatted,
-    Gate,
-    LedgerFile,
-    open_ledger,
-    print_result,
-)
+from gate_ledger.cli.options import CheckId, Files, Gate, Printer, with_shared_options
 from gate_ledger.errors import refuse_blank
 from gate_ledger.records.vocabulary import Decision, ErrorClass, Fate
 
@@ -45,10 +37,10 @@ class GivenDecision(StrEnum):
     NO_VERDICT = "NO_VERDICT"
 
 
+@with_shared_options
 def label(
-    check_id: Annotated[
-        str | None, Argument(metavar="ID", help="The id of a check or a finding, or its start.")
-    ] = None,
+    *,
+    check_id: CheckId = None,
     decision: Annotated[
         GivenDecision | None, Option(case_sensitive=False, help="The check's decision.")
     ] = None,
@@ -66,20 +58,19 @@ def label(
         Option(min=1, metavar="N", help="Label N random reviews, without seeing their labels."),
     ] = None,
     gate: Gate = None,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerFile = None,
-    config: ConfigFile = None,
+    printer: Printer,
+    files: Files,
 ) -> None:
     """Correct a check or a finding for good, or label a random sample."""
     refuse_blank({"The check's id": check_id, "--gate": gate})
     labelled = bool(decision or error_class or not_a_gate or fate)
     if sample and not (check_id or labelled):
-        _label_sample(open_ledger(ledger, config), sample, gate)
+        _label_sample(files.open(), sample, gate)
     elif check_id and labelled and not sample:
-        result = open_ledger(ledger, config).label(
+        result = files.open().label(
             check_id, decision=decision, error_class=error_class, not_a_gate=not_a_gate, fate=fate
         )
-        print_result(result, form)
+        printer.show(result)
     else:
         raise typer.BadParameter(
             "give an ID with --decision, --error-class, --not-a-gate or --fate; or else --sample N."

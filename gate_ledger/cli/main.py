@@ -13,7 +13,7 @@ import typer
 from typer.core import TyperGroup
 
 import gate_ledger
-from gate_ledger.cli import ask, build, compaction, guard, keep, label, trial, variance
+from gate_ledger.cli import ask, build, guard, keep, label, trial, variance
 from gate_ledger.errors import LedgerError, is_closed_pipe
 
 _TRACEBACK_VARIABLE = "GATE_LEDGER_TRACEBACK"
@@ -22,7 +22,7 @@ GROUPS: dict[str, list[Callable[..., None] | typer.Typer]] = {
     "Start": [build.update, build.demo],
     "Build": [build.discover, build.extract, build.classify, build.classify_errors, label.label],
     "Ask": [*ask.COMMANDS],
-    "Variance": [variance.stability, variance.compare, compaction.compaction],
+    "Variance": [variance.stability, variance.compare, variance.compaction],
     "Act": [guard.app, trial.app],
     "Keep": [keep.export, keep.merge, keep.forget, keep.doctor],
 }

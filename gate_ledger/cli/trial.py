@@ -1,24 +1,16 @@
 """The commands that run controlled repeats."""
 
-import logging
 import math
 import sys
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from gate_ledger.cli.options import (
-    ConfigFile,
-    Everything,
-    Format,
-    Formatted,
-    LedgerFile,
-    Task,
-    print_result,
-)
+from gate_ledger.cli.options import Everything, Files, Printer, Task, with_shared_options
 from gate_ledger.config import ledger_path, load_config
 from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.render.keyboard import can_ask
@@ -29,40 +21,42 @@ if TYPE_CHECKING:
 app = typer.Typer(
     name="trial", no_args_is_help=True, help="Repeat a task, fork it, and measure what helps."
 )
-log = logging.getLogger(__name__)
 
-Yes = Annotated[bool, Option("--yes", help="Do not ask before spending.")]
-DryRun = Annotated[bool, Option("--dry-run", help="Show the runs, and start none.")]
-Jobs = Annotated[int, Option(min=1, metavar="N", help="Runs at a time.")]
-MaxCost = Annotated[
-    float | None, Option(min=0.001, metavar="USD", help="Start no more runs once this is spent.")
-]
-RetryErrors = Annotated[bool, Option("--retry-errors", help="Repeat runs that ended in an error.")]
+
+@dataclass
+class Spending:
+    yes: Annotated[bool, Option("--yes", help="Do not ask before spending.")] = False
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the runs, and start none.")] = False
+    jobs: Annotated[int, Option(min=1, metavar="N", help="Runs at a time.")] = 1
+    max_cost: Annotated[
+        float | None,
+        Option(min=0.001, metavar="USD", help="Start no more runs once this is spent."),
+    ] = None
+    retry_errors: Annotated[
+        bool, Option("--retry-errors", help="Repeat runs that ended in an error.")
+    ] = False
 
 
 @app.command()
+@with_shared_options
 def run(
     spec: Annotated[Path, Argument(metavar="SPEC.toml", help="The trial's spec.")],
-    yes: Yes = False,
-    dry_run: DryRun = False,
-    jobs: Jobs = 1,
-    max_cost: MaxCost = None,
-    retry_errors: RetryErrors = False,
-    ledger: LedgerFile = None,
-    config: ConfigFile = None,
+    spending: Spending,
+    files: Files,
 ) -> None:
     """Run every task under every arm, or resume doing so."""
     from gate_ledger.trials import planning
     from gate_ledger.trials.spec import read_spec
 
-    load_config(config)
-    path = ledger_path(ledger)
+    path = _ledger_of(files)
     slots = planning.slots_of_spec(read_spec(spec), planning.runs_so_far(path))
-    _carry_out(path, slots, yes, dry_run, jobs, max_cost, retry_errors)
+    _carry_out(path, slots, spending)
 
 
 @app.command()
+@with_shared_options
 def fork(
+    *,
     run_id: Annotated[str, Argument(metavar="RUN", help="A trial run's id, or its start.")],
     step: Annotated[int, Option(metavar="N", help="Go on from just after this tool call.")],
     repeats: Annotated[int, Option(min=1, metavar="N", help="Runs of each arm.")] = 10,
@@ -83,13 +77,8 @@ def fork(
     selector: Annotated[
         str | None, Option(metavar="COMMAND", help="Prints a continuation's score for --select.")
     ] = None,
-    yes: Yes = False,
-    dry_run: DryRun = False,
-    jobs: Jobs = 1,
-    max_cost: MaxCost = None,
-    retry_errors: RetryErrors = False,
-    ledger: LedgerFile = None,
-    config: ConfigFile = None,
+    spending: Spending,
+    files: Files,
 ) -> None:
     """Continue a run from one step, with and without help."""
     from gate_ledger.trials import planning
@@ -97,59 +86,56 @@ def fork(
     refuse_blank({"The run's id": run_id})
     if bool(select) != bool(selector):
         raise typer.BadParameter("give --select and --selector together.")
-    load_config(config)
-    path = ledger_path(ledger)
+    path = _ledger_of(files)
     chosen = planning.Interventions(nudge or (), brief or (), rollback or (), select, selector)
     slots = planning.slots_of_fork(path, run_id, step, repeats, chosen)
-    _carry_out(path, slots, yes, dry_run, jobs, max_cost, retry_errors)
+    _carry_out(path, slots, spending)
 
 
 @app.command()
+@with_shared_options
 def report(
+    *,
     name: Annotated[
         str | None, Argument(metavar="NAME", help="The trial. Default: the latest.")
     ] = None,
     task: Task = None,
     output: Annotated[Path | None, Option(metavar="FILE", help="Also write it as HTML.")] = None,
     everything: Everything = False,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerFile = None,
-    config: ConfigFile = None,
+    printer: Printer,
+    files: Files,
 ) -> None:
     """Show each arm against the control, and how the runs diverged."""
     from gate_ledger.trials.reporting import trial_report
 
     refuse_blank({"The trial's name": name, "--task": task})
-    load_config(config)
-    print_result(trial_report(ledger_path(ledger), name, task, output, everything), form)
+    printer.show(trial_report(_ledger_of(files), name, task, output, everything))
 
 
-def _carry_out(
-    ledger: Path,
-    slots: "list[Slot]",
-    yes: bool,
-    dry_run: bool,
-    jobs: int,
-    max_cost: float | None,
-    retry_errors: bool,
-) -> None:
+def _ledger_of(files: Files) -> Path:
+    load_config(files.config)  # trials need no settings, but a mistake in them is named
+    return ledger_path(files.ledger)
+
+
+def _carry_out(ledger: Path, slots: "list[Slot]", spending: Spending) -> None:
     from gate_ledger.trials import planning, running
     from gate_ledger.trials.reporting import trial_report
 
-    if max_cost is not None and math.isnan(max_cost):  # which no spending would ever reach
+    if math.isnan(spending.max_cost or 0):  # which no spending would ever reach
         raise LedgerError("--max-cost takes a number of dollars.")
-    wanted = running.still_wanted(slots, planning.runs_so_far(ledger), retry_errors=retry_errors)
+    done = planning.runs_so_far(ledger)
+    wanted = running.still_wanted(slots, done, retry_errors=spending.retry_errors)
     _show_plan(slots, wanted)
-    if dry_run:
+    if spending.dry_run:
         return
-    if wanted and not yes:
+    if wanted and not spending.yes:
         if not can_ask():
             raise LedgerError("Each run spends money or allowance. Give --yes to start them.")
         typer.confirm("Each run spends money or allowance. Start them?", abort=True, err=True)
     if wanted:
-        running.carry_out(ledger, wanted, jobs, max_cost)
+        running.carry_out(ledger, wanted, spending.jobs, spending.max_cost)
     print()
-    print_result(trial_report(ledger, slots[0].recipe.trial), Format.TABLE)
+    Printer().show(trial_report(ledger, slots[0].recipe.trial))
 
 
 def _show_plan(slots: "list[Slot]", wanted: "list[Slot]") -> None:

@@ -1,4 +1,4 @@
-"""The commands that ask whether the agent is flaky, or has drifted."""
+"""The commands that ask whether the agent is flaky, has drifted, or forgets its rules."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -8,20 +8,14 @@ import typer
 from typer import Argument, Option
 
 from gate_ledger.cli.options import (
-    ConfigFile,
     Everything,
-    Format,
-    Formatted,
-    Gate,
-    LedgerOrFolder,
-    Project,
-    Since,
-    Source,
+    FilesOrExports,
+    Filters,
+    Printer,
     Task,
-    Until,
-    open_ledger,
-    print_result,
+    with_shared_options,
 )
+from gate_ledger.derive.constraints import THRESHOLD, WINDOW
 from gate_ledger.errors import LedgerError, refuse_blank
 
 _FACTORS = (
@@ -36,7 +30,9 @@ class Verdict(StrEnum):
     NOT_COMPARABLE = "not_comparable"
 
 
+@with_shared_options
 def stability(
+    *,
     outcomes: Annotated[
         Path | None,
         Option(metavar="FILE", help="A CSV of session_id, task and outcome, to store first."),
@@ -46,32 +42,20 @@ def stability(
         Option(metavar="FACTOR", help=f"Group runs by this. Repeatable: {_FACTORS}."),
     ] = None,
     task: Task = None,
-    project: Project = None,
-    source: Source = None,
-    gate: Gate = None,
-    since: Since = None,
-    until: Until = None,
+    filters: Filters,
     everything: Everything = False,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerOrFolder = None,
-    config: ConfigFile = None,
+    printer: Printer,
+    files: FilesOrExports,
 ) -> None:
     """Show how often repeats of one task end differently."""
-    result = open_ledger(ledger, config).stability(
-        outcomes=outcomes,
-        by=by,
-        task=task,
-        all=everything,
-        project=project,
-        source=source,
-        gate=gate,
-        since=since,
-        until=until,
+    printer.show(
+        files.open().stability(outcomes=outcomes, by=by, task=task, all=everything, **vars(filters))
     )
-    print_result(result, form)
 
 
+@with_shared_options
 def compare(
+    *,
     a: Annotated[
         str | None, Argument(metavar="A", help="The value of --by to compare against.")
     ] = None,
@@ -114,20 +98,15 @@ def compare(
         ),
     ] = None,
     task: Task = None,
-    project: Project = None,
-    source: Source = None,
-    gate: Gate = None,
-    since: Since = None,
-    until: Until = None,
-    form: Formatted = Format.TABLE,
-    ledger: LedgerOrFolder = None,
-    config: ConfigFile = None,
+    filters: Filters,
+    printer: Printer,
+    files: FilesOrExports,
 ) -> None:
     """Say whether B is better or worse than A, beyond noise."""
     refuse_blank({"--at": at})
     if bool(by) == bool(at) or (a is None) != (b is None) or (at and a):
         raise typer.BadParameter("give `A B --by FACTOR`, `--by FACTOR` alone, or `--at DATE`.")
-    result = open_ledger(ledger, config).compare(
+    result = files.open().compare(
         a,
         b,
         by=by,
@@ -137,13 +116,31 @@ def compare(
         strata=strata,
         min_difference=min_difference,
         task=task,
-        project=project,
-        source=source,
-        gate=gate,
-        since=since,
-        until=until,
+        **vars(filters),
     )
-    print_result(result, form)
+    printer.show(result)
     for verdict in fail_on or ():
         if verdict.value in result.tables["comparison"]["verdict"]:
             raise LedgerError(f"A verdict is {verdict}, and --fail-on {verdict} was given.")
+
+
+@with_shared_options
+def compaction(
+    *,
+    terms: Annotated[
+        list[str] | None,
+        Option("--term", metavar="TEXT", help="A word or phrase of your rules. Repeatable."),
+    ] = None,
+    window: Annotated[int, Option(metavar="N", help="Outputs to read on each side.")] = WINDOW,
+    threshold: Annotated[float, Option(metavar="X", help="Alert under this score.")] = THRESHOLD,
+    filters: Filters,
+    everything: Everything = False,
+    printer: Printer,
+    files: FilesOrExports,
+) -> None:
+    """Show whether the agent cites its rules after compaction."""
+    printer.show(
+        files.open().compaction(
+            terms=terms, window=window, threshold=threshold, all=everything, **vars(filters)
+        )
+    )

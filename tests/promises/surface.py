@@ -83,8 +83,8 @@ def commands(group=None, prefix=""):
 
 def choices_of(command):
     """The words that each option accepts, by the option's name. Free text has none."""
-    kinds = inspect.unwrap(command.callback).__annotations__
-    return {parameter.opts[0]: choices_in(kinds[parameter.name]) for parameter in command.params}
+    declared = inspect.signature(command.callback).parameters
+    return {each.opts[0]: choices_in(declared[each.name].annotation) for each in command.params}
 
 
 def choices_in(kind):
