@@ -15,7 +15,6 @@ from gate_ledger.cli.options import (
     with_shared_options,
 )
 from gate_ledger.config import ledger_path, load_config
-from gate_ledger.shell.quoting import command_line
 
 if TYPE_CHECKING:
     from gate_ledger.labelling.consent import Asking
@@ -53,6 +52,7 @@ def update(
 def demo(printer: Printer, files: Files) -> None:
     """Try it on synthetic logs, in a ledger of its own."""
     from gate_ledger.ledger import Ledger
+    from gate_ledger.shell.quoting import command_line
     from gate_ledger.update import summarise
 
     built = Ledger.demo(files.ledger, config=files.config)

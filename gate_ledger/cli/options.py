@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from enum import StrEnum
-from functools import wraps
+from functools import cache, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -63,6 +63,8 @@ DryRun = Annotated[
 
 @dataclass
 class Filters:
+    """Which checks a question is about."""
+
     project: Annotated[
         str | None,
         Option(metavar="NAME", help="Only this repository, or this folder by its path or name."),
@@ -83,6 +85,8 @@ class Filters:
 
 @dataclass
 class ModelPass:
+    """Which model is asked, and how often."""
+
     llm: Llm = None
     model: Model = None
     limit: Annotated[
@@ -94,6 +98,8 @@ class ModelPass:
 
 @dataclass
 class Files:
+    """The ledger, and the settings to use with it."""
+
     ledger: Annotated[
         Path | None,
         Option(
@@ -114,6 +120,8 @@ class Files:
 
 @dataclass
 class FilesOrExports(Files):
+    """For a question, which can also be asked of a folder of exports."""
+
     ledger: Annotated[
         Path | None,
         Option(
@@ -126,6 +134,8 @@ class FilesOrExports(Files):
 
 @dataclass
 class Printer:
+    """Prints results in the chosen format."""
+
     form: Formatted = Format.TABLE
 
     def show(self, result: "Result") -> str:
@@ -155,9 +165,9 @@ def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
     for name, parameter in inspect.signature(command).parameters.items():
         if is_dataclass(parameter.annotation):
             groups[name] = parameter.annotation
-            shown += inspect.signature(groups[name]).parameters.values()
+            shown += _options_of(groups[name])
         else:
-            shown.append(parameter)
+            shown.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
 
     @wraps(command)
     def run(**given: Any) -> None:
@@ -165,6 +175,14 @@ def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
             given[name] = group(*(given.pop(field.name) for field in fields(group)))
         command(**given)
 
-    by_name = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in shown]
-    run.__signature__ = inspect.Signature(by_name)  # type: ignore[attr-defined]
+    run.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
     return run
+
+
+@cache
+def _options_of(group: Any) -> list[inspect.Parameter]:
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return [
+        inspect.Parameter(field.name, kind, default=field.default, annotation=field.type)
+        for field in fields(group)
+    ]

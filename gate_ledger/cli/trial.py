@@ -25,6 +25,8 @@ app = typer.Typer(
 
 @dataclass
 class Spending:
+    """Whether, and how fast, runs may spend."""
+
     yes: Annotated[bool, Option("--yes", help="Do not ask before spending.")] = False
     dry_run: Annotated[bool, Option("--dry-run", help="Show the runs, and start none.")] = False
     jobs: Annotated[int, Option(min=1, metavar="N", help="Runs at a time.")] = 1
