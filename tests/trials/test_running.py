@@ -68,7 +68,8 @@ def test_nothing_is_spent_without_a_yes(spec, run):
     file = spec(3, a="true", b="true")
     assert "6 runs to go" in run("trial", "run", file, "--dry-run").out
     assert "--yes" in run("trial", "run", file).err
-    assert "number of dollars" in run("trial", "run", file, "--yes", "--max-cost", "nan").err
+    refused = run("trial", "run", file, "--yes", "--max-cost", "nan")  # by us, or by a newer Typer
+    assert refused.code != 0 and "--max-cost" in refused.err
     assert calls() == [] and not Ledger().path.exists()
 
 
