@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
-from gate_ledger.derive.changes import Edits
 from gate_ledger.derive.subjects import Work
 from gate_ledger.gates.wording import is_synthesis
 from gate_ledger.records.checks import Check, Cycle
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.vocabulary import DECIDED, Decision
+from gate_ledger.work.history import History
 
 Round = list[Check]
 Rounds = list[Round]
@@ -18,7 +18,7 @@ _OUTCOMES = {Decision.APPROVED: "approved", Decision.ESCALATE: "escalated"}
 
 
 def build_cycles(
-    session_id: str, checks: Sequence[Check], works: Mapping[str, Work], edits: Edits
+    session_id: str, checks: Sequence[Check], works: Mapping[str, Work], history: History
 ) -> list[Cycle]:
     """Sets each check's cycle and round. Its `previous` and `follow_up` must be set."""
     cycles: list[Rounds] = []
@@ -26,15 +26,15 @@ def build_cycles(
     homes: dict[str, Rounds] = {}
     for check in checks:
         earlier = homes[check.previous.check_id] if check.previous else None
-        if earlier and _continues(check, earlier, edits):
+        if earlier and _continues(check, earlier, history):
             rounds: Rounds | None = earlier
         else:
-            rounds = _joined(check, _after(earlier, of_reviews[-_LOOK_BACK:]), works, edits)
+            rounds = _joined(check, _after(earlier, of_reviews[-_LOOK_BACK:]), works, history)
         if rounds is None:
             rounds = [[]]
             cycles.append(rounds)
             of_reviews += [rounds] if check.is_review else []
-        elif _opens_round(check, rounds[-1], edits):
+        elif _opens_round(check, rounds[-1], history):
             rounds.append([])
         rounds[-1].append(check)
         homes[check.check_id] = rounds
@@ -50,10 +50,10 @@ def _is_approved(rounds: Rounds) -> bool:
     return next(filter(None, map(_decision, reversed(rounds))), None) is Decision.APPROVED
 
 
-def _continues(check: Check, rounds: Rounds, edits: Edits) -> bool:
+def _continues(check: Check, rounds: Rounds, history: History) -> bool:
     """A re-check carries its cycle on, unless it looks again at what was finally approved."""
     is_owed = check.previous is not None and check.previous.is_rejection
-    return is_owed or not (_is_approved(rounds) and _opens_round(check, rounds[-1], edits))
+    return is_owed or not (_is_approved(rounds) and _opens_round(check, rounds[-1], history))
 
 
 def _after(finished: Rounds | None, cycles: list[Rounds]) -> list[Rounds]:
@@ -62,7 +62,7 @@ def _after(finished: Rounds | None, cycles: list[Rounds]) -> list[Rounds]:
 
 
 def _joined(
-    check: Check, cycles: list[Rounds], works: Mapping[str, Work], edits: Edits
+    check: Check, cycles: list[Rounds], works: Mapping[str, Work], history: History
 ) -> Rounds | None:
     """The cycle of the same work, for a review that carries none on."""
     if not check.is_review:
@@ -73,7 +73,7 @@ def _joined(
             continue
         if any(work.differs_from(works[member.check_id]) for member in rounds[-1]):
             continue
-        revised = _revised(rounds[-1], check, edits)
+        revised = _revised(rounds[-1], check, history)
         if work.shares_number_with(works[first.check_id]):
             if not (revised and _is_approved(rounds)):
                 return rounds
@@ -98,13 +98,13 @@ def _is_other_reviewer(a: Work, b: Work) -> bool:
     return a.check.gate.name != b.check.gate.name or is_other_angle
 
 
-def _revised(members: Round, check: Check, edits: Edits) -> bool:
+def _revised(members: Round, check: Check, history: History) -> bool:
     ended = [member.ended_at for member in members if member.is_decided]
-    return bool(ended and edits.first(max(ended), check.checked_at))
+    return bool(ended and history.has_changed(max(ended), check.ran_at))
 
 
-def _opens_round(check: Check, members: Round, edits: Edits) -> bool:
-    return any(member is check.previous for member in members) or _revised(members, check, edits)
+def _opens_round(check: Check, members: Round, history: History) -> bool:
+    return any(member is check.previous for member in members) or _revised(members, check, history)
 
 
 def _numbered(session_id: str, rounds: Rounds) -> Cycle | None:

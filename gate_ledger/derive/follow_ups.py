@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import datetime
 
-from gate_ledger.derive.changes import ANY_PLAN, Edit, Edits
 from gate_ledger.languages import cue
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
@@ -14,6 +13,8 @@ from gate_ledger.records.vocabulary import Decision, FollowUp, GateType, Judge
 from gate_ledger.sources.timeline import TIME
 from gate_ledger.text.patterns import pattern
 from gate_ledger.text.words import file_names, overlap, words_of
+from gate_ledger.work.edits import SUBSTANCE, Edit, EditKind
+from gate_ledger.work.history import ANY_PLAN, History
 
 _BY_RECHECK = {
     Decision.APPROVED: FollowUp.RECOVERED,
@@ -64,9 +65,9 @@ _REPLIES_READ = 4  # past these, the conversation has moved on
 
 class FollowUps:
     def __init__(
-        self, session: Session, actions: Sequence[Action], checks: Sequence[Check], edits: Edits
+        self, session: Session, actions: Sequence[Action], checks: Sequence[Check], history: History
     ) -> None:
-        self._edits = edits
+        self._history = history
         self._actions = {action.action_id: action for action in actions}
         self._talk = session.of_kind(Kind.ASSISTANT, Kind.PROMPT)
         self._prompts = session.of_kind(Kind.PROMPT)
@@ -96,7 +97,7 @@ class FollowUps:
         if recheck:
             check.follow_up = _BY_RECHECK[recheck.label.decision]
             check.reviser = self._reviser(
-                check, self._edits.first(check.ended_at, recheck.checked_at)
+                check, self._history.first(check.ended_at, recheck.ran_at, _mending(check))
             )
         elif fixed_at or dismissed_at:
             check.follow_up = FollowUp.EDITED if fixed_at else FollowUp.DISMISSED
@@ -109,9 +110,9 @@ class FollowUps:
         named, since = _named_files(check), check.ended_at
         is_plan = check.is_of_a_document
         if named:
-            edit = self._edits.first_of(named | {ANY_PLAN} if is_plan else named, since)
+            edit = self._history.first_of(named | {ANY_PLAN} if is_plan else named, since)
         else:
-            edit = self._edits.first(since)
+            edit = self._history.first(since, kinds=_mending(check))
         start = bisect_left(self._briefs, since, key=lambda brief: brief.started_at)
         briefs = self._briefs[start : start + _BRIEFS_READ]
         earlier = (brief for brief in briefs if not edit or brief.started_at < edit.at)
@@ -149,6 +150,12 @@ class FollowUps:
         if edit is None:
             return None
         return "fresh" if self._born[edit.agent_id] > check.ended_at else "same"
+
+
+def _mending(check: Check) -> frozenset[EditKind]:
+    """The kinds of change that can answer it. A formatter answers no reviewer and no test."""
+    minds_format = not check.is_review and check.gate.gate_type is not GateType.TEST
+    return SUBSTANCE | {EditKind.FORMAT} if minds_format else SUBSTANCE
 
 
 def _next(facts: list[Message], since: datetime, count: int) -> list[Message]:

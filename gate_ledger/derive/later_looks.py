@@ -57,7 +57,7 @@ def later_look(derived: Derived, position: int) -> Check | None:
         and (later.is_review or check.is_review)  # two test runners test different things
         and later.checked_at >= check.ended_at
         and not _is_disputed(later)
-        and not derived.edits.first(check.checked_at, later.checked_at)
+        and derived.history.has_changed(check.ran_at, later.ran_at) is False
         and not derived.works[later.check_id].differs_from(work)
     ]
     return max(looks, key=lambda later: later.is_rejection, default=None)

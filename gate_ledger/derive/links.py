@@ -1,38 +1,38 @@
 """Links each re-check to the check that it re-checks."""
 
-import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from gate_ledger.derive.changes import Edits
 from gate_ledger.derive.subjects import Work, returns_to_review
 from gate_ledger.gates.wording import is_synthesis
 from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Kind, Session
 from gate_ledger.records.vocabulary import Decision, Judge
 from gate_ledger.text.words import likeness, overlap
+from gate_ledger.work.coverage import Reach, reach_of
+from gate_ledger.work.history import History
 
 # A check is compared with no more than this many earlier ones, which keeps the time linear.
 _LOOK_BACK = 50
 _SAME_TEXT = 0.5
-_CD = re.compile(r"cd ([^;&\n]{1,300})")
 
 
 def link_rechecks(
-    session: Session, checks: Sequence[Check], works: Mapping[str, Work], edits: Edits
+    session: Session, checks: Sequence[Check], works: Mapping[str, Work], history: History
 ) -> None:
     asked_again = _returns_to_reviews(session, [c.checked_at for c in checks if c.is_review])
     # For all reviews, and for each other gate: the decided checks, by time.
     decided: dict[str | None, list[Check]] = {}
+    reaches = {c.check_id: reach_of(step) for c in checks if (step := history.step_of(c))}
     for check in checks:
         earlier = decided.setdefault(None if check.is_review else check.gate.name, [])
         latest = _latest_looks(earlier[-_LOOK_BACK:], check.checked_at)
         if check.is_review:
             check.previous = _previous_review(
                 works[check.check_id], latest, works, asked_again
-            ) or _outvoted(check, latest, earlier[-_LOOK_BACK:], edits)
+            ) or _outvoted(check, latest, earlier[-_LOOK_BACK:], history)
         else:
-            check.previous = _previous_run(check, latest)
+            check.previous = _previous_run(check, latest, reaches)
         if check.is_decided:
             earlier.append(check)
 
@@ -106,7 +106,7 @@ def _is_in_reach(new: Check, old: Check, asked_again: list[datetime]) -> bool:
 
 
 def _outvoted(
-    check: Check, latest: list[Check], earlier: list[Check], edits: Edits
+    check: Check, latest: list[Check], earlier: list[Check], history: History
 ) -> Check | None:
     """The reviewer's own approval, if another rejected that same state of the work."""
     asked = (check.gate.name, check.title, check.arc_id)
@@ -118,40 +118,31 @@ def _outvoted(
         and (other.arc_id, other.gate.gate_type) == (own.arc_id, own.gate.gate_type)
         and (other.gate.name, other.title) != (own.gate.name, own.title)
         and other is not own.previous
-        and not edits.first(*sorted((own.checked_at, other.checked_at)))
+        and not history.has_changed(*sorted((own.ran_at, other.ran_at)))
         for other in earlier
     )
     return own if is_outvoted else None
 
 
-def _previous_run(check: Check, latest: list[Check]) -> Check | None:
+def _previous_run(check: Check, latest: list[Check], reaches: Mapping[str, Reach]) -> Check | None:
     """Once a command has passed, its next run is of new work."""
     failed = [other for other in latest if other.label.decision is not Decision.APPROVED]
     if check.late:
         return next((other for other in failed if other.thread == check.thread), None)
     if check.gate.judge is Judge.HOOK:
         return next((other for other in failed if other.arc_id == check.arc_id), None)
-    if folder := _folder(check):
-        failed = [other for other in failed if _folder(other) in ("", folder)]
-    same = (other for other in failed if _targets(other) == _targets(check))
-    covered = (other for other in failed if other.arc_id == check.arc_id and _covers(check, other))
+    if (reach := reaches.get(check.check_id)) is None:
+        return next((other for other in failed if other.title == check.title), None)
+    runs = [(other, reaches[other.check_id]) for other in failed if other.check_id in reaches]
+    same = (other for other, its in runs if reach.covers(its) and its.covers(reach))
+    # It runs all that the old run did, or just what failed in it.
+    covered = (
+        other
+        for other, its in runs
+        if other.arc_id == check.arc_id
+        and (
+            reach.covers(its)
+            or (its.covers(reach) is not False and reach.is_named_in(other.answer.text))
+        )
+    )
     return next(same, None) or next(covered, None)
-
-
-def _folder(check: Check) -> str:
-    """The name of the folder that the command line first moves to, if it does."""
-    moved = _CD.match(check.request)
-    return moved[1].rstrip("\"'/. ").rpartition("/")[2].lstrip("\"'") if moved else ""
-
-
-def _targets(check: Check) -> list[str]:
-    """The files, packages and tests that a command is given."""
-    words = (word.removeprefix("./").rstrip("./") for word in check.title.split()[1:])
-    return [word for word in words if not word.startswith("-") and any(c in word for c in "/._:")]
-
-
-def _covers(new: Check, old: Check) -> bool:
-    """It runs all that the old run did, or just what failed in it."""
-    targets, before = tuple(_targets(new)), _targets(old)
-    wider = not targets or (bool(before) and all(target.startswith(targets) for target in before))
-    return wider or all(target in old.answer.text for target in targets)

@@ -7,11 +7,10 @@ from msgspec import Struct, structs
 from gate_ledger.classify.pull_requests import UNREAD_COMMENT
 from gate_ledger.derive import later_looks
 from gate_ledger.derive.costs import Costs
-from gate_ledger.derive.pushed_passes import push_rows
+from gate_ledger.derive.misses import push_rows, sighting_rows
 from gate_ledger.derive.runs import run_of
 from gate_ledger.derive.session import Derived, as_instructed, derive_session
 from gate_ledger.derive.shipping import shipped_while_open
-from gate_ledger.derive.sightings import sighting_rows
 from gate_ledger.gates.candidates import find_candidates
 from gate_ledger.gates.catalog import Catalog
 from gate_ledger.records.checks import Check, Late
@@ -53,9 +52,9 @@ def rows_of(
     yield from derived.cycles
     yield from derived.arcs.all()
     if session.responses:
-        yield run_of(session, derived.actions, derived.checks)
+        yield run_of(session, derived.actions, derived.checks, derived.history)
     yield from _shipment_rows(derived, session_id)
-    yield from push_rows(session, derived)
+    yield from push_rows(session_id, derived.checks, derived.history)
     yield from sighting_rows(derived, session_id)
     for candidate in find_candidates(derived.actions, catalog, [*derived.checks, *derived.removed]):
         yield CandidateRow(session_id=session_id, **structs.asdict(candidate))
@@ -115,14 +114,14 @@ def _shipment_rows(derived: Derived, session_id: str) -> Iterator[ShipmentRow]:
     for check in derived.checks:
         if not (check.is_review and check.is_rejection):
             continue
-        if shipment := shipped_while_open(check, derived.edits, derived.shipments):
+        if shipment := shipped_while_open(check, derived.history):
             yield ShipmentRow(
                 check_id=check.check_id,
                 session_id=session_id,
                 tool_use_id=shipment.action.action_id,
                 shipped_at=shipment.action.started_at,
                 action=shipment.stage.name.lower(),
-                command=shipment.command[:200],
+                command=" ".join(shipment.step.argv)[:200],
             )
 
 

@@ -3,19 +3,21 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from gate_ledger.derive.changes import rollbacks
-from gate_ledger.derive.shipping import Shipment, Stage, shipments
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Kind, Response, Session
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.tables import RunRow
 from gate_ledger.records.vocabulary import Decision, FollowUp, GateType, Judge, RunOutcome
+from gate_ledger.work.attempts import Shipment
+from gate_ledger.work.history import History
 
 _PROMPT_START = 40
 
 
-def run_of(session: Session, actions: Sequence[Action], checks: Sequence[Check]) -> RunRow:
+def run_of(
+    session: Session, actions: Sequence[Action], checks: Sequence[Check], history: History
+) -> RunRow:
     steps = [r for r in session.responses if r.agent_id is None and not r.is_advice]
     own_calls = [call for call in session.calls if call.agent_id is None]
     meant = {check.tool_use_id for check in checks if check.is_decided and not check.counts}
@@ -32,7 +34,7 @@ def run_of(session: Session, actions: Sequence[Action], checks: Sequence[Check])
         tool_calls=len(session.calls),
         retries=sum(call.tool_use_id in repeats for call in session.calls),
         branches=_branches(session),
-        rollbacks=rollbacks(actions),
+        rollbacks=len({edit.action_id for edit in history.edits if edit.is_undoing}),
         tokens=sum(response.tokens for response in session.responses),
         model=_commonest(step.model for step in steps),
         effort=_commonest(step.effort for step in steps),
@@ -45,7 +47,7 @@ def run_of(session: Session, actions: Sequence[Action], checks: Sequence[Check])
         prompt_digest=digest(prompt) if prompt else None,
         last_test=tests[-1].label.decision if tests else None,
         # With no step of its own, it only had others' work reviewed, and attempted nothing.
-        inferred_outcome=_inferred_outcome(checks, actions) if steps else None,
+        inferred_outcome=_inferred_outcome(checks, history.shipments.pushes) if steps else None,
     )
 
 
@@ -89,12 +91,11 @@ def _first_prompt(session: Session, steps: Sequence[Response]) -> str:
     return " ".join(before[-1].text.split()) if before else ""
 
 
-def _inferred_outcome(checks: Sequence[Check], actions: Sequence[Action]) -> RunOutcome | None:
-    shipped = shipments(actions) if any(check.late for check in checks) else []
+def _inferred_outcome(checks: Sequence[Check], pushes: Sequence[Shipment]) -> RunOutcome | None:
     for check in reversed(checks):
         gate = check.gate
         if gate.gate_type is GateType.CI and check.counts:
-            if not _has_pushed_before(check, shipped) or check.follow_up is FollowUp.DISMISSED:
+            if not _has_pushed_before(check, pushes) or check.follow_up is FollowUp.DISMISSED:
                 continue  # it is no verdict on this session's work
             if check.follow_up is FollowUp.EDITED:
                 return None  # nothing judged the fix
@@ -103,15 +104,11 @@ def _inferred_outcome(checks: Sequence[Check], actions: Sequence[Action]) -> Run
     return None
 
 
-def _has_pushed_before(check: Check, shipped: Sequence[Shipment]) -> bool:
+def _has_pushed_before(check: Check, pushes: Sequence[Shipment]) -> bool:
     """Whether the session had pushed, and to no other branch than the one that was judged."""
     branch = check.late.branch if check.late else None
-    return any(
-        shipment.stage is Stage.PUSH
-        and shipment.action.started_at <= check.checked_at
-        and branch in (None, shipment.action.branch)
-        for shipment in shipped
-    )
+    earlier = (push for push in pushes if push.action.started_at <= check.checked_at)
+    return any(branch in (None, push.branch) for push in earlier)
 
 
 def _commonest(values: Iterable[str | None]) -> str | None:

@@ -10,17 +10,15 @@ from msgspec.structs import replace
 
 from gate_ledger.classify.judgments import label_check
 from gate_ledger.derive.arcs import Arcs
-from gate_ledger.derive.changes import Edits
 from gate_ledger.derive.cycles import build_cycles
 from gate_ledger.derive.fates.given import apply_given_fates
-from gate_ledger.derive.fates.overtaken import withdraw_overtaken_fates
-from gate_ledger.derive.fates.rules import Fates
+from gate_ledger.derive.fates.rules import Fates, withdraw_overtaken_fates
 from gate_ledger.derive.fates.stated import read_stated_fates
 from gate_ledger.derive.faults import name_findings, share_faults
 from gate_ledger.derive.follow_ups import FollowUps
 from gate_ledger.derive.links import link_rechecks
 from gate_ledger.derive.outputs import leave_answers_on_disk
-from gate_ledger.derive.shipping import Shipment, is_anothers_work, shipments
+from gate_ledger.derive.shipping import is_anothers_work
 from gate_ledger.derive.subjects import Work
 from gate_ledger.gates.catalog import Catalog
 from gate_ledger.gates.checks import find_checks
@@ -33,6 +31,8 @@ from gate_ledger.records.judgments import Judgment
 from gate_ledger.records.stamps import as_logged, digest
 from gate_ledger.records.vocabulary import Topic
 from gate_ledger.sources.registry import launches_in, source_of
+from gate_ledger.work.history import History
+from gate_ledger.work.shipments import Shipments
 
 _TOPICS_OF_A_PERSON = (Topic.CORRECTION, Topic.SAMPLE, Topic.FATE)
 
@@ -43,8 +43,7 @@ class Derived(Struct):
     removed: list[Check]  # those that a person says are not checks
     cycles: list[Cycle]
     arcs: Arcs
-    edits: Edits
-    shipments: list[Shipment]
+    history: History
     works: dict[str, Work]
     launches: list[Launch]
     errands: list[Errand]
@@ -63,21 +62,27 @@ def derive_session(
 def derive_checks(
     session: Session, catalog: Catalog, judgments: Mapping[str, Sequence[Judgment]]
 ) -> Derived:
-    """All but the fates that the rules infer, which cost most and which the guard seldom needs."""
+    """All but the fates that the rules infer, which cost most and which the guard seldom needs.
+
+    Each step fills in fields of `Check` that the next ones read: its label and findings, what it
+    re-checks, its follow-up, its stated fates, its cycle, and last the faults that findings share.
+    """
     source = source_of(session)
     actions = source.actions(session)
     leave_answers_on_disk(actions, session)
     launches, errands = launches_in(session, actions), source.errands(session, actions)
     mark_reviews(errands)
-    found = find_checks(actions, source.hook_runs(session), catalog)
+    shipments = Shipments(actions, session.settings)
+    found = find_checks(actions, source.hook_runs(session), shipments, catalog)
     session = as_instructed(session)
-    arcs, edits = Arcs(session, actions), Edits(actions)
+    found = list(join_errands(session, actions, launches, found, catalog))
+    arcs, history = Arcs(session, actions), History(actions, shipments, found)
     checks: list[Check] = []
     removed: list[Check] = []
-    for check in join_errands(session, actions, launches, found, catalog):
+    for check in found:
         own = _judgments_of(check, session.session_id, judgments)
         label_check(check, own)
-        withdraw_overtaken_fates(check, edits)
+        withdraw_overtaken_fates(check, history)
         name_findings(check)
         apply_given_fates(check, own)
         check.arc_id = arcs.id_at(check.agent_id, check.checked_at)
@@ -85,22 +90,19 @@ def derive_checks(
         (checks if is_gate else removed).append(check)
     by_id = {action.action_id: action for action in actions}
     works = {check.check_id: Work(check, by_id.get(check.tool_use_id or "")) for check in checks}
-    link_rechecks(session, checks, works, edits)
-    follow_ups = FollowUps(session, actions, checks, edits)
-    shipped = shipments(actions)
+    link_rechecks(session, checks, works, history)
+    follow_ups = FollowUps(session, actions, checks, history)
     for check in checks:
         if action := by_id.get(check.tool_use_id or ""):
             check.branch = action.branch
         if check.is_rejection:
             follow_ups.settle(check)
-            check.is_anothers_work = check.is_review and is_anothers_work(check, edits, shipped)
-    read_stated_fates(session, actions, checks, edits)
-    cycles = build_cycles(session.session_id, checks, works, edits)
+            check.is_anothers_work = check.is_review and is_anothers_work(check, history)
+    read_stated_fates(session, checks, history)
+    cycles = build_cycles(session.session_id, checks, works, history)
     share_faults(checks)
-    fates = Fates(session, actions, checks, edits)
-    return Derived(
-        actions, checks, removed, cycles, arcs, edits, shipped, works, launches, errands, fates
-    )
+    fates = Fates(session, actions, checks, history)
+    return Derived(actions, checks, removed, cycles, arcs, history, works, launches, errands, fates)
 
 
 def as_instructed(session: Session) -> Session:

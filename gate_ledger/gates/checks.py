@@ -12,10 +12,11 @@ from gate_ledger.gates.pull_requests.checks import pull_request_checks
 from gate_ledger.gates.reviews import Reviews, skill_check
 from gate_ledger.records.actions import Action, ActionKind, HookRun
 from gate_ledger.records.checks import Check
+from gate_ledger.work.shipments import Shipments
 
 
 def find_checks(
-    actions: Sequence[Action], hook_runs: Sequence[HookRun], catalog: Catalog
+    actions: Sequence[Action], hook_runs: Sequence[HookRun], shipments: Shipments, catalog: Catalog
 ) -> list[Check]:
     """A session's checks by time, each with its final answer and no label yet."""
     reviews = Reviews(catalog)
@@ -23,13 +24,13 @@ def find_checks(
     for action in actions:
         if action.kind is ActionKind.SHELL:
             checks += command_checks(action, catalog)
-            checks += git_hook_checks(action, catalog)
+            checks += git_hook_checks(shipments.attempts_by(action), catalog)
         elif check := reviews.check_of(action):
             checks.append(check)
     join_fetched(actions, checks, catalog)
-    checks += ci_checks(actions, catalog)
+    checks += ci_checks(actions, shipments, catalog)
     skills = [skill_check(a, catalog, checks) for a in actions if a.kind is ActionKind.SKILL]
-    checks += pull_request_checks(actions, catalog)
+    checks += pull_request_checks(actions, shipments, catalog)
     return sorted(
         filter(None, [*checks, *skills, *hook_checks(hook_runs, catalog)]),
         key=lambda check: check.checked_at,

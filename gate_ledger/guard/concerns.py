@@ -5,9 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from gate_ledger.derive import constraints
-from gate_ledger.derive.changes import only_looks
 from gate_ledger.derive.session import Derived
-from gate_ledger.derive.shipping import Stage
 from gate_ledger.guard.irreversible import Irreversible
 from gate_ledger.guard.tests_first import tests_come_first
 from gate_ledger.guard.unanswered import awaits_answers, surely_unanswered, without_fate
@@ -15,6 +13,7 @@ from gate_ledger.records.checks import Check, Finding
 from gate_ledger.records.facts import Kind, Session
 from gate_ledger.records.vocabulary import AnswerState, Decision, FollowUp, GateType, Judge
 from gate_ledger.shell import split_commands
+from gate_ledger.work.attempts import Stage
 
 # Past this, a review with no answer has been lost, and is not still running.
 _LONGEST_REVIEW = timedelta(hours=1)
@@ -69,7 +68,7 @@ def _open(check: Check, derived: Derived) -> Concern:
 
 def _unanswered(session: Session, derived: Derived, checks: list[Check]) -> Iterator[Concern]:
     """Of rejections that were answered in part. Once the work is pushed, it is too late to ask."""
-    pushes = (s.action.started_at for s in derived.shipments if s.stage >= Stage.PUSH)
+    pushes = (s.at for s in derived.history.shipments.all if s.stage >= Stage.PUSH)
     pushed_at = max(pushes, default=datetime.min)
     for check in filter(awaits_answers, checks):
         is_due = check.closed_at is not None and check.closed_at > pushed_at
@@ -117,14 +116,10 @@ def _flips(derived: Derived, checks: list[Check]) -> Iterator[Concern]:
             is_same = check.title == before.title and not check.late
         else:  # a reviewer may fairly be talked round, once the agent has said why
             is_same = check.gate.judge is Judge.MODEL and before.closed_at == check.ended_at
-        if not is_same or derived.edits.first(before.checked_at):
+        if not is_same or derived.history.has_changed(before.ran_at) is not False:
             continue
-        between = (
-            a
-            for a in derived.actions
-            if a.tool_use_id and before.ended_at < a.started_at < check.checked_at
-        )
-        if all(map(only_looks, between)):
+        deeds = derived.history.deeds(before.ended_at, check.checked_at)
+        if all(deed.tool_use_id in (None, before.tool_use_id, check.tool_use_id) for deed in deeds):
             evidence = f"{_named(check)} failed and then passed, with nothing changed"
             yield Concern("verdict flipped", evidence, check)
 

@@ -60,7 +60,7 @@ def _read(line: str, shell: Shell) -> list[_Written]:
     if shell is Shell.POWERSHELL:
         line = re.sub(_POWERSHELL_FAILED, _as_or, re.sub(_POWERSHELL_PASSED, _as_and, line))
     commands: list[_Written] = []
-    for words, operator, nested in as_written(line, shell):
+    for words, operator, nested, *_ in as_written(line, shell):
         keywords = list(takewhile(KEYWORDS.__contains__, words))
         last = commands[-1] if commands else None
         if last and last.nested and not last.operator:  # what stands around a subshell

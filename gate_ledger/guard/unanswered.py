@@ -52,7 +52,7 @@ def _may_be_dealt_with(finding: Finding, check: Check, derived: Derived) -> bool
     named = file_names(f"{finding.file} {finding.title} {finding.detail}")
     if not named or check.is_of_a_document:
         return check.follow_up is FollowUp.EDITED
-    return derived.edits.first_of(named, since) is not None
+    return derived.history.first_of(named, since) is not None
 
 
 def _written_since(start: datetime, session: Session, derived: Derived) -> Iterator[str]:

@@ -57,7 +57,8 @@ class Action(Struct, kw_only=True, dict=True):
     request: str = ""  # a prompt, a message or a plan
     command: str = ""
     shell: Shell = Shell.POSIX  # the language of the command
-    changes: list[Change] = []
+    changes: list[Change] = []  # of a command too, where the client saw them
+    commit_made: str | None = None  # its hash, where the client saw one
     arguments: dict[str, Any] = {}  # only of a tool whose terms the source does not know
 
     is_external: bool = False  # a tool that the user added, such as an MCP server's

@@ -1,6 +1,6 @@
 """A check, and what the steps of deriving add to it."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from msgspec import Struct
 
@@ -23,6 +23,8 @@ from gate_ledger.records.vocabulary import (
 )
 from gate_ledger.shell import Shell
 
+# A log has one time for a whole line. Its commands are set this far apart, to keep their order.
+COMMAND_APART = timedelta(microseconds=1)
 _WEIGHTS = {LabelSource.RULE: 0, LabelSource.MODEL: 1, LabelSource.STATED: 2, LabelSource.HUMAN: 3}
 
 
@@ -153,6 +155,11 @@ class Check(Struct, kw_only=True):
     reviser: str | None = None  # "same" or "fresh": the agent that revised before the re-check
     cycle_id: str | None = None
     round: int | None = None
+
+    @property
+    def ran_at(self) -> datetime:
+        """After the commands that stand before it in its line."""
+        return self.checked_at + self.position * COMMAND_APART
 
     @property
     def ended_at(self) -> datetime:

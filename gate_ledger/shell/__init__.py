@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from gate_ledger.shell import posix
 from gate_ledger.shell.words import Command, Shell, has_argument, starts_with, without_options
-from gate_ledger.shell.wrappers import inline_script, unwrap
+from gate_ledger.shell.wrappers import assignments_in, inline_script, unwrap
 
 __all__ = [
     "Command",
@@ -22,6 +22,7 @@ __all__ = [
 ]
 
 _MAX_NESTING = 3  # of `bash -c`, each level of which reads its text again
+_MAX_VARIABLES = 50  # that are remembered along a line
 
 
 @lru_cache(maxsize=1024)
@@ -49,13 +50,18 @@ def decisive_commands(commands: list[Command]) -> set[int]:
 
 def _split(line: str, shell: Shell, nesting: int) -> list[Command]:
     commands: list[Command] = []
-    for words, operator, nested in as_written(line.rstrip("; \t\r\n"), shell):
+    lasting: list[str] = []
+    for words, operator, nested, outputs, stdin, *_ in as_written(line.rstrip("; \t\r\n"), shell):
         argv = unwrap(words)
+        assigned = assignments_in(words, argv)
+        if assigned and argv[:1] in ([], ["export"]):
+            lasting = [*lasting[-_MAX_VARIABLES:], *assigned]
         script, its_shell = inline_script(argv)
         if script and nesting < _MAX_NESTING:
             commands += _split(script, its_shell, nesting + 1)
         elif argv:
-            commands.append(Command(argv, operator, nested or nesting > 0))
+            is_nested, known = nested or nesting > 0, lasting + assigned
+            commands.append(Command(argv, operator, is_nested, outputs, stdin, words, known))
         if operator and commands and not commands[-1].operator:
             commands[-1] = commands[-1]._replace(operator=operator)
     return commands

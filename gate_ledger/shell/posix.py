@@ -23,6 +23,7 @@ _QUOTED = re.compile(
     |(?P<text>[^"`$\\]+|.)""",
     re.VERBOSE | re.DOTALL,
 )
+_TO_A_FILE = {">", ">>", ">|", "1>", "1>>", "&>", "&>>"}
 _SPELLINGS = {"\n": ";", "|&": "|"}
 
 
@@ -39,13 +40,17 @@ class _Level:
         self.words: list[str] = []
         self.pieces: list[str] = []
         self.quoted = False
-        self.redirecting = False
+        self.redirection = ""  # the one whose target is being read
+        self.outputs: list[str] = []
+        self.has_heredoc = False
 
     def end_word(self) -> None:
         if self.pieces:
-            if not self.redirecting:
+            if not self.redirection:
                 self.words.append("".join(self.pieces))
-            self.pieces, self.redirecting = [], False
+            elif self.redirection in _TO_A_FILE:
+                self.outputs.append("".join(self.pieces))
+            self.pieces, self.redirection = [], ""
 
 
 class _Parser:
@@ -54,6 +59,7 @@ class _Parser:
         self.position = 0
         self.levels = [_Level()]
         self.heredocs: list[str] = []
+        self.readers: list[int] = []  # the positions of the commands that read those
         self.commands: list[Command] = []
 
     def parse(self) -> list[Command]:
@@ -88,13 +94,14 @@ class _Parser:
                 level.end_word()
             case "redirection":
                 level.end_word()
-                level.redirecting = True
+                level.redirection = text
             case "heredoc":
                 self.heredocs.append(token["delimiter"])
+                level.has_heredoc = True
             case "operator":
                 self._end_command(_SPELLINGS.get(text, text))
                 if text == "\n":
-                    self._skip_heredocs()
+                    self._read_heredocs()
             case "substitution" if text == level.opener == "`":
                 self._close_level()
             case "open" if level.pieces:  # an array, or the name of a function
@@ -112,15 +119,21 @@ class _Parser:
         found = self.line.find(text, self.position)
         self.position = found if found >= 0 else len(self.line)
 
-    def _skip_heredocs(self) -> None:
-        for delimiter in self.heredocs:
-            while self.position < len(self.line):
-                start = self.position
-                self._skip_to("\n")
-                self.position += 1
-                if self.line[start : self.position].strip() == delimiter:
-                    break
-        self.heredocs = []
+    def _read_heredocs(self) -> None:
+        texts = [self._read_up_to(delimiter) for delimiter in self.heredocs]
+        for reader, text in zip(self.readers, texts, strict=False):
+            self.commands[reader] = self.commands[reader]._replace(stdin=text)
+        self.heredocs, self.readers = [], []
+
+    def _read_up_to(self, delimiter: str) -> str:
+        first = self.position
+        while self.position < len(self.line):
+            start = self.position
+            self._skip_to("\n")
+            self.position += 1
+            if self.line[start : self.position].strip() == delimiter:
+                return self.line[first:start]
+        return self.line[first:]
 
     def _close_level(self) -> None:
         # A subshell's last command takes the operator after the bracket. A substitution's
@@ -131,5 +144,7 @@ class _Parser:
     def _end_command(self, operator: str) -> None:
         level = self.levels[-1]
         level.end_word()
-        self.commands.append(Command(level.words, operator, len(self.levels) > 1))
-        level.words = []
+        if level.has_heredoc:
+            self.readers.append(len(self.commands))
+        self.commands.append(Command(level.words, operator, len(self.levels) > 1, level.outputs))
+        level.words, level.outputs, level.has_heredoc = [], [], False

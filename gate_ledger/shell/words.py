@@ -15,11 +15,15 @@ class Shell(StrEnum):
 
 
 class Command(NamedTuple):
-    """One simple command, without its redirections."""
+    """One simple command."""
 
     argv: list[str]
     operator: str  # what follows it: "&&", "||", "|", "&", ";", or "" at the end
     nested: bool = False  # inside brackets or `bash -c`
+    outputs: Sequence[str] = ()  # the files that its output is sent to
+    stdin: str = ""  # its here-document
+    written: Sequence[str] = ()  # its words with their wrappers
+    assignments: Sequence[str] = ()  # each NAME=value that it, or its line so far, has made
 
 
 def without_options(words: list[str], taking_values: str = "") -> list[str]:

@@ -110,6 +110,12 @@ def unwrap(words: list[str]) -> list[str]:
     return words
 
 
+def assignments_in(words: list[str], argv: list[str]) -> list[str]:
+    """The variables that are set before a command's program, or exported by it."""
+    own = words if argv[:1] == ["export"] else words[: len(words) - len(argv)]
+    return [word for word in own if _ASSIGNMENT.match(word)]
+
+
 def inline_script(argv: list[str]) -> tuple[str, Shell]:
     """The line that a command such as `bash -c` is given, else "", and the shell that reads it."""
     program = argv[0] if argv else ""

@@ -7,10 +7,9 @@ _CHOSEN = "session_id in (select unnest($1::varchar[]))"
 _NAMED = f"""
     select name from _private.messages where kind in ('spawn', 'notification') and {_CHOSEN}
     union
-    select unnest(regexp_extract_all(text, '{UUID}')) from _private.results
-    where tool_use_id in (
-        select tool_use_id from _private.calls where tool = 'spawn_agent' and {_CHOSEN}
-    )
+    -- The receipt for a subagent that was started.
+    select unnest(regexp_extract_all(text, '^[{{]"agent_id": ?"({UUID})"', 1))
+    from _private.results where {_CHOSEN}
 """
 # A reviewer begins as a review is asked for, and the asker repeats its report. Any other helper
 # begins while its session runs, and a guardian just after the session begins or makes a call.

@@ -4,6 +4,7 @@ from gate_ledger.demo.writer import Transcript
 from gate_ledger.gates.catalog import load_catalog
 from gate_ledger.gates.checks import find_checks
 from gate_ledger.sources.claude.source import ClaudeCode
+from gate_ledger.work.shipments import Shipments
 from tests.sessions import read_sessions
 
 
@@ -32,7 +33,8 @@ def checks(session):
 
     def find(*definitions):
         read, source = session(), ClaudeCode()
-        return find_checks(source.actions(read), source.hook_runs(read), load_catalog(definitions))
+        actions, catalog = source.actions(read), load_catalog(definitions)
+        return find_checks(actions, source.hook_runs(read), Shipments(actions), catalog)
 
     return find
 

@@ -6,6 +6,7 @@ from gate_ledger.gates.candidates import find_candidates
 from gate_ledger.gates.catalog import load_catalog
 from gate_ledger.gates.checks import find_checks
 from gate_ledger.sources.claude.source import ClaudeCode
+from gate_ledger.work.shipments import Shipments
 
 NAMES = ['audit"schema', "sage", "house-review", "verify-links.sh", "npm-validate:refs"]
 
@@ -25,7 +26,8 @@ def candidates(log, session):
     def find(*definitions):
         catalog = load_catalog(definitions)
         actions = ClaudeCode().actions(session())
-        return find_candidates(actions, catalog, find_checks(actions, [], catalog))
+        checks = find_checks(actions, [], Shipments(actions), catalog)
+        return find_candidates(actions, catalog, checks)
 
     return find
 

@@ -235,4 +235,5 @@ def test_only_a_run_of_the_sessions_own_push_gives_its_outcome(
     log.bash(CHECKS, table(test="fail"), 1)
     if is_edited:
         log.edit("basket.py")
-    assert run_of(session(), derived().actions, derived().checks).inferred_outcome == outcome
+    found = derived()
+    assert run_of(session(), found.actions, found.checks, found.history).inferred_outcome == outcome

@@ -8,7 +8,7 @@ import pytest
 import gate_ledger
 
 PACKAGE = Path(gate_ledger.__file__).parent
-NEUTRAL = ("gates", "classify", "derive", "store", "questions", "report", "labelling")
+NEUTRAL = ("work", "gates", "classify", "derive", "store", "questions", "report", "labelling")
 CLAUDE_CODE = re.compile(
     r"""["'](?:Bash|PowerShell|Edit|MultiEdit|Write|Agent|Task|Skill|SendMessage|ExitPlanMode"""
     r"""|ReportFindings|mcp__|subagent_type|file_path|PreToolUse|SubagentStop)["']"""

@@ -3,12 +3,13 @@
 from functools import cached_property
 
 from gate_ledger.derive.fates.claims import Claim, mentions
-from gate_ledger.derive.fates.sequel import Patch, Sequel
+from gate_ledger.derive.fates.sequel import Sequel, terms_in
 from gate_ledger.derive.fates.statements import Voice
 from gate_ledger.derive.fates.terms import terms_of
 from gate_ledger.derive.fates.traces import Trace
 from gate_ledger.records.checks import Check
 from gate_ledger.text.patterns import pattern
+from gate_ledger.work.edits import Edit
 
 # How closely changed lines must fit a finding. One rare word of its title counts about one.
 _TOUCHES_IT = 1.5
@@ -67,7 +68,7 @@ class Fixes:
         files = self._subject.files
         return any(not files or not files.isdisjoint(names) for names in self._sequel.unread)
 
-    def _may_hold_fix(self, patch: Patch) -> bool:
+    def _may_hold_fix(self, patch: Edit) -> bool:
         if self._subject.wants_test and not self._is_of_plan:
             return "test" in patch.change.path.lower()
         if patch.file in self._subject.files:
@@ -78,9 +79,9 @@ class Fixes:
         is_reviewed = patch.file in self._request or _PLAN.search(patch.change.path)
         return self._is_of_plan and bool(is_reviewed)
 
-    def _answers(self, patch: Patch, fit: float) -> bool:
+    def _answers(self, patch: Edit, fit: float) -> bool:
         if self._subject.finding.title in patch.change.new and patch.change.is_whole_file:
             return False  # a copy of the review
         is_placed = self._is_of_plan or patch.file in self._subject.home
-        share = self._subject.share_of_title(patch.terms)
+        share = self._subject.share_of_title(terms_in(patch))
         return is_placed and fit >= _ANSWERS_IT and share >= _SHARE_OF_TITLE

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import timedelta
 from functools import cache, partial
 from typing import NamedTuple
 
-from gate_ledger.derive.changes import Edits
 from gate_ledger.derive.fates.claims import Claim, claims_about, last_word, mentions, sweeping_claim
 from gate_ledger.derive.fates.fixes import Fixes
 from gate_ledger.derive.fates.sequel import Sequel, Sequels
@@ -15,11 +15,14 @@ from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check, Finding
 from gate_ledger.records.facts import Session
 from gate_ledger.records.vocabulary import Fate, FollowUp, Judge, LabelSource
+from gate_ledger.work.history import History
 
 _ANSWERS = (Fate.FIXED, Fate.DISPUTED, Fate.DEFERRED)
 _OUTWEIGHED = 0.7  # a claimed fix counts for nothing if it fits this much worse than a refusal
 _HINTS_AT_IT = 1.5
 _LONGEST_QUOTE = 200
+_OPEN = (Fate.IGNORED, Fate.REPORTED)
+_INSTANT = timedelta(microseconds=1)
 
 
 class Ruling(NamedTuple):
@@ -31,9 +34,9 @@ class Fates:
     """Gives the findings of reviews the fates that the session shows, when they are wanted."""
 
     def __init__(
-        self, session: Session, actions: Sequence[Action], checks: Sequence[Check], edits: Edits
+        self, session: Session, actions: Sequence[Action], checks: Sequence[Check], history: History
     ) -> None:
-        self._sequels = cache(partial(Sequels, session, actions, checks, edits))
+        self._sequels = cache(partial(Sequels, session, actions, checks, history))
         self._waiting: dict[tuple[str, int | None], list[Check]] = defaultdict(list)
         for check in checks:
             if check.is_review and check.findings:
@@ -141,3 +144,13 @@ def _as_claimed(claim: Claim) -> Ruling:
 def _shortened(text: str, length: int = _LONGEST_QUOTE) -> str:
     text = " ".join(text.split())
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def withdraw_overtaken_fates(check: Check, history: History) -> None:
+    """A review is sent once, so an edit made after that may answer what the model saw open."""
+    opinion = check.opinions.get(LabelSource.MODEL)
+    if not (opinion and opinion.as_of and history.has_changed(opinion.as_of + _INSTANT)):
+        return
+    for finding in check.findings:
+        if finding.fate_source is LabelSource.MODEL and finding.fate in _OPEN:
+            finding.fate = finding.fate_source = finding.fate_evidence = None

@@ -3,12 +3,12 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from functools import cached_property
+from functools import lru_cache
+from itertools import pairwise
 from operator import attrgetter
 
 from msgspec import Struct
 
-from gate_ledger.derive.changes import Edits
 from gate_ledger.derive.fates.statements import Speech, Statement, Voice
 from gate_ledger.derive.fates.terms import Terms, terms_of
 from gate_ledger.records.actions import Action, ActionKind, Change
@@ -16,6 +16,8 @@ from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Kind, Session
 from gate_ledger.text.patterns import pattern
 from gate_ledger.text.words import file_names
+from gate_ledger.work.edits import Edit, EditKind
+from gate_ledger.work.history import History
 
 _POSTS = pattern(
     r"\b(?:gh|glab) (?:(?:pr|mr|issue) (?:comment|review|create|edit|note)"
@@ -26,39 +28,14 @@ _NOTES = pattern(r"/plans/[^/]{1,200}\.md$", "docs/plans/refunds.md")
 # These bound the work for each review, however long the session is.
 _SPEECHES_READ = 200
 _CHANGES_READ = 150
-_CHANGE_READ = 20_000
 _AT = attrgetter("at")
-
-
-class Patch(Struct, dict=True):
-    """A change that succeeded."""
-
-    at: datetime
-    change: Change
-
-    @cached_property
-    def file(self) -> str:
-        return self.change.file_name
-
-    @cached_property
-    def lines(self) -> list[str]:
-        """Those that it added, then those that it removed."""
-        old, new = (
-            dict.fromkeys(map(str.strip, text[:_CHANGE_READ].splitlines()))
-            for text in (self.change.old, self.change.new)
-        )
-        return [line for line in (*new, *old) if line and (line in old) != (line in new)]
-
-    @cached_property
-    def terms(self) -> Terms:
-        return terms_of("\n".join(self.lines))
 
 
 class Sequel(Struct):
     """What followed one review."""
 
     statements: list[Statement]
-    patches: list[Patch]
+    patches: list[Edit]  # the edits whose text we have
     unread: list[set[str]]  # the files of each change whose text we do not have
     is_left_alone: bool  # no file that the review names was changed, or none at all
     is_shown: bool  # the review itself was addressed to the person
@@ -67,15 +44,21 @@ class Sequel(Struct):
 
 class Sequels:
     def __init__(
-        self, session: Session, actions: Sequence[Action], checks: Sequence[Check], edits: Edits
+        self, session: Session, actions: Sequence[Action], checks: Sequence[Check], history: History
     ) -> None:
         first = min(check.ended_at for check in checks if check.is_review and check.findings)
         done = [action for action in actions if not action.has_failed]
         later = [action for action in done if action.started_at >= first]
-        self._edits = edits
+        self._history = history
         self._shown = {m.text for m in session.of_kind(Kind.ASSISTANT) if m.agent_id is None}
-        self._patches = sorted(_patches(actions), key=_AT)
-        speeches = [*_talk(session, done, checks), *_writings(later, checks), *_reviews(checks)]
+        self._patches = sorted(
+            [*_plan_changes(actions), *filter(_has_text, history.edits)], key=_AT
+        )
+        speeches = [
+            *_talk(session, done, checks),
+            *_writings(later, checks, history),
+            *_reviews(checks),
+        ]
         self._speeches = sorted(speeches, key=_AT)
 
     def after(self, check: Check) -> Sequel:
@@ -86,15 +69,15 @@ class Sequels:
         heard = [s for s in speeches if not s.asked_at or s.asked_at > since]
         first = bisect_left(self._patches, since, key=_AT)
         patches = self._patches[first : first + _CHANGES_READ]
-        read = {patch.at for patch in patches}
-        edits = self._edits.between(since, datetime.max)[: 2 * _CHANGES_READ]
+        read = set(patches)
+        edits = self._history.between(since, datetime.max)[: 2 * _CHANGES_READ]
         named = file_names(check.answer.text)
-        edit = self._edits.first_of(named, since) if named else self._edits.first(since)
+        edit = self._history.first_of(named, since) if named else self._history.first(since)
         is_plan_revised = check.is_of_a_document and patches
         return Sequel(
             statements=[statement for speech in heard for statement in speech.statements],
             patches=patches,
-            unread=[names for edit in edits if edit.at not in read and (names := edit.names)],
+            unread=[edit.names for edit in edits if edit.names and edit not in read],
             is_left_alone=not edit and not is_plan_revised,
             is_shown=check.answer.text in self._shown,
             has_moved_on=any(_moves_on(s, edits[0].at if edits else datetime.max) for s in heard),
@@ -106,16 +89,28 @@ def _moves_on(speech: Speech, first_edit: datetime) -> bool:
     return is_new_step or speech.voice is Voice.COMMIT
 
 
-def _patches(actions: Sequence[Action]) -> Iterator[Patch]:
-    """The edits whose text we have, and each plan as a change of the one before."""
-    plan = ""
-    for action in actions:
-        if action.kind is ActionKind.PLAN:
-            if plan and action.request:
-                yield Patch(action.started_at, Change("plan.md", plan, action.request))
-            plan = action.request
-        elif not action.has_failed:
-            yield from (Patch(action.started_at, c) for c in action.changes if c.old or c.new)
+def _has_text(edit: Edit) -> bool:
+    is_scratch = edit.kind is EditKind.SCRATCH and not edit.path.endswith(".md")
+    return bool(edit.change.old or edit.change.new) and not is_scratch
+
+
+def _plan_changes(actions: Sequence[Action]) -> Iterator[Edit]:
+    """Each plan that was put to the person, as a change of the one before."""
+    for old, new in pairwise(action for action in actions if action.kind is ActionKind.PLAN):
+        if old.request and new.request:
+            change = Change("plan.md", old.request, new.request)
+            yield Edit(
+                at=new.started_at,
+                action_id=new.action_id,
+                agent_id=new.agent_id,
+                kind=EditKind.PROSE,
+                change=change,
+            )
+
+
+@lru_cache(maxsize=2 * _CHANGES_READ)  # one edit follows many reviews
+def terms_in(edit: Edit) -> Terms:
+    return terms_of("\n".join(edit.lines))
 
 
 def _talk(session: Session, actions: Sequence[Action], checks: Sequence[Check]) -> Iterator[Speech]:
@@ -131,9 +126,12 @@ def _talk(session: Session, actions: Sequence[Action], checks: Sequence[Check]) 
             yield Speech(message.logged_at, Voice.AGENT, message.text, message.agent_id)
 
 
-def _writings(actions: Sequence[Action], checks: Sequence[Check]) -> Iterator[Speech]:
+def _writings(
+    actions: Sequence[Action], checks: Sequence[Check], history: History
+) -> Iterator[Speech]:
     """Briefs, plans, commit messages and what was posted."""
     asked = {check.tool_use_id for check in checks if check.is_review}
+    committing = {commit.action.action_id for commit in history.shipments.commits}
     for action in actions:
         at = action.started_at
         if action.kind is ActionKind.PLAN or action.tool_use_id in asked:
@@ -142,8 +140,8 @@ def _writings(actions: Sequence[Action], checks: Sequence[Check]) -> Iterator[Sp
             yield Speech(at, Voice.BRIEF, action.request, action.agent_id)
         elif _POSTS.search(action.command):
             yield Speech(at, Voice.POST, action.command, action.agent_id)
-        elif "git commit" in action.command:
-            message = action.command.partition("git commit")[2]
+        elif action.action_id in committing:
+            message = action.command.partition(" commit")[2]
             yield Speech(at, Voice.COMMIT, message, action.agent_id)
         for change in action.changes:
             if change.is_whole_file and _NOTES.search(change.path):

@@ -1,18 +1,16 @@
 """Reads the lines in which an agent answers findings by their ids, as the guard asks it to."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
-from operator import attrgetter
 
-from gate_ledger.derive.changes import Edits, only_looks
-from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.checks import Check, Finding
 from gate_ledger.records.facts import Kind, Session
 from gate_ledger.records.vocabulary import Fate, FollowUp, LabelSource
 from gate_ledger.text.patterns import pattern
 from gate_ledger.text.words import splitter
+from gate_ledger.work.history import History
 
 _ID = pattern(r"(?<![0-9a-z])[0-9a-f]{6}(?![0-9a-z])", "[3fa9c1]")
 _words = splitter(rb"[0-9a-z]")
@@ -32,7 +30,6 @@ _CHOICE = pattern(
     r"\bfixed\W{1,4}(?:or )?disputed\W{1,4}(?:or )?deferred", "fixed, disputed or deferred"
 )
 _BULLETS = ("- ", "* ", "\u2022 ")
-_STARTED = attrgetter("started_at")
 _LONGEST_LINE = 1000
 _LONGEST_EVIDENCE = 300
 
@@ -40,23 +37,20 @@ _LONGEST_EVIDENCE = 300
 _Answer = tuple[str, Fate | None, str]  # a short id, its fate, and the words
 
 
-def read_stated_fates(
-    session: Session, actions: Sequence[Action], checks: Sequence[Check], edits: Edits
-) -> None:
+def read_stated_fates(session: Session, checks: Sequence[Check], history: History) -> None:
     """Gives each finding the last fate stated for it, and closes a rejection answered in full."""
     owners = {f.short_id: (check, f) for check in checks for f in check.findings}
     if not owners:
         return
     findings = {short_id: finding for short_id, (_, finding) in owners.items()}
     turns = [prompt.logged_at for prompt in session.of_kind(Kind.PROMPT)] + [datetime.max]
-    checking = {check.tool_use_id for check in checks}
     last: dict[str, tuple[Fate | None, str, datetime]] = {}
     first = min(check.checked_at for check, _ in owners.values())
     for message in (m for m in session.of_kind(Kind.ASSISTANT) if m.logged_at >= first):
         for short_id, fate, words in _answers(message.text, findings):
             # An agent may give its answers first, and make the changes in the rest of its turn.
             period = owners[short_id][0].ended_at, turns[bisect_right(turns, message.logged_at)]
-            if fate is not Fate.FIXED or _has_worked(actions, edits, checking, *period):
+            if fate is not Fate.FIXED or _has_worked(history, *period):
                 last[short_id] = fate, words, message.logged_at
     stated_at: dict[str, datetime] = {}
     for short_id, (fate, words, at) in last.items():
@@ -146,25 +140,13 @@ def _heading(line: str) -> re.Match[str] | None:
     return None if is_an_answer else _OPENS.match(_plain(line))
 
 
-def _has_worked(
-    actions: Sequence[Action],
-    edits: Edits,
-    checking: Collection[str | None],
-    start: datetime,
-    end: datetime,
-) -> bool:
+def _has_worked(history: History, start: datetime, end: datetime) -> bool:
     """Whether a change, a command or a hand-over came in a period. To look or to check is none."""
-    first = bisect_left(actions, start, key=_STARTED)
-    return bool(edits.first(start, end)) or any(
-        not action.has_failed and action.tool_use_id not in checking and _may_fix(action)
-        for action in actions[first : bisect_right(actions, end, key=_STARTED)]
+    return history.has_changed(start, end) is not False or any(
+        deed.command or deed.is_external or deed.is_hand_over
+        for deed in history.deeds(start, end)
+        if not (deed.has_failed or history.is_check(deed))
     )
-
-
-def _may_fix(action: Action) -> bool:
-    if action.kind is ActionKind.SHELL:
-        return not only_looks(action)
-    return action.is_external or action.is_hand_over
 
 
 def _close(check: Check, stated_at: Mapping[str, datetime]) -> None:

@@ -7,10 +7,11 @@ from itertools import chain
 
 from msgspec import Struct
 
-from gate_ledger.derive.fates.sequel import Patch, Sequel
+from gate_ledger.derive.fates.sequel import Sequel, terms_in
 from gate_ledger.derive.fates.statements import Statement
 from gate_ledger.derive.fates.terms import Index, Subject, Terms
 from gate_ledger.records.checks import Finding
+from gate_ledger.work.edits import Edit
 
 _FAINT = 0.9
 _NEAR_BEST = 0.6  # a text that fits another finding far better is about that one
@@ -22,13 +23,13 @@ class Trace(Struct):
     subject: Subject
     own_code: list[str]  # the expressions that it alone quotes
     said: list[tuple[Statement, float]]
-    changed: list[tuple[Patch, float]]
+    changed: list[tuple[Edit, float]]
 
 
 def traces(findings: Sequence[Finding], sequel: Sequel) -> list[Trace]:
     subjects = [Subject(finding) for finding in findings]
     said = _fits(subjects, [statement.terms for statement in sequel.statements], 12)
-    changed = _fits(subjects, [patch.terms for patch in sequel.patches], 40)
+    changed = _fits(subjects, [terms_in(patch) for patch in sequel.patches], 40)
     quoted = Counter(code for subject in subjects for code in subject.code)
     return [
         Trace(

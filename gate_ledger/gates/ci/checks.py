@@ -1,6 +1,5 @@
 """One check for each CI run that a session looked at."""
 
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
@@ -13,8 +12,9 @@ from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Answer, Check, Gate, Late
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.vocabulary import AnswerState, GateType, Judge
-from gate_ledger.shell import split_commands
 from gate_ledger.text.patterns import pattern
+from gate_ledger.work.attempts import Shipment
+from gate_ledger.work.shipments import Shipments
 
 _KINDS = {
     GateType.TEST: pattern(
@@ -34,35 +34,29 @@ _MOST_READINGS = 50  # of one call
 _MOST_JOBS = 300
 
 
-def ci_checks(actions: Sequence[Action], catalog: Catalog) -> list[Check]:
+def ci_checks(actions: Sequence[Action], shipments: Shipments, catalog: Catalog) -> list[Check]:
     asking = [(action, requests) for action in actions if (requests := requests_of(action))]
     gate = catalog.gate("ci", GateType.CI, Judge.TOOL, "CI results that the agent fetched")
     if not (asking and gate):
         return []
-    pushes = sorted(filter(_pushes, actions), key=lambda push: push.started_at)
     runs = Runs(dict(filter(None, map(opened_pull_request, actions))))
     # A watch in the background answers after the polls that were made while it ran.
     asking.sort(key=lambda pair: pair[0].answer.answered_at or pair[0].started_at)
     for action, requests in asking:
-        count = bisect_right(pushes, action.started_at, key=lambda push: push.started_at)
+        count = shipments.pushes_until(action)
         for position, reading in enumerate(readings_of(action, requests)[-_MOST_READINGS:]):
             del reading.jobs[_MOST_JOBS:]
-            reading.is_history |= count > 0 and _is_from_before(reading, pushes[count - 1])
+            reading.is_history |= count > 0 and _is_from_before(
+                reading, shipments.pushes[count - 1]
+            )
             runs.add(reading, action, digest(action.action_id, "ci", str(position)), count)
     known = [run for run in runs.all if run.state is not State.OPEN or not run.seen.is_anonymous]
     return [_check(run, gate, thread) for run, thread in zip(known, threads(known), strict=True)]
 
 
-def _pushes(action: Action) -> bool:
-    if "push" not in action.command:
-        return False
-    commands = split_commands(action.command, action.shell)
-    return any(command.argv[:2] == ["git", "push"] for command in commands)
-
-
-def _is_from_before(reading: Reading, push: Action) -> bool:
+def _is_from_before(reading: Reading, push: Shipment) -> bool:
     """An old run at the top of a list is no verdict on what has just been pushed."""
-    is_older = reading.created_at and reading.created_at < push.started_at - _CLOCKS_DIFFER
+    is_older = reading.created_at and reading.created_at < push.at - _CLOCKS_DIFFER
     return bool(is_older) and reading.branch in (None, push.branch)
 
 

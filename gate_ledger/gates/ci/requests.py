@@ -11,6 +11,7 @@ from gate_ledger.gates.ci.readings import TRUNKS
 from gate_ledger.records.actions import Action
 from gate_ledger.shell import Command, decisive_commands, split_commands, without_options
 from gate_ledger.text.patterns import pattern
+from gate_ledger.work.shipments import PULL_REQUEST_LINK
 
 
 class Asks(Enum):
@@ -33,8 +34,6 @@ class Request(Struct, kw_only=True):
     keeps_end: bool = False
     exit_is_verdict: bool = False
 
-
-PULL_REQUEST_LINK = pattern(r"/pull/(\d{1,6})\b", "/acme/shop/pull/7")
 
 _MENTION = pattern(
     r"pr checks|run (?:list|ls|view|watch)|statusCheckRollup|/check-runs|/actions/|/status",

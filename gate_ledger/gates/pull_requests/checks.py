@@ -13,7 +13,7 @@ from gate_ledger.records.checks import Answer, Check, Late
 from gate_ledger.records.comments import Comment
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.vocabulary import AnswerState, GateType, Judge
-from gate_ledger.shell import split_commands, starts_with
+from gate_ledger.work.shipments import Shipments
 
 _QUOTED = 80  # letters of a comment that are sought in the agent's own posts
 _FEWEST_QUOTED = 12
@@ -27,8 +27,10 @@ class _Read(NamedTuple):
     pushes: int  # how many came before it
 
 
-def pull_request_checks(actions: Sequence[Action], catalog: Catalog) -> list[Check]:
-    reads = [read for read in _first_reads(actions) if is_review(read.comment)]
+def pull_request_checks(
+    actions: Sequence[Action], shipments: Shipments, catalog: Catalog
+) -> list[Check]:
+    reads = [read for read in _first_reads(actions, shipments) if is_review(read.comment)]
     if not reads:
         return []
     reads = _without_own(reads, actions)
@@ -46,31 +48,24 @@ def pull_request_checks(actions: Sequence[Action], catalog: Catalog) -> list[Che
     return [check for check in checks if check]
 
 
-def _first_reads(actions: Sequence[Action]) -> list[_Read]:
+def _first_reads(actions: Sequence[Action], shipments: Shipments) -> list[_Read]:
     """Each comment once, completed by its later readings."""
     fetched = [(action, fetches_of(action)) for action in actions]
     if not any(fetches for _, fetches in fetched):
         return []
     known = {f.pull_request for _, fs in fetched for f in fs if f.store is not Store.ISSUE}
-    seen, pushes = Seen(), 0
+    seen = Seen()
     reads: list[_Read] = []
     for action, fetches in fetched:
-        pushes += _pushes(action)
         if not fetches:
             continue
         comments = comments_of(action, fetches)
         if all(f.store is Store.ISSUE and f.pull_request not in known for f in fetches):
             # It may be an issue, where people report bugs and review nothing.
             comments = [c for c in comments if reviewer_of(c) not in (PEOPLE, OTHER)]
+        pushes = shipments.pushes_until(action)
         reads += [_Read(comment, action, pushes) for comment in seen.new_among(comments)]
     return reads
-
-
-def _pushes(action: Action) -> bool:
-    if "push" not in action.command or action.has_failed:
-        return False
-    commands = split_commands(action.command, action.shell)
-    return any(starts_with(command.argv, ["git", "push"]) for command in commands)
 
 
 def _without_own(reads: list[_Read], actions: Sequence[Action]) -> list[_Read]:

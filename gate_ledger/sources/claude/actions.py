@@ -1,11 +1,12 @@
 """Says what each of Claude Code's calls did, in neutral terms."""
 
+import json
 from collections.abc import Callable
 from functools import partial
 
 from gate_ledger.records.actions import Action, ActionKind, Change
 from gate_ledger.records.checks import Answer
-from gate_ledger.records.facts import Call, Session
+from gate_ledger.records.facts import Call, Result, Session
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.claude import tools
 from gate_ledger.sources.claude.answers import Answers
@@ -24,6 +25,8 @@ def actions_of(session: Session) -> list[Action]:
             skills.describe_call(action, call)
         else:
             _DESCRIBERS.get(call.tool, _describe_tool)(action, call, answers)
+        if action.command and (result := session.results.get(call.tool_use_id)):
+            _describe_effects(action, result)
         actions.append(action)
     actions += [*skills.typed(), *workflow_agents(session, answers)]
     return sorted(actions, key=lambda action: action.started_at)
@@ -33,6 +36,16 @@ def _describe_shell(action: Action, call: Call, answers: Answers) -> None:
     action.kind = ActionKind.SHELL
     action.command, action.title = call.argument("command"), call.argument("description")
     action.shell = tools.SHELL_TOOLS[call.tool]
+
+
+def _describe_effects(action: Action, result: Result) -> None:
+    """What the client saw a command do."""
+    seen = json.loads(result.extras or "{}")
+    action.commit_made = _text(seen.get("git", {}).get("commit"), "sha") or None
+    action.changes = [
+        Change(edit["file_path"], edit["old_string"], edit["new_string"])
+        for edit in seen.get("edits", ())
+    ]
 
 
 def _describe_edit(action: Action, call: Call, answers: Answers) -> None:

@@ -52,6 +52,16 @@ class Hunk(OpenCamel):
     lines: list[str] | None = None
 
 
+class FileDiff(OpenCamel):
+    file_path: str | None = None
+    hunks: list[Hunk] | None = None
+
+
+class CommandDiff(OpenCamel):
+    files: list[FileDiff] | None = None
+    changed_files: list[str] | None = None  # also those whose hunks are left out
+
+
 class ToolDetails(OpenCamel):
     """Each tool has its own shape here, so no field's type is certain."""
 
@@ -68,6 +78,7 @@ class ToolDetails(OpenCamel):
     resolved_model: Any = None
     run_id: Any = None
     git_operation: Any = None
+    bash_edit_diff: CommandDiff | None = None
     worktree_path: Any = None
     worktree_branch: Any = None
 

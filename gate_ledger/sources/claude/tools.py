@@ -9,7 +9,14 @@ import msgspec
 from gate_ledger.masking.masks import head_and_tail, mask, safe_text
 from gate_ledger.records.facts import Call, Result
 from gate_ledger.shell import Shell
-from gate_ledger.sources.claude.records import Block, Hunk, Record, ToolDetails, text_of
+from gate_ledger.sources.claude.records import (
+    Block,
+    CommandDiff,
+    Hunk,
+    Record,
+    ToolDetails,
+    text_of,
+)
 from gate_ledger.sources.inputs import plan_digest, stored_input
 from gate_ledger.sources.place import Place, as_extras
 
@@ -32,6 +39,7 @@ _OVERSIZED = ("<persisted-output>", "Error: result (")
 _SIDE_FILE = re.compile(r"saved to:? [^\n]{0,1000}?tool-results[/\\](\w[\w.-]{0,200}\w)")
 _MAX_SIDE_FILE = 4_000_000
 _MAX_EDIT = 8000  # characters of the text that an edit replaces, and of the new text
+_MAX_HUNKS, _MAX_EDITS = 10, 250  # that are kept of one file, and of one command
 
 
 def call_of(block: Block, call_id: str, message_id: str | None, place: Place) -> Call:
@@ -108,9 +116,25 @@ def _extras(details: ToolDetails) -> dict[str, object]:
         "model": _if(str, details.resolved_model),
         "run_id": _if(str, details.run_id),
         "git": _if(dict, details.git_operation),
+        "edits": _edits_in(details.bash_edit_diff or CommandDiff()) or None,
         "worktree": _if(str, details.worktree_path),
         "branch": _if(str, details.worktree_branch),
     }
+
+
+def _edits_in(diff: CommandDiff) -> list[dict[str, object]]:
+    """What a command changed, in the terms of the edit tool, so that it is masked as an edit is."""
+    hunks = {file.file_path: file.hunks for file in diff.files or () if file.file_path}
+    edits = [
+        {"file_path": path, "old_string": _side(hunk, "-"), "new_string": _side(hunk, "+")}
+        for path in dict.fromkeys([*hunks, *(diff.changed_files or ())])
+        for hunk in (hunks.get(path) or [Hunk()])[:_MAX_HUNKS]
+    ]
+    return [_clipped_edit(edit) for edit in edits[:_MAX_EDITS]]
+
+
+def _side(hunk: Hunk, sign: str) -> str:
+    return "\n".join(line[1:] for line in hunk.lines or () if line.startswith((" ", sign)))
 
 
 def _if(kind: type, value: object) -> object:

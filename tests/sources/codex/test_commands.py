@@ -130,7 +130,7 @@ def test_a_patch_is_an_edit_however_it_is_sent(log, derived, tool, arguments):
 
 def test_a_patch_that_failed_changes_nothing(log, derived):
     log.call("apply_patch", PATCH, "apply_patch verification failed: Failed to find lines")
-    assert derived(log).edits.first(log.at.min) is None
+    assert derived(log).history.edits == []
 
 
 def test_a_command_on_windows_is_powershell_unless_it_names_its_shell(derived):

@@ -2,17 +2,16 @@
 
 import pytest
 
-from gate_ledger.derive.pushed_passes import push_rows
-from gate_ledger.records.facts import Session, Setting
+from gate_ledger.derive.misses import push_rows
 from gate_ledger.records.tables import PushedPassRow, PushRow
 
 SHIP = "git commit -am tax && git push"
 SENT = "To example.com:acme/shop\n   1111111..2222222  tax -> tax"
 
 
-def rows(derived, kind, settings=()):
-    session = Session(session_id="s1", settings=list(settings))
-    return [row for row in push_rows(session, derived) if isinstance(row, kind)]
+def rows(derived, kind):
+    found = push_rows("s1", derived.checks, derived.history)
+    return [row for row in found if isinstance(row, kind)]
 
 
 @pytest.mark.parametrize(
@@ -52,11 +51,8 @@ def test_a_push_has_a_branch_a_commit_and_a_pull_request(log, derive, command, o
 def test_a_link_just_after_a_push_names_its_pull_request(log, derive, minutes, expected):
     log.bash("git push", SENT)
     log.wait(minutes)
-    url = "https://example.com/acme/shop/pull/7"
-    link = Setting(
-        session_id="s1", name="pull_request", value=url, first_at=log.now, last_at=log.now
-    )
-    assert [row.pull_request for row in rows(derive(), PushRow, [link])] == [expected]
+    log.add({"type": "pr-link", "prUrl": "https://example.com/acme/shop/pull/7"})
+    assert [row.pull_request for row in rows(derive(), PushRow)] == [expected]
 
 
 def carried(log, derive, steps):

@@ -1,0 +1,107 @@
+"""What joins a pass to a late gate's verdict: the push that carried the very work it passed."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from gate_ledger.derive.session import Derived
+from gate_ledger.derive.shipping import reviewed_edits
+from gate_ledger.gates.ci.readings import TRUNKS
+from gate_ledger.records.checks import Check
+from gate_ledger.records.tables import PushedPassRow, PushRow, SightingRow
+from gate_ledger.records.vocabulary import Decision, GateType, Judge
+from gate_ledger.text.patterns import pattern
+from gate_ledger.text.words import splitter
+from gate_ledger.work.attempts import Shipment
+from gate_ledger.work.coverage import reach_of
+from gate_ledger.work.history import History
+
+# The kinds of fault that a late gate can be seen to find.
+_JUDGED_LATE = (GateType.TEST, GateType.LINT, GateType.CODE)
+# A lint job of CI looks for other faults than these do.
+_CHECKS_TYPES_OR_FORMAT = pattern(r"tsc|tsgo|type|mypy|pyright|fmt|format|prettier", "vue-tsc")
+_words = splitter(rb"\w")
+_RUN_OF_CHECK = pattern(r"^CI run (\d{3,15})\b", "CI run 901 of main")
+
+
+def push_rows(
+    session_id: str, checks: Sequence[Check], history: History
+) -> Iterator[PushRow | PushedPassRow]:
+    pushes = history.shipments.pushes
+    only_pull_request = _only_pull_request(pushes, checks)
+    looks = sorted(filter(_is_look, checks), key=lambda check: check.ran_at)
+    taken: set[str] = set()
+    for push in pushes:
+        push_id = push.action.check_id(push.step.position)
+        number = push.pull_request or only_pull_request
+        yield PushRow(push_id, session_id, push.action.started_at, push.branch, push.commit, number)
+        for check in _standing_passes(push, looks, history):
+            if check.check_id not in taken:
+                taken.add(check.check_id)
+                yield PushedPassRow(check.check_id, session_id, push_id, _files(check, history))
+
+
+def _only_pull_request(pushes: list[Shipment], checks: Sequence[Check]) -> int | None:
+    """A session with one branch and one pull request leaves no doubt that they belong together."""
+    read = {check.late.pull_request for check in checks if check.late} - {None}
+    branches = {push.branch for push in pushes}
+    is_plain = len(read) == len(branches) == 1 and branches.isdisjoint(TRUNKS)
+    return read.pop() if is_plain and not any(push.pull_request for push in pushes) else None
+
+
+def _is_look(check: Check) -> bool:
+    is_other_lint = check.gate.gate_type is GateType.LINT and _CHECKS_TYPES_OR_FORMAT.search(
+        check.title
+    )
+    return check.gate.gate_type in _JUDGED_LATE and check.is_decided and not is_other_lint
+
+
+def _standing_passes(push: Shipment, looks: list[Check], history: History) -> list[Check]:
+    """Each gate's last look at the work as it was pushed, where that was a pass."""
+    commits = (commit.at for commit in reversed(history.shipments.commits) if commit.at < push.at)
+    if history.has_changed(next(commits, datetime.min), push.at):
+        return []  # some of the work was not committed
+    by_gate: dict[str, Check] = {}
+    for check in reversed(looks[: bisect_right(looks, push.at, key=lambda check: check.ran_at)]):
+        if history.has_changed(check.ran_at, push.at) is not False:
+            break
+        # A pass of a few files or tests says little of the whole. A rejection of a few does.
+        if check.is_rejection or _saw_all_of(push, check, history):
+            by_gate.setdefault(check.gate.name, check)
+    return [check for check in by_gate.values() if check.label.decision is Decision.APPROVED]
+
+
+def _saw_all_of(push: Shipment, check: Check, history: History) -> bool:
+    step = history.step_of(check) if check.gate.judge is Judge.TOOL else None
+    if step and not reach_of(step).is_all_of(push.step.folder):
+        return False
+    if check.agent_id == push.action.agent_id:
+        return True
+    # Subagents that work side by side often have a worktree each.
+    is_same_place = not step or step.folder == push.step.folder
+    return push.action.agent_id is None and is_same_place and check.branch == push.action.branch
+
+
+def _files(check: Check, history: History) -> list[str]:
+    if check.gate.gate_type is not GateType.CODE:
+        return []
+    return sorted({name for edit in reviewed_edits(check, history) for name in edit.names})
+
+
+def sighting_rows(derived: Derived, session_id: str) -> Iterator[SightingRow]:
+    """When a session first came across each CI run, which cannot be of a push that came later."""
+    runs = [
+        (check, named[1])
+        for check in derived.checks
+        if check.gate.gate_type is GateType.CI and (named := _RUN_OF_CHECK.match(check.title))
+    ]
+    first_seen: dict[str, datetime] = {}
+    unseen = {number for _, number in runs}
+    for action in derived.actions:
+        if unseen and ("gh " in action.command or action.is_external):
+            seen = unseen.intersection(_words(f"{action.command}\n{action.answer.text}"))
+            first_seen |= dict.fromkeys(seen, action.started_at)
+            unseen -= seen
+    for check, number in runs:
+        if number in first_seen:
+            yield SightingRow(check.check_id, session_id, first_seen[number])

@@ -1,0 +1,165 @@
+"""What a shell command changes, as far as its words show."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gate_ledger.records.actions import Change
+from gate_ledger.shell import without_options
+from gate_ledger.text.patterns import pattern
+from gate_ledger.work.edits import EditKind, is_source
+from gate_ledger.work.steps import Step
+
+# Spares most lines from being parsed.
+MAY_CHANGE = pattern(
+    r">(?!&| ?/dev/)|write|fmt|format|fix|generate|codegen|accept|update-?[sS]nap"
+    r"|\b(?:sed -\S*i|sed .{0,200} -i|perl|tee|rm|mv|cp|patch|black|isort|gofumpt|goimports"
+    r"|open\(|apply|restore|revert|reset|checkout|switch|stash|merge|rebase|pull|cherry-pick)",
+    "sed -i s/a/b/ cart.py",
+)
+_FORMATTER = pattern(
+    r"(?:black|isort|rustfmt|ruff format|(?:cargo(?: \+\S+)?|go|deno|tofu|terraform|zig) fmt"
+    r"|(?:dotnet|mix|dart) format|(?:gofmt|gofumpt|goimports|shfmt|prettier)(?: \S+)* -l?w"
+    r"|clang-format(?: \S+)* -i|(?:make|just|task|npm|pnpm|yarn|bun|mise)(?: run)? "
+    r"(?:fmt|format|fix|(?:lint|format)[:-](?:fix|write)))(?: |$)",
+    "ruff format .",
+)
+_ONLY_COMPARES = {"--check", "--check-only", "--diff", "--verify-no-changes", "-check", "--version"}
+_FIXES = {"--fix", "--write", "--apply", "--autocorrect", "--fix-only"}
+_SNAPSHOTS = pattern(
+    r"\binsta (?:.* --)?accept|--(?:update-?snapshots?|snapshot-update)\b", "insta accept", re.I
+)
+_GENERATES = pattern(r"(?:\S+ ){1,2}(?:\S+:)?(?:generate|codegen)\b", "go generate ./...")
+_IN_PLACE = pattern(r"-[0a-zA-Z]{0,4}i|--in-place", "-i.bak")
+_INTERPRETER = pattern(r"(?:python[\d.]*|node|ruby|bun|deno)$", "python3")
+_LITERAL = r"""["']([^"'\s]{1,200})["']"""
+_WRITES = pattern(
+    rf"""(?:Path\({_LITERAL}\))?\.write_(?:text|bytes)\("""
+    rf"""|open\((?:{_LITERAL}|[^,\n]{{1,200}}), ?(?:mode=)?["'][wa]"""
+    rf"""|(?:writeFile(?:Sync)?|File\.write)\((?:{_LITERAL})?""",
+    "Path('cart.py').write_text(text)",
+)
+_NAMED_FILE = pattern(r"""["']((?:[\w@.~$()\[\]-]*/)*[\w.-]*\w\.[a-z]{1,7})["']""", "'a/cart.py'")
+_FILE_ENDING = pattern(r"\.(?:md|rst|txt|json|ya?ml|toml|ini|cfg|xml|csv|lock|snap)$", "a.json")
+_SCRIPT_FAILED = pattern(r'^ +File "<(?:stdin|string)>", line', '  File "<stdin>", line 4', re.M)
+_BRINGS_OTHER_WORK = {"merge", "rebase", "pull", "checkout", "switch"}
+_STARTS_BRANCH = {"-b", "-B", "-c", "-C", "--orphan"}
+_CARRIES_ON = {"--abort", "--continue", "--quit", "--skip"}
+
+
+class Effect(NamedTuple):
+    change: Change
+    kind: EditKind | None = None  # where the file does not tell it
+    is_undoing: bool = False
+
+
+_SOMEWHERE = Change("")
+
+
+def effects_of(step: Step) -> list[Effect]:
+    return [*_by_redirection(step), *_by_program(step)]
+
+
+def _by_redirection(step: Step) -> Iterator[Effect]:
+    command = step.command
+    is_typed_out = command.argv[0] in ("cat", "tee")
+    targets = [*command.outputs, *(_operands(step) if command.argv[0] == "tee" else ())]
+    for path in filter(_is_known_file, map(step.path_of, targets)):
+        yield Effect(Change(path, new=command.stdin if is_typed_out else ""))
+
+
+def _by_program(step: Step) -> list[Effect]:
+    program, *arguments = step.argv
+    if program == "git":
+        return _by_git(step)
+    if program in ("sed", "gsed", "perl"):
+        is_in_place = any(map(_IN_PLACE.match, arguments))
+        files = [word for word in _operands(step)[1:] if not re.match(r"s\W|/.*/[a-z]$", word)]
+        return _of_files(step, files) if is_in_place else []
+    if program in ("rm", "mv", "cp"):
+        paths = _moved(step) if program != "rm" else _operands(step)
+        return [effect for effect in _of_files(step, paths) if effect.change.path]
+    if program == "patch":
+        return [] if "--dry-run" in arguments else [Effect(_SOMEWHERE)]
+    if _INTERPRETER.match(program) and (effects := _by_script(step)):
+        return effects
+    return _by_tool(step)
+
+
+def _by_tool(step: Step) -> list[Effect]:
+    words = " ".join(step.argv)
+    if _SNAPSHOTS.search(words):
+        return [Effect(_SOMEWHERE, EditKind.TEST)]
+    is_formatter = _FORMATTER.match(words) or not _FIXES.isdisjoint(step.argv)
+    if is_formatter and _ONLY_COMPARES.isdisjoint(step.argv):
+        return [Effect(_SOMEWHERE, EditKind.FORMAT)]
+    is_generator = _GENERATES.match(words) and step.argv[0] not in ("echo", "grep", "rg", "gh")
+    return [Effect(_SOMEWHERE, EditKind.POSSIBLE)] if is_generator else []
+
+
+def _by_script(step: Step) -> list[Effect]:
+    """A script that is typed out. If it writes to a variable, that may be any file it names."""
+    script = f"{step.command.stdin}\n{' '.join(step.argv[1:])}"
+    targets = [write[1] or write[2] or write[3] for write in _WRITES.finditer(script)]
+    if not targets or _SCRIPT_FAILED.search(step.action.answer.text):
+        return []
+    named = targets if all(targets) else [*_NAMED_FILE.findall(script), *step.argv[1:]]
+    effects = _of_files(step, list(dict.fromkeys(named)))
+    return effects if effects[0].change.path else [Effect(_SOMEWHERE, EditKind.POSSIBLE)]
+
+
+def _by_git(step: Step) -> list[Effect]:
+    verb, *rest = step.argv[1:] or [""]
+    operands = _operands(step)[1:]
+    if _undoes(verb, rest):
+        paths = rest[rest.index("--") + 1 :] if "--" in rest else operands
+        return [effect._replace(is_undoing=True) for effect in _of_files(step, paths)]
+    if verb in ("rm", "mv") and "--cached" not in rest:
+        return _of_files(step, operands)
+    is_applied = verb in ("apply", "am", "cherry-pick") and not {"--check", "--stat"} & {*rest}
+    if is_applied or (verb == "stash" and operands[:1] in (["pop"], ["apply"])):
+        return [Effect(_SOMEWHERE)]
+    if verb == "checkout" and operands and _is_known_file(operands[-1]):
+        return _of_files(step, operands)
+    stays = not _STARTS_BRANCH.isdisjoint(rest) and len(operands) == 1
+    is_move = verb in _BRINGS_OTHER_WORK and not stays
+    return [Effect(_SOMEWHERE, EditKind.POSSIBLE)] if is_move else []
+
+
+def _undoes(verb: str, rest: list[str]) -> bool:
+    match verb:
+        case "restore":
+            return bool({"--worktree", "-W"} & {*rest}) or not {"--staged", "-S"} & {*rest}
+        case "revert":
+            return _CARRIES_ON.isdisjoint(rest)
+        case "reset":
+            return "--hard" in rest
+        case "checkout":
+            return "--" in rest or rest == ["."]
+        case "stash":
+            return not rest or rest[0] in ("push", "save") or rest[0].startswith("-")
+    return False
+
+
+def _moved(step: Step) -> list[str]:
+    """The files that `cp` or `mv` makes, and those that `mv` takes away."""
+    *sources, target = _operands(step) or [""]
+    into_folder = [posixpath.join(target, posixpath.basename(source)) for source in sources]
+    made = [target] if posixpath.splitext(target)[1] else into_folder
+    return made + (sources if step.argv[0] == "mv" else [])
+
+
+def _of_files(step: Step, words: list[str]) -> list[Effect]:
+    """A change of each file that the words name, or else one of files that are not named."""
+    paths = filter(_is_known_file, map(step.path_of, words))
+    return [Effect(Change(path)) for path in paths] or [Effect(_SOMEWHERE)]
+
+
+def _is_known_file(path: str) -> bool:
+    """A word with another ending, or none, is as often a folder, a pattern or an output."""
+    return is_source(path) or bool(_FILE_ENDING.search(path))
+
+
+def _operands(step: Step) -> list[str]:
+    return [word for word in without_options(step.argv[1:]) if word and not word.startswith("-")]

@@ -1,0 +1,143 @@
+"""One change to the work, and what kind of change it is."""
+
+import posixpath
+from collections.abc import Iterable
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property
+
+from msgspec import Struct
+
+from gate_ledger.records.actions import Change
+from gate_ledger.text.patterns import pattern
+from gate_ledger.text.words import file_names
+from gate_ledger.work.steps import is_within
+
+
+class EditKind(StrEnum):
+    CODE = "code"
+    TEST = "test"
+    PROSE = "prose"  # documents, notes, and the comments in code
+    SETTINGS = "settings"  # and data, lock files and whatever else is kept with the code
+    FORMAT = "format"  # a formatter's or a fixer's, or of white space alone
+    SCRATCH = "scratch"  # of a file that is no part of the work
+    UNNAMED = "unnamed"  # the work changed, and the log does not say which files
+    POSSIBLE = "possible"  # the work may have changed, as by a pull or an unlogged subagent
+
+
+CODE = frozenset({EditKind.CODE, EditKind.TEST})
+SUBSTANCE = CODE | {EditKind.PROSE, EditKind.SETTINGS, EditKind.UNNAMED}
+
+_SOURCE = pattern(
+    r"\.(?:pyi?|pyx|ipynb|[cm]?[jt]sx?|go|rs|java|kts?|rb|erb|exs?|heex|erl|swift|[ch](?:pp|c|xx)?"
+    r"|mm?|cs|fs|vb|razor|cshtml|php|(?:ba|z)?sh|ps[m]?1|sql|html?|s?css|less|vue|svelte|astro|tf"
+    r"|proto|graphqls?|dart|scala|lua|r|jl|hs|ml|clj[sc]?|zig|nim|pl|sol|cu|f90|tmpl|groovy)$",
+    "cart.py",
+)
+_TEST = pattern(
+    r"(?:^|/)(?:tests?|specs?|__tests__|e2e|testdata|__snapshots__|[\w.]+\.tests?)/"
+    r"|(?:^|/)(?:test[_-][^/]*|conftest\.py)$|[._-](?:tests?|spec)\.\w+$|\.snap$",
+    "tests/test_cart.py",
+)
+_PROSE = pattern(
+    r"(?:\.(?:mdx?|markdown|rst|adoc|tex|org)|(?<!requirements)(?<!cmakelists)\.txt"
+    r"|(?:^|/)(?:readme|changelog|licen[cs]e|notice))$",
+    "docs/cart.md",
+)
+_THROWAWAY = pattern(
+    r"\.(?:log|out|err|tmp|bak|orig|rej|diff|patch|pid|pyc|cov|lcov)$|^/dev/|^nul$"
+    r"|/\.(?:claude|codex)/(?:projects|todos|tasks|jobs|memories)/"
+    r"|(?:^|/)(?:\.git|node_modules|__pycache__|\.venv|\.?scratch(?:pad)?)/"
+    r"|^\$\{?\w*(?:tmp|temp|scratch)",
+    "/work/shop/run.log",
+)
+_TEMPORARY = pattern(
+    r"(?:/private)?/(?:tmp|var/tmp|var/folders)(?=/|$)|.{0,99}/appdata/local/temp(?=/|$)", "/tmp/a"
+)
+_COMMENT = pattern(r"(?:#(?![\[!{\w])|//(?!go:)|/\*|\*(?: |/|$)|-- |<!--)", "# why")
+_LONGEST_COMPARED = 20_000
+
+
+class Edit(Struct, kw_only=True, dict=True, eq=False):
+    """Of one file, or of files that the log does not name, whose path is then ""."""
+
+    at: datetime
+    action_id: str
+    agent_id: str | None
+    kind: EditKind
+    change: Change
+    command: str = ""  # the one that made it, if no edit tool did
+    is_undoing: bool = False  # git took work back
+
+    @property
+    def path(self) -> str:
+        return self.change.path
+
+    @cached_property
+    def file(self) -> str:
+        return self.change.file_name
+
+    @cached_property
+    def names(self) -> set[str]:
+        return file_names(self.path or self.command)
+
+    @cached_property
+    def added(self) -> list[str]:
+        """Without their indentation. Of most commands, no lines are known."""
+        return _lines_only_in(self.change.new, self.change.old)
+
+    @cached_property
+    def removed(self) -> list[str]:
+        return _lines_only_in(self.change.old, self.change.new)
+
+    @property
+    def lines(self) -> list[str]:
+        return [*self.added, *self.removed]
+
+
+def kind_of(change: Change, checkouts: Iterable[str]) -> EditKind:
+    """`checkouts` are the folders in which the session works, even if they are temporary."""
+    kind = _kind_of_file(change.path, checkouts)
+    if kind not in CODE or not (change.old and change.new):
+        return kind
+    old, new = change.old.splitlines(), change.new.splitlines()
+    is_only_moved = {line.strip() for line in old} == {line.strip() for line in new}
+    if _squeezed(old) == _squeezed(new):
+        # In Python, to indent a line is to change what it does.
+        return kind if is_only_moved and change.path.endswith(".py") else EditKind.FORMAT
+    return EditKind.PROSE if _without_comments(old) == _without_comments(new) else kind
+
+
+def is_source(path: str) -> bool:
+    return bool(_SOURCE.search(path.lower()))
+
+
+def _kind_of_file(path: str, checkouts: Iterable[str]) -> EditKind:
+    if not path:
+        return EditKind.UNNAMED
+    checkout = max((each for each in checkouts if is_within(path, each)), key=len, default="")
+    is_in_checkout = checkout and not _TEMPORARY.fullmatch(checkout.lower())
+    inner = (posixpath.relpath(path, checkout) if is_in_checkout else path).lower()
+    if _THROWAWAY.search(inner) or _TEMPORARY.match(inner):
+        return EditKind.SCRATCH
+    if _PROSE.search(inner):
+        return EditKind.PROSE
+    if _TEST.search(inner):
+        return EditKind.TEST
+    return EditKind.CODE if _SOURCE.search(inner) else EditKind.SETTINGS
+
+
+def _lines_only_in(text: str, other: str) -> list[str]:
+    own, others = (
+        dict.fromkeys(map(str.strip, each[:_LONGEST_COMPARED].splitlines()))
+        for each in (text, other)
+    )
+    return [line for line in own if line and line not in others]
+
+
+def _squeezed(lines: list[str]) -> str:
+    return "".join("".join(lines).split())
+
+
+def _without_comments(lines: list[str]) -> list[str]:
+    return [line.rstrip() for line in lines if line.strip() and not _COMMENT.match(line.lstrip())]

@@ -1,0 +1,205 @@
+"""Every change that a session made to the work, and whether there was one in a period."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import datetime
+from functools import cached_property
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from gate_ledger.records.actions import Action, ActionKind, Change
+from gate_ledger.records.checks import Check
+from gate_ledger.shell import split_commands
+from gate_ledger.text.patterns import pattern
+from gate_ledger.work.commands import MAY_CHANGE, Effect, effects_of
+from gate_ledger.work.edits import SUBSTANCE, Edit, EditKind, kind_of
+from gate_ledger.work.shipments import Shipments
+from gate_ledger.work.steps import Step, in_slashes, joined, steps_of, was_started
+
+ANY_PLAN = "any plan"
+
+_PLAN = pattern(r"(?:plan|spec|design).{0,200}\.md\b", "docs/plans/refunds.md", re.I)
+_ASKS_FOR_CHANGES = pattern(
+    r"\b(?:implement|fix|address|resolve|apply|add|write|create|build|update|refactor|rename"
+    r"|remove|migrate|convert|port|rewrite)\b",
+    "Implement the cart",
+    re.I,
+)
+_EDITING_TOOL = pattern(
+    r"__(?:write|edit|replace|insert|patch)_\w*(?:file|symbol|content|lines?|text|body|block)",
+    "mcp__files__write_file",
+)
+_LOOKING_PROGRAMS = {"cd", "ls", "cat", "head", "tail", "grep", "rg", "echo", "sleep", "pwd", "wc"}
+_LOOKING_GIT = {"status", "diff", "log", "show", "add", "commit", "push"}
+_UNSEEN = (EditKind.UNNAMED, EditKind.POSSIBLE)
+_AT, _STARTED = attrgetter("at"), attrgetter("started_at")
+
+
+class History:
+    """Periods include both of their ends."""
+
+    def __init__(
+        self, actions: Sequence[Action], shipments: Shipments, checks: Iterable[Check]
+    ) -> None:
+        self.shipments = shipments
+        self._actions = actions
+        self._actions_by_id = {action.action_id: action for action in actions}
+        self._checked: dict[str | None, list[int]] = defaultdict(list)
+        for check in checks:
+            self._checked[check.tool_use_id].append(check.position)
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        """Of every kind, by time."""
+        return sorted((edit for action in self._actions for edit in self._made_by(action)), key=_AT)
+
+    def has_changed(
+        self, start: datetime, end: datetime = datetime.max, kinds: Collection[EditKind] = SUBSTANCE
+    ) -> bool | None:
+        """Whether the work changed in one of these ways. None if the log cannot tell."""
+        if self.first(start, end, kinds):
+            return True
+        return None if self.first(start, end, _UNSEEN) else False
+
+    def between(
+        self, start: datetime, end: datetime, kinds: Collection[EditKind] = SUBSTANCE
+    ) -> list[Edit]:
+        edits = self._of_kinds(kinds)
+        return edits[bisect_left(edits, start, key=_AT) : bisect_right(edits, end, key=_AT)]
+
+    def first(
+        self, start: datetime, end: datetime = datetime.max, kinds: Collection[EditKind] = SUBSTANCE
+    ) -> Edit | None:
+        edit = _first(self._of_kinds(kinds), start)
+        return edit if edit and edit.at <= end else None
+
+    def first_of(self, names: Iterable[str], start: datetime) -> Edit | None:
+        """The first edit since then of a file with one of these names, or of ANY_PLAN."""
+        firsts = (_first(self._by_name.get(name, []), start) for name in names)
+        return min(filter(None, firsts), key=_AT, default=None)
+
+    def deeds(self, start: datetime, end: datetime) -> list[Action]:
+        """The actions of a period that did more than look, commit or push."""
+        first = bisect_left(self._actions, start, key=_STARTED)
+        period = self._actions[first : bisect_right(self._actions, end, key=_STARTED)]
+        return [action for action in period if not _only_looks(action)]
+
+    def is_check(self, action: Action) -> bool:
+        return action.tool_use_id in self._checked
+
+    def step_of(self, check: Check) -> Step | None:
+        """The command that a check is, if it is one."""
+        action = self._actions_by_id.get(check.tool_use_id or "")
+        steps = steps_of(action) if action and action.command == check.request else []
+        return steps[check.position] if check.position < len(steps) else None
+
+    def _of_kinds(self, kinds: Collection[EditKind]) -> list[Edit]:
+        key = frozenset(kinds)
+        if key not in self._by_kinds:
+            self._by_kinds[key] = [edit for edit in self.edits if edit.kind in key]
+        return self._by_kinds[key]
+
+    @cached_property
+    def _by_kinds(self) -> dict[frozenset[EditKind], list[Edit]]:
+        return {}
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Edit]]:
+        by_name = defaultdict(list)
+        for edit in self.edits:
+            is_plan = _PLAN.search(edit.path)
+            # A plan may be kept anywhere, but a copy of a source file is not that file.
+            if edit.kind is not EditKind.SCRATCH or edit.path.endswith(".md"):
+                for name in edit.names | ({ANY_PLAN} if is_plan else set()):
+                    by_name[name].append(edit)
+        return by_name
+
+    @cached_property
+    def _checkouts(self) -> set[str]:
+        folders = {in_slashes(action.cwd) for action in self._actions[:1] if action.cwd}
+        return folders | ({commit.step.folder for commit in self.shipments.commits} - {""})
+
+    @cached_property
+    def _logged_agents(self) -> set[str | None]:
+        return {action.agent_id for action in self._actions} - {None}
+
+    def _made_by(self, action: Action) -> Iterator[Edit]:
+        if action.kind is ActionKind.SHELL:
+            yield from self._made_by_line(action)
+        elif action.has_failed:
+            return
+        elif action.is_hand_over and self._is_unseen_work(action):
+            at = action.answer.answered_at or action.started_at
+            yield self._edit(action, at, Effect(Change(""), EditKind.POSSIBLE))
+        else:
+            for change in action.changes or _by_external_tool(action):
+                yield self._edit(action, action.started_at, Effect(change))
+
+    def _made_by_line(self, action: Action) -> Iterator[Edit]:
+        steps = steps_of(action) if MAY_CHANGE.search(action.command) else []
+        effects = [(step, effect) for step in steps for effect in effects_of(step)]
+        effects = [pair for pair in effects if was_started(action) and self._has_run(pair[0])]
+        if action.changes:  # the client saw what changed, but not which command did it
+            first, effect = effects[0] if effects else (None, Effect(Change("")))
+            is_formatted = {e.kind for _, e in effects} == {EditKind.FORMAT}
+            kind, at = EditKind.FORMAT if is_formatted else None, first.at if first else None
+            for change in action.changes:
+                seen = Effect(change, kind, effect.is_undoing)
+                yield self._edit(action, at or action.started_at, seen, action.command)
+            return
+        for step, effect in effects:
+            yield self._edit(action, step.at, effect, " ".join(step.argv))
+
+    def _has_run(self, step: Step) -> bool:
+        """In a line that failed, the last command did nothing, nor did one that awaited a check."""
+        if not step.action.has_failed:
+            return True
+        checks = self._checked.get(step.action.tool_use_id, [])
+        if step.position in checks:  # a fixer fails when it leaves something unfixed
+            return True
+        return step.has_succeeded is not False and not any(map(step.waits_for, checks))
+
+    def _is_unseen_work(self, action: Action) -> bool:
+        """Whether it asked a subagent whose own log is missing to change something."""
+        is_logged = (action.worker or action.recipient) in self._logged_agents
+        asks = _ASKS_FOR_CHANGES.search(f"{action.title}\n{action.request[:300]}")
+        return bool(asks) and not is_logged and not self.is_check(action)
+
+    def _edit(self, action: Action, at: datetime, effect: Effect, command: str = "") -> Edit:
+        change = effect.change
+        if change.path and not command:
+            path = joined(in_slashes(action.cwd or ""), in_slashes(change.path))
+            change = replace(change, path=path)
+        return Edit(
+            at=at,
+            action_id=action.action_id,
+            agent_id=action.agent_id,
+            kind=effect.kind or kind_of(change, self._checkouts),
+            change=change,
+            command=command,
+            is_undoing=effect.is_undoing,
+        )
+
+
+def _first(edits: list[Edit], start: datetime) -> Edit | None:
+    position = bisect_left(edits, start, key=_AT)
+    return edits[position] if position < len(edits) else None
+
+
+def _by_external_tool(action: Action) -> list[Change]:
+    if not (action.is_external and _EDITING_TOOL.search(action.name)):
+        return []
+    paths = (value for name, value in action.arguments.items() if "path" in name.lower())
+    return [Change(path) for path in paths if isinstance(path, str) and "." in path][:1]
+
+
+def _only_looks(action: Action) -> bool:
+    if action.kind is not ActionKind.SHELL:
+        return action.kind is ActionKind.READ
+    return all(
+        program in _LOOKING_PROGRAMS or (program == "git" and _LOOKING_GIT.issuperset(rest[:1]))
+        for (program, *rest), *_ in split_commands(action.command, action.shell)
+    )

@@ -1,0 +1,3 @@
+from tests.derive.conftest import derive, log
+
+__all__ = ["derive", "log"]
