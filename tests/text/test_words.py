@@ -15,7 +15,7 @@ def test_a_splitter_can_keep_other_scripts_whole():
 
 
 def test_pairs_overlap_and_stay_within_their_run():
-    assert character_pairs("缺少测试, 空值", re.compile("[一-龥]+")) == [
+    assert character_pairs("缺少测试, 空值") == [
         "缺少",
         "少测",
         "测试",

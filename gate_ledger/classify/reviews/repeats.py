@@ -3,28 +3,22 @@
 from gate_ledger.classify.reviews.severity import BLOCKING
 from gate_ledger.records.checks import Finding
 from gate_ledger.text.patterns import compile_lazily
-from gate_ledger.text.words import character_pairs
+from gate_ledger.text.words import character_pairs, fillers, stem
 
 Found = tuple[Finding, str]  # a finding, with the line that it rests on
 
 MOST_COMPARED = 100  # each repeat is compared with each finding
 SAME = 0.5  # from this likeness on, a repeat is that finding
 NEW = 0.3  # below it, a repeat says something new
-STEM = 5
 
 _WORD = compile_lazily(r"[a-z][a-z0-9_]{2,}")
-_UNSPACED = compile_lazily(r"[\u3040-\u9fff][\u3040-\u9fff]+")
-_COMMON_WORDS = (
-    "the and for not with are but when that this from into has have does can should will its all"
-    " was than only use uses add fix consider missing issue line lines"
-)
-_COMMON = frozenset(_COMMON_WORDS.split())
+_COMMON = fillers("add consider missing")
 
 
 def key_words(text: str) -> set[str]:
     """The stems of the words that tell one fault from another. Identifiers stay whole."""
-    words = {*_WORD.findall(text.lower()), *character_pairs(text, _UNSPACED)} - _COMMON
-    return {word if len(word) > 12 or "_" in word else word[:STEM] for word in words}
+    words = {*_WORD.findall(text.lower()), *character_pairs(text)} - _COMMON
+    return {word if "_" in word else stem(word) for word in words}
 
 
 def fold_repeats(first: list[Found], repeats: list[Found]) -> list[Found]:

@@ -1,16 +1,14 @@
 """Finds the texts that speak of a finding, by the rare words and names that they share."""
 
 import re
-import sys
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import chain
 from math import log
 
 from gate_ledger.records.checks import Finding
 from gate_ledger.text.patterns import compile_lazily, pattern
-from gate_ledger.text.words import character_pairs, file_names, splitter
+from gate_ledger.text.words import character_pairs, file_names, fillers, splitter, stem
 
 Terms = frozenset[str]
 
@@ -18,9 +16,6 @@ _tokens = splitter(rb"\w")
 _LONGEST_TOKEN = 80
 _TOKENS_KEPT = 50_000
 _PART = compile_lazily(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|\d{2,}")
-_UNSPACED_LETTER = r"[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af]"
-_UNSPACED = compile_lazily(f"{_UNSPACED_LETTER}{_UNSPACED_LETTER}+")  # found faster than `{2,}`
-_ENDING = compile_lazily(r"(?<=...)(?:ations?|ate[ds]?|ing|ed|es|ly|e|s|ies|y)$")
 _CODE = compile_lazily(r"`([^`\n]{1,160})`")
 _ONE_NAME = compile_lazily(r"[\w./:@{}-]*(?:\(\))?|.{0,7}")
 _WANTS_TEST = pattern(
@@ -28,14 +23,11 @@ _WANTS_TEST = pattern(
     "No unit test for refunds",
     re.I,
 )
-_EMPTY = frozenset(
-    """a about add added after all already also an and any are as at be because been before being
-    both but by can code could critical do does doesn don each file files finding findings first fix
-    fixed fixes for from had has have here high if in instead into is isn issue issues it its just
-    let line lines ll low may me medium minor more must need needed needs new no not note now of on
-    one only or other out per re review reviewer same should so src still suggestion than that the
-    their them then there these they this those to two up us use used uses using via was we were
-    what when where which while why will with without would you your""".split()  # noqa: SIM905
+_EMPTY = fillers(
+    """about add added after already because been before being both code critical don file files
+    finding findings first fixed fixes here high instead issues just let ll low me medium minor
+    more must need needed needs note one other re review reviewer same so src suggestion their them
+    there they two up us using we what where which while why without you your"""
 )
 _NAME = "`"  # opens a term that is a whole name, such as maxRetries
 _DETAIL_READ = 1500
@@ -49,7 +41,7 @@ _TYPICAL_TEXTS = 200  # added to their number, so that a word is rare in a short
 def terms_of(text: str) -> Terms:
     """Its words' stems, its names whole and in parts, and character pairs in unspaced scripts."""
     words = chain.from_iterable(map(_token_terms, _tokens(text)))
-    return frozenset(words if text.isascii() else chain(words, character_pairs(text, _UNSPACED)))
+    return frozenset(chain(words, character_pairs(text)))
 
 
 class _TermsByToken(dict[str, tuple[str, ...]]):
@@ -59,17 +51,12 @@ class _TermsByToken(dict[str, tuple[str, ...]]):
         if len(self) >= _TOKENS_KEPT:
             self.clear()
         parts = [part.lower() for part in _PART.findall(token[:_LONGEST_TOKEN])]
-        stems = [_stem(part) for part in parts if part not in _EMPTY]
+        stems = [stem(part) for part in parts if part not in _EMPTY]
         self[token] = (*stems, _NAME + "".join(parts)) if len(parts) > 1 else tuple(stems)
         return self[token]
 
 
 _token_terms = _TermsByToken().__getitem__
-
-
-@lru_cache(maxsize=20_000)
-def _stem(word: str) -> str:
-    return sys.intern(_ENDING.sub("", word))  # sets compare the same object fastest
 
 
 def _whole_terms(text: str) -> set[str]:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
-from gate_ledger.text.words import character_pairs
+from gate_ledger.text.words import UNSPACED, character_pairs, fillers, stem
 
 # Titles can share a subject and still name different faults. So the fewer words they share, the
 # more alike they must be, unless one of those words says what is wrong.
@@ -20,16 +20,10 @@ _MOST_TITLES_A_WORD = 50
 _MOST_COMPARED = 30
 
 _WORD = re.compile(r"[^\W\d_]\w+(?:[.-]\w+)*")
-_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")
-_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ated?|ates|ency|ent|ently|ies|ing|ed|es|ly|[esy])$")
 _NO_TEST = re.compile(
     r"\b(?:no|lacks?|without|missing) (?:(?:unit|integration|regression|e2e) )?"
     r"(?=tests?\b(?![-.]| (?:file|framework|data|script)))"
 )
-_FILLER = """a all also an and any are as at be but by can could do does doesn each fix for from had
-    has have if in into is isn issue it its line lines may new no not now of on only or out pattern
-    patterns per remove should still than that the then these this those to use used uses via was
-    were when will with would"""
 _FAULT_WORDS = """collision crash dangling dead deadlock duplicate hardcoded injection
     inverted leak magic orphaned outdated overflow paste race redundant silent stale swallow
     traversal unbounded unchecked unescaped unhandled unreachable unresolved unsafe untested unused
@@ -38,29 +32,25 @@ _VAGUE_FAULT_WORDS = """broken bypass contradicts contradiction deleted ignored 
     inconsistent incorrect mismatch misleading wrong"""
 
 
-def _stem(word: str) -> str:
-    return _ENDING.sub("", word)
-
-
-_FILLERS = frozenset(_FILLER.split())
-_FAULTS = frozenset(map(_stem, _FAULT_WORDS.split()))
-_VAGUE_FAULTS = frozenset(map(_stem, _VAGUE_FAULT_WORDS.split()))
+_FILLERS = fillers("pattern patterns remove")
+_FAULTS = frozenset(map(stem, _FAULT_WORDS.split()))
+_VAGUE_FAULTS = frozenset(map(stem, _VAGUE_FAULT_WORDS.split()))
 
 
 def _words(text: str) -> frozenset[str]:
     """Without their endings. A script with no spaces gives each pair of characters."""
-    words = set(character_pairs(text, _UNSPACED))
-    spaced = _NO_TEST.sub("untested ", _UNSPACED.sub(" ", text).lower())
+    words = set(character_pairs(text))
+    spaced = _NO_TEST.sub("untested ", UNSPACED.sub(" ", text).lower())
     for word in set(_WORD.findall(spaced)) - _FILLERS:
         # A name such as "price-list.md" is one word, while "prompt-injection" is two.
-        parts = set(map(_stem, word.split("-")))
-        words |= parts if parts & _FAULTS else {_stem(word)}
+        parts = set(map(stem, word.split("-")))
+        words |= parts if parts & _FAULTS else {stem(word)}
     return frozenset(words)
 
 
 def _fault_phrases(text: str) -> set[tuple[str, str]]:
     """Each word that says what is wrong, with the word after it."""
-    stems = [_stem(word) for word in re.findall(r"\w+", text.lower()) if word not in _FILLERS]
+    stems = [stem(word) for word in re.findall(r"\w+", text.lower()) if word not in _FILLERS]
     return {pair for pair in pairwise(stems) if pair[0] in _FAULTS}
 
 
