@@ -71,7 +71,7 @@ def _demo_ledger(tmp_path_factory):
 @pytest.fixture
 def demo(_demo_ledger, tmp_path):
     """The test's own copy of the demo, which takes seconds to build."""
-    return Ledger(shutil.copy(_demo_ledger, tmp_path))
+    return copied(_demo_ledger, tmp_path / "demo.duckdb")
 
 
 @pytest.fixture
@@ -82,21 +82,63 @@ def logs(home):
     return folder
 
 
-@pytest.fixture
-def ledger_of(logs, _empty_ledger):
-    """Writes transcripts, and returns the default ledger with everything read.
+def copied(file, path=None):
+    ledger = Ledger(path)
+    ledger.path.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(file, ledger.path)
+    return ledger
 
-    It starts as a copy of an empty one, so a test of creating a ledger calls `Ledger` itself.
+
+@pytest.fixture
+def ledger_at(_empty_ledger):
+    """Returns the ledger at a path, or the default one.
+
+    A new one is a copy of an empty one, so a test of creating a ledger calls `Ledger` itself.
+    """
+
+    def get(path=None):
+        ledger = Ledger(path)
+        return ledger if ledger.path.exists() else copied(_empty_ledger, path)
+
+    return get
+
+
+@pytest.fixture
+def ledger_of(logs, ledger_at):
+    """Writes transcripts, and returns the default ledger with everything read."""
+
+    def build(*transcripts):
+        for transcript in transcripts:
+            transcript.write(logs)
+        ledger = ledger_at()
+        ledger.extract()
+        return ledger
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def _derived_ledgers():
+    return {}
+
+
+@pytest.fixture
+def shared_ledger_of(logs, ledger_of, _derived_ledgers, tmp_path_factory):
+    """Like `ledger_of`, but copies the derived ledger of the first test that had the same logs.
+
+    It suits a fixture of many tests that ask questions, and change no rule or setting before it.
     """
 
     def build(*transcripts):
         for transcript in transcripts:
             transcript.write(logs)
-        ledger = Ledger()
-        if not ledger.path.exists():
-            ledger.path.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(_empty_ledger, ledger.path)
-        ledger.extract()
+        contents = tuple(file.read_bytes() for file in sorted(logs.rglob("*.json*")))
+        if contents in _derived_ledgers:
+            return copied(_derived_ledgers[contents])
+        ledger = ledger_of()
+        with derive.current(ledger.path):
+            pass
+        _derived_ledgers[contents] = shutil.copy(ledger.path, tmp_path_factory.mktemp("shared"))
         return ledger
 
     return build

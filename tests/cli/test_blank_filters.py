@@ -23,11 +23,11 @@ blanks = pytest.mark.parametrize("blank", ["", " \t"])
 
 
 @pytest.fixture
-def ledger(ledger_of):
+def ledger(shared_ledger_of):
     log = Transcript("s1", cwd="/work/shop")
     log.prompt("Fix the cart")
     review(log, REJECTION)
-    return ledger_of(log)
+    return shared_ledger_of(log)
 
 
 @blanks

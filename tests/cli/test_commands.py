@@ -13,7 +13,7 @@ REJECTION = "Verdict: REQUEST CHANGES\n\n### Critical\n1. The total ignores tax 
 
 
 @pytest.fixture
-def ledger(ledger_of):
+def ledger(shared_ledger_of):
     shop = Transcript()
     shop.agent("Review the cart", REJECTION, subagent_type="code-reviewer")
     shop.agent("Review the login", "Verdict: APPROVED", subagent_type="code-reviewer")
@@ -21,7 +21,7 @@ def ledger(ledger_of):
     shop.bash("./validate-links.sh", "ok")
     blog = Transcript("s2", cwd="/work/blog", start=datetime(2026, 4, 1, 23))
     blog.bash("pytest", "1 passed in 0.1s")
-    return ledger_of(shop, blog)
+    return shared_ledger_of(shop, blog)
 
 
 def test_update_needs_no_configuration(ledger, run):

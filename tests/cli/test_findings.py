@@ -29,8 +29,8 @@ def reviewed(count, report):
 
 
 @pytest.fixture
-def ledger(ledger_of):
-    return ledger_of(*reviewed(1, REPORT))
+def ledger(shared_ledger_of):
+    return shared_ledger_of(*reviewed(1, REPORT))
 
 
 @pytest.fixture

@@ -9,11 +9,11 @@ from gate_ledger.records.vocabulary import Decision
 
 
 @pytest.fixture
-def ledger(ledger_of):
+def ledger(shared_ledger_of):
     log = Transcript()
     log.agent("Review the cart", "Looks fine.\n\nVerdict: PASS", subagent_type="code-reviewer")
     log.bash("pytest", "1 failed in 0.1s", 1)
-    return ledger_of(log)
+    return shared_ledger_of(log)
 
 
 @pytest.fixture

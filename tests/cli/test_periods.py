@@ -31,16 +31,20 @@ def reviewed_at(start, name=None):
 
 
 @pytest.fixture
-def ledger(ledger_of):
+def ledger(shared_ledger_of):
     """One check on each side of both ends of a leap year's February."""
     starts = ["01-31T23:50", "02-01T00:00", "02-29T23:50", "03-01T00:00"]
-    return ledger_of(*(reviewed_at(datetime.fromisoformat(f"2024-{start}")) for start in starts))
+    return shared_ledger_of(
+        *(reviewed_at(datetime.fromisoformat(f"2024-{start}")) for start in starts)
+    )
 
 
 @pytest.fixture
-def recent(ledger_of):
+def recent(shared_ledger_of):
     today = datetime.now(UTC).replace(tzinfo=None, hour=0, minute=0, second=0)
-    return ledger_of(*(reviewed_at(today - timedelta(age), f"aged-{age}") for age in (0, 14, 15)))
+    return shared_ledger_of(
+        *(reviewed_at(today - timedelta(age), f"aged-{age}") for age in (0, 14, 15))
+    )
 
 
 @pytest.mark.parametrize(

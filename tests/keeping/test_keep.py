@@ -49,11 +49,11 @@ def label_first(ledger):
 
 
 @pytest.fixture
-def built(tmp_path):
+def built(tmp_path, ledger_at):
     def build(name, *transcripts, config=None):
         for transcript in transcripts:
             transcript.write(tmp_path / f"{name}-logs")
-        ledger = Ledger(tmp_path / f"{name}.duckdb", config=config)
+        ledger = Ledger(ledger_at(tmp_path / f"{name}.duckdb").path, config=config)
         ledger.extract(tmp_path / f"{name}-logs")
         return ledger
 

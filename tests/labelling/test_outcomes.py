@@ -11,10 +11,10 @@ HEADER = "session_id,task,outcome"
 
 
 @pytest.fixture
-def ledger(ledger_of):
+def ledger(shared_ledger_of):
     log = Transcript()
     log.say("Done")
-    return ledger_of(log)
+    return shared_ledger_of(log)
 
 
 @pytest.fixture

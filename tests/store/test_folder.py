@@ -26,14 +26,14 @@ def team(tmp_path):
 
 
 @pytest.fixture
-def share(team, tmp_path):
+def share(team, tmp_path, ledger_at):
     """Has a new person read these logs and export them into the team's folder."""
 
     def share(name, *logs, no_text=False):
         own = tmp_path / "people" / str(len(list(tmp_path.glob("people/*"))))
         for log in logs:
             log.write(own)
-        ledger = Ledger(own / "ledger.duckdb")
+        ledger = ledger_at(own / "ledger.duckdb")
         ledger.extract(own)
         ledger.export(team.path / name, no_text=no_text)
         return ledger
@@ -42,9 +42,9 @@ def share(team, tmp_path):
 
 
 @pytest.fixture
-def history(tmp_path):
+def history(tmp_path, ledger_at):
     write_history(tmp_path / "logs")
-    ledger = Ledger(tmp_path / "history.duckdb")
+    ledger = ledger_at(tmp_path / "history.duckdb")
     ledger.extract(tmp_path / "logs")
     assert_it_is_entangled(ledger)
     return ledger
