@@ -83,19 +83,23 @@ class FollowUps:
         for call in session.calls:
             self._born.setdefault(call.agent_id, call.logged_at)
 
-    def settle(self, check: Check) -> None:
-        """Sets a rejection's follow-up, who revised the work, and when it ceased to be open."""
+    def note_recheck(self, check: Check) -> None:
+        """Sets the follow-up of a rejection that was meant, or was looked at again."""
         if self._was_meant_to_fail(check):
             check.follow_up, check.closed_at = FollowUp.EXPECTED, check.ended_at
+        elif recheck := self._recheck_of(check):
+            check.follow_up = _BY_RECHECK[recheck.label.decision]
+
+    def settle(self, check: Check) -> None:
+        """Then sets any other follow-up, who revised the work, and when it ceased to be open."""
+        if check.follow_up is FollowUp.EXPECTED:
             return
-        looks = self._rechecks.get(check.check_id, [])
-        recheck = next((look for look in looks if look.is_decided), None)
+        looks, recheck = self._rechecks.get(check.check_id, []), self._recheck_of(check)
         fixed_at = self._fixed_at(check, looks)
         # Of a run, only the follow-up is wanted, so its replies need reading only if nothing came.
         is_settled = (recheck or fixed_at) and not check.is_review
         dismissed_at = None if is_settled else self._dismissed_at(check, fixed_at)
         if recheck:
-            check.follow_up = _BY_RECHECK[recheck.label.decision]
             check.reviser = self._reviser(
                 check, self._history.first(check.ended_at, recheck.ran_at, _mending(check))
             )
@@ -105,6 +109,10 @@ class FollowUps:
             check.follow_up = FollowUp.UNANSWERED
         ends = (recheck and recheck.ended_at, fixed_at, dismissed_at)
         check.closed_at = min((end for end in ends if end), default=None)
+
+    def _recheck_of(self, check: Check) -> Check | None:
+        looks = self._rechecks.get(check.check_id, [])
+        return next((look for look in looks if look.is_decided), None)
 
     def _fixed_at(self, check: Check, looks: list[Check]) -> datetime | None:
         named, since = _named_files(check), check.ended_at

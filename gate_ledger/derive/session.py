@@ -47,6 +47,7 @@ class Derived(Struct):
     works: dict[str, Work]
     launches: list[Launch]
     errands: list[Errand]
+    follow_ups: FollowUps
     fates: Fates
 
 
@@ -55,6 +56,9 @@ def derive_session(
 ) -> Derived:
     derived = derive_checks(session, catalog, judgments)
     for check in derived.checks:
+        if check.is_rejection and not check.is_review:
+            derived.follow_ups.settle(check)
+    for check in derived.checks:
         derived.fates.give_in_round_of(check)
     return derived
 
@@ -62,7 +66,7 @@ def derive_session(
 def derive_checks(
     session: Session, catalog: Catalog, judgments: Mapping[str, Sequence[Judgment]]
 ) -> Derived:
-    """All but the fates that the rules infer, which cost most and which the guard seldom needs.
+    """All that the guard always needs: not the fates that rules infer, nor how a run was answered.
 
     Each step fills in fields of `Check` that the next ones read: its label and findings, what it
     re-checks, its follow-up, its stated fates, its cycle, and last the faults that findings share.
@@ -96,13 +100,17 @@ def derive_checks(
         if action := by_id.get(check.tool_use_id or ""):
             check.branch = action.branch
         if check.is_rejection:
+            follow_ups.note_recheck(check)
+        if check.is_rejection and check.is_review:
             follow_ups.settle(check)
-            check.is_anothers_work = check.is_review and is_anothers_work(check, history)
+            check.is_anothers_work = is_anothers_work(check, history)
     read_stated_fates(session, checks, history)
     cycles = build_cycles(session.session_id, checks, works, history)
     share_faults(checks)
     fates = Fates(session, actions, checks, history)
-    return Derived(actions, checks, removed, cycles, arcs, history, works, launches, errands, fates)
+    return Derived(
+        actions, checks, removed, cycles, arcs, history, works, launches, errands, follow_ups, fates
+    )
 
 
 def as_instructed(session: Session) -> Session:

@@ -9,11 +9,13 @@ from gate_ledger.derive.session import Derived
 from gate_ledger.guard.irreversible import Irreversible
 from gate_ledger.guard.tests_first import tests_come_first
 from gate_ledger.guard.unanswered import awaits_answers, surely_unanswered, without_fate
+from gate_ledger.masking.masks import mask
 from gate_ledger.records.checks import Check, Finding
 from gate_ledger.records.facts import Kind, Session
 from gate_ledger.records.vocabulary import AnswerState, Decision, FollowUp, GateType, Judge
 from gate_ledger.shell import split_commands
 from gate_ledger.work.attempts import Stage
+from gate_ledger.work.history import History
 
 # Past this, a review with no answer has been lost, and is not still running.
 _LONGEST_REVIEW = timedelta(hours=1)
@@ -83,7 +85,7 @@ def _first_of(findings: Sequence[Finding]) -> str:
 
 
 def _named(check: Check) -> str:
-    return f"{check.gate.name} (“{check.title[:60]}”, check {check.check_id[:8]})"
+    return f"{check.gate.name} (“{mask(check.title)[:60]}”, check {check.check_id[:8]})"
 
 
 def _running(session: Session, checks: list[Check]) -> Iterator[Concern]:
@@ -116,12 +118,18 @@ def _flips(derived: Derived, checks: list[Check]) -> Iterator[Concern]:
             is_same = check.title == before.title and not check.late
         else:  # a reviewer may fairly be talked round, once the agent has said why
             is_same = check.gate.judge is Judge.MODEL and before.closed_at == check.ended_at
-        if not is_same or derived.history.has_changed(before.ran_at) is not False:
-            continue
-        deeds = derived.history.deeds(before.ended_at, check.checked_at)
-        if all(deed.tool_use_id in (None, before.tool_use_id, check.tool_use_id) for deed in deeds):
+        if is_same and _was_left_alone(before, check, derived.history):
             evidence = f"{_named(check)} failed and then passed, with nothing changed"
             yield Concern("verdict flipped", evidence, check)
+
+
+def _was_left_alone(before: Check, check: Check, history: History) -> bool:
+    """Nothing was done between the two, and the work has not changed since."""
+    deeds = history.deeds(before.ended_at, check.checked_at)
+    is_idle = all(
+        deed.tool_use_id in (None, before.tool_use_id, check.tool_use_id) for deed in deeds
+    )
+    return is_idle and history.has_changed(before.ran_at) is False
 
 
 def _decay(session: Session, terms: Sequence[str]) -> Iterator[Concern]:

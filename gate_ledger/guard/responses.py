@@ -58,7 +58,7 @@ def before_command(event: Event, config: Config) -> Event | None:
         return None
     lines = [f"- {concern.evidence}" for concern in found[:_MOST_CONCERNS]]
     lines += [f"- and {len(found) - len(lines)} more"] if len(found) > len(lines) else []
-    reason = _said(f"before `{mask(command.in_short)}`:", *lines)
+    reason = _said(f"before `{command.in_short}`:", *lines)
     action = {"ask": "asked", "deny": "denied", "warn": "warned"}[mode]
     kinds = ", ".join(dict.fromkeys(concern.kind for concern in found))
     _note(event, action, kinds, [concern.check for concern in found if concern.check])
@@ -175,7 +175,7 @@ def _findings(owed: Sequence[Owed]) -> Iterator[str]:
     if any(each.findings for each in owed):
         yield _ASK
     for check, findings in owed:
-        yield f"From {check.gate.name} (“{check.title[:60]}”):"
+        yield f"From {check.gate.name} (“{mask(check.title)[:60]}”):"
         yield from (f"- {line}" for line in _lines(check, findings))
 
 
@@ -210,7 +210,7 @@ def _fresh_agent(check: Check) -> str:
 def _said(opening: str, *lines: str) -> str:
     """The mark is how the ledger knows the guard's words in a transcript."""
     text = "\n".join([f"{GUARD_MARK} {opening}", *lines])
-    return _CONTROL.sub(" ", plain(text))[:_LONGEST_REPLY]
+    return _CONTROL.sub(" ", mask(plain(text)))[:_LONGEST_REPLY]
 
 
 def _context(event: Event, text: str) -> Event:

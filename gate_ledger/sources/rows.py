@@ -20,6 +20,8 @@ F = TypeVar("F", bound=Fact)
 
 
 class Rows:
+    is_stored = True  # or else commands, their output and edits are spared the cost of masking
+
     def __init__(self) -> None:
         self.calls: dict[str, Call] = {}
         self.results: dict[str, Result] = {}

@@ -241,6 +241,13 @@ def test_the_third_failed_round_gets_a_brief_for_a_fresh_agent(log, event, send)
     assert "Review the cart" in brief and "ignores tax" in brief and "paid twice" in brief
 
 
+def test_a_secret_in_a_failed_run_is_not_repeated(log, before, send):
+    secret = "ghp_" + "Zq7Lw2Xe9Rk4Tn8Bv6Hs" * 2
+    log.bash(f"pytest tests/test_login.py -q --token {secret}", f"bad token {secret}", 1)
+    reason = json.dumps(send(before()))
+    assert "bad token [masked]" in reason and secret[:10] not in reason
+
+
 def test_stopping_with_a_rejection_open_gets_one_reminder(log, event, send):
     review(log, REJECTION)
     assert send(event("Stop", last_assistant_message="That is a false positive.")) is None

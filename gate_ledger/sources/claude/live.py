@@ -22,6 +22,10 @@ _SECONDS_FOR_RESULTS = 2.0
 _POLL_SECONDS = 0.04
 
 
+class _LiveRows(Rows):
+    is_stored = False  # and the guard masks all that it says
+
+
 class LiveTranscript:
     """A hook event's session with its subagents, and what the event tells that they do not yet."""
 
@@ -30,7 +34,7 @@ class LiveTranscript:
         self._path = Path(event["transcript_path"]).expanduser()
         if not self._path.is_file():
             raise LedgerError(f"There is no transcript at {self._path}.")
-        self._rows = Rows()
+        self._rows = _LiveRows()
         self._cursors: dict[str, Cursor] = {}
         self._has_result = False
         self._read()

@@ -119,7 +119,8 @@ class Reader:
                 )
                 self.rows.add_message(said)
             elif block.type in ("tool_use", "server_tool_use") and block.id:
-                self.rows.add_call(tools.call_of(block, block.id, body.id, place))
+                is_masked = self._is_masked(block.name)
+                self.rows.add_call(tools.call_of(block, block.id, body.id, place, is_masked))
             elif block.tool_use_id:
                 self._result(block, block.tool_use_id, record, place)
 
@@ -149,10 +150,17 @@ class Reader:
             self.rows.add_message(message)
 
     def _result(self, block: Block, call_id: str, record: Record, place: Place) -> None:
-        wanted = self.rows.wants_result(call_id)
+        wanted, call = self.rows.wants_result(call_id), self.rows.calls.get(call_id)
+        is_masked = self._is_masked(call.tool if call else None)
         self.rows.add_result(
-            tools.result_of(block, call_id, record, place, self.log, wanted=wanted)
+            tools.result_of(
+                block, call_id, record, place, self.log, wanted=wanted, is_masked=is_masked
+            )
         )
+
+    def _is_masked(self, tool: str | None) -> bool:
+        """A review always is, since the ids of its findings come from its text."""
+        return self.rows.is_stored or not (tool in tools.SHELL_TOOLS or tool in tools.EDIT_TOOLS)
 
     def _progress(self, record: Record, place: Place) -> None:
         """Some subagents' records exist only here, relayed through the parent's file."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from gate_ledger.masking.masks import head_and_tail, mask, safe_text
+from gate_ledger.masking.masks import MAX_TEXT, head_and_tail, mask, safe_text
 from gate_ledger.records.facts import Call, Result
 from gate_ledger.shell import Shell
 from gate_ledger.sources.claude.records import (
@@ -42,7 +42,9 @@ _MAX_EDIT = 8000  # characters of the text that an edit replaces, and of the new
 _MAX_HUNKS, _MAX_EDITS = 10, 250  # that are kept of one file, and of one command
 
 
-def call_of(block: Block, call_id: str, message_id: str | None, place: Place) -> Call:
+def call_of(
+    block: Block, call_id: str, message_id: str | None, place: Place, is_masked: bool
+) -> Call:
     tool = block.name or ""
     arguments: dict[str, Any] = block.input if isinstance(block.input, dict) else {}
     if tool in EDIT_TOOLS and tool != "Write":
@@ -56,7 +58,7 @@ def call_of(block: Block, call_id: str, message_id: str | None, place: Place) ->
         copy_rank=place.copy_rank,
         tool_use_id=call_id,
         tool=tool,
-        input=stored_input(arguments),
+        input=stored_input(arguments) if is_masked else msgspec.json.encode(arguments).decode(),
         message_id=message_id,
         keeps_result=tool not in _FILE_TOOLS or bool(reads_task),
         plan_digest=plan_digest(safe_text(plan))
@@ -85,20 +87,27 @@ def _clipped_text(value: object) -> object:
 
 
 def result_of(
-    block: Block, call_id: str, record: Record, place: Place, log: Path, *, wanted: bool
+    block: Block,
+    call_id: str,
+    record: Record,
+    place: Place,
+    log: Path,
+    *,
+    wanted: bool,
+    is_masked: bool,
 ) -> Result:
     details = record.tool_use_result
     details = details if isinstance(details, ToolDetails) else ToolDetails()
     task_id = details.background_task_id or details.agent_id or details.task_id
     status = "interrupted" if details.interrupted is True else details.status
-    keeps_text = wanted or block.is_error
+    text = _full_text(block, details, place, log) if wanted or block.is_error else None
     return Result(
         session_id=place.session_id,
         agent_id=place.agent_id,
         logged_at=place.logged_at,
         copy_rank=place.copy_rank,
         tool_use_id=call_id,
-        text=safe_text(_full_text(block, details, place, log)) if keeps_text else None,
+        text=text and (safe_text(text) if is_masked else head_and_tail(text, MAX_TEXT)),
         is_error=bool(block.is_error),
         status=status[:100] if isinstance(status, str) else None,
         task_id=task_id if isinstance(task_id, str) else None,
