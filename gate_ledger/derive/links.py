@@ -118,7 +118,7 @@ def _outvoted(
         and (other.arc_id, other.gate.gate_type) == (own.arc_id, own.gate.gate_type)
         and (other.gate.name, other.title) != (own.gate.name, own.title)
         and other is not own.previous
-        and not history.has_changed(*sorted((own.ran_at, other.ran_at)))
+        and not history.has_changed(min(own.ran_at, other.ran_at), max(own.ran_at, other.ran_at))
         for other in earlier
     )
     return own if is_outvoted else None

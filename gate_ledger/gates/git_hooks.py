@@ -32,7 +32,7 @@ _HOOK_RUNNERS = {"pre-commit", "prek", "lefthook", "lint-staged", "commitlint", 
 
 def git_hook_checks(attempts: list[Shipment], catalog: Catalog) -> list[Check]:
     """A check for a line's commit and one for its push, where hooks ran or were bypassed."""
-    latest = {each.stage: each for each in attempts if each.stage is not Stage.MERGE}
+    latest = {each.stage: each for each in attempts if each.stage < Stage.MERGE}
     if not latest or attempts[0].action.answer.state is not AnswerState.ANSWERED:
         return []
     states = {stage: AnswerState.BYPASSED for stage in latest if latest[stage].skips_hooks}
@@ -46,7 +46,9 @@ def git_hook_checks(attempts: list[Shipment], catalog: Catalog) -> list[Check]:
 def _check(attempt: Shipment, state: AnswerState, catalog: Catalog) -> Check | None:
     action, verb = attempt.action, attempt.stage.name.lower()
     gate = catalog.gate(f"git-{verb}-hooks", GateType.OTHER, Judge.HOOK, "git runs it")
-    return gate and Check(
+    if gate is None:
+        return None
+    return Check(
         check_id=digest(action.action_id, "git", verb),
         tool_use_id=action.tool_use_id,
         agent_id=action.agent_id,

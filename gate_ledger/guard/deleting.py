@@ -84,7 +84,7 @@ def _found(argv: list[str]) -> list[Paths]:
 
 def _recursive_listing(earlier: Sequence[Command]) -> list[str] | None:
     """The `Get-ChildItem -Recurse` that the pipeline starts with, past any filters."""
-    for argv, operator, _ in reversed(earlier):
+    for argv, operator, _, *_ in reversed(earlier):
         if argv[0] == "ls" and operator == "|":
             options = (word.lower() for word in argv if len(word) > 1)
             return argv if any("-recurse".startswith(option) for option in options) else None
