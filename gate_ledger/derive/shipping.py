@@ -10,7 +10,7 @@ from gate_ledger.records.vocabulary import Fate
 from gate_ledger.text.patterns import pattern
 from gate_ledger.text.words import file_names
 from gate_ledger.work.attempts import Shipment, Stage
-from gate_ledger.work.edits import Edit
+from gate_ledger.work.edits import CODE, Edit
 from gate_ledger.work.history import History
 
 _PULL_REQUEST = pattern(
@@ -49,7 +49,7 @@ def shipped_while_open(check: Check, history: History) -> Shipment | None:
     shipped = history.shipments.all
     start = bisect_left(shipped, check.ended_at, key=lambda s: s.at)
     later = shipped[start : start + _SHIPMENTS_READ]
-    if not (later := [s for s in later if check.is_open_at(s.at)]):
+    if not (later := [s for s in later if check.is_open_at(s.at) and _is_owed(check, s, history)]):
         return None
     if check.late:
         return _merged_over(check, later)
@@ -66,6 +66,17 @@ def shipped_while_open(check: Check, history: History) -> Shipment | None:
     return next((s for s in further if _takes_along(s, check, work, reached, history)), None)
 
 
+def _is_owed(check: Check, shipment: Shipment, history: History) -> bool:
+    """Whether some blocking finding surely had no answer yet. A fix may be in any file."""
+    fates = {finding.fate for finding in check.blocking_findings} or {None}
+    if Fate.IGNORED in fates:
+        return True
+    is_unchanged = history.has_changed(check.ended_at, shipment.at, CODE) is False
+    if check.late:  # its comments may have been answered by any push since they were written
+        return is_unchanged and None in fates
+    return is_unchanged and bool(fates - {Fate.DISPUTED, Fate.DEFERRED})
+
+
 def _merged_over(check: Check, later: Sequence[Shipment]) -> Shipment | None:
     """The merge of a pull request over a blocking comment. Pushing is how one is answered."""
     is_owed = any(f.blocking and f.fate in (None, Fate.IGNORED) for f in check.findings)
@@ -78,24 +89,33 @@ def _takes_along(
     shipment: Shipment, check: Check, work: list[Edit], reached: Stage, history: History
 ) -> bool:
     if shipment.stage is Stage.MERGE:
-        numbers = {_merged_number(shipment), _pull_request(check)} - {None}
-        return len(numbers) < 2 and bool(work or _pull_request(check))
+        reviewed = _pull_request(check) or _proposed_in(work, history)
+        if reviewed and shipment.pull_request:
+            return reviewed == shipment.pull_request
+        is_own_branch = shipment.step.action.branch in (None, check.branch)
+        return bool(reviewed or work) and is_own_branch
     if check.branch and shipment.branch not in (None, check.branch):
         return False
     if work:
-        return reached > Stage.EDIT or _picks(
-            shipment, [edit.path or edit.command for edit in work]
-        )
+        paths = [edit.path for edit in work]
+        return reached > Stage.EDIT or _holds_any(shipment, paths, work[-1].at, history)
     # The work was there before the session. If anything else has changed, that may be the commit.
     has_other_work = history.has_changed(datetime.min, shipment.at) is not False
-    faulted = [finding.file for finding in check.findings if finding.file]
-    return not (has_other_work or check.is_of_a_document) and _picks(shipment, faulted)
+    faulted = [finding.file for finding in check.findings if finding.file] or [""]
+    is_held = _holds_any(shipment, faulted, check.ended_at, history)
+    return is_held and not (has_other_work or check.is_of_a_document)
 
 
-def _picks(shipment: Shipment, files: list[str]) -> bool:
-    """Whether its commit takes any of these files."""
-    staged = [path.replace("\\", "/").removeprefix("./").strip("/") for path in shipment.staged]
-    return not staged or any(f"/{path}/" in f"/{file}/" for path in staged for file in files)
+def _holds_any(shipment: Shipment, paths: list[str], since: datetime, history: History) -> bool:
+    """A push holds what the commits before it took. With none in the log, it may hold anything."""
+    commits = [commit for commit in history.shipments.commits if since < commit.at <= shipment.at]
+    return any(each.takes(path) for each in commits or [shipment] for path in paths)
+
+
+def _proposed_in(work: list[Edit], history: History) -> int | None:
+    """The pull request of the first push after these edits."""
+    pushes = (push for push in history.shipments.pushes if work and push.at > work[-1].at)
+    return next((push.pull_request for push in pushes), None)
 
 
 def _pull_request(check: Check) -> int | None:

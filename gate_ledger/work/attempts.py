@@ -1,7 +1,6 @@
 """The commands that try to commit, push or merge, and what each was asked to do."""
 
 import re
-from collections.abc import Iterator
 from datetime import datetime
 from enum import IntEnum
 from itertools import pairwise
@@ -11,10 +10,12 @@ from msgspec import Struct
 from gate_ledger.records.actions import Action
 from gate_ledger.shell import without_options
 from gate_ledger.text.patterns import pattern
-from gate_ledger.work.steps import Step, is_within, steps_of, was_started
+from gate_ledger.work.steps import Step, is_absolute, is_within, steps_of, was_started
+
+EVERYTHING = "."
 
 _MENTION = pattern(r"commit|push|merge", "git push")
-_EVERYTHING = {".", "-A", "--all", "-u", "--update"}
+_TAKES_ALL = {"-A", "--all", "-u", "--update"}
 _SENDS_NO_BRANCH = {"-n", "--delete", "-d", "--tags"}
 _DOES_NOTHING = {"--dry-run", "--help", "-h", "--disable-auto"}
 _TAG = pattern(r"(?:refs/tags/.*|v?\d+(?:\.\d+)+\S*|:.*)$", "v1.2")
@@ -23,6 +24,7 @@ _SHORT_BYPASS = pattern(r"-[aqsv]{0,4}n[aqsvm]{0,5}$", "-anm")
 _SWITCHES_HOOKS_OFF = pattern(
     r"(?:HUSKY|LEFTHOOK|HK)=(?:0|false)$|HUSKY_SKIP_HOOKS=1$|core\.hooksPath=/dev/null$", "HUSKY=0"
 )
+_WORKTREE = pattern(r".*worktrees?/[^/]+/", "/shop/.worktrees/tax/cart.py")
 _MERGE_OPTIONS = "-R --repo -t --subject -b --body -F --body-file --match-head-commit"
 _MERGE_ADDRESS = pattern(r"repos/(\S+/\S+)/pulls/(\d{1,6})/merge$", "repos/a/shop/pulls/7/merge")
 
@@ -48,7 +50,7 @@ class Shipment(Struct, kw_only=True):
     commit: str | None = None  # its hash, or the start of it
     subject: str | None = None
     pull_request: int | None = None
-    staged: list[str] = []  # what its line picked; nothing if it took whatever was there
+    staged: list[str] = []  # the paths that were picked for a commit, where the log shows any
     skips_hooks: bool = False
 
     @property
@@ -58,6 +60,14 @@ class Shipment(Struct, kw_only=True):
     @property
     def at(self) -> datetime:
         return self.step.at
+
+    def takes(self, path: str) -> bool:
+        """Whether a change of this file, made before, may be in it."""
+        folder = self.step.folder
+        if is_absolute(path) and is_absolute(folder) and not _may_share_checkout(path, folder):
+            return False
+        is_picked = (is_within(path, each) or each.endswith(f"/{path}") for each in self.staged)
+        return not (self.staged and path) or any(is_picked)
 
 
 def attempts_in(action: Action) -> list[Shipment]:
@@ -88,9 +98,8 @@ def _attempt(step: Step, line: list[Step]) -> Shipment | None:
             return _merge(step, address[2], address[1]) if address else None
         case _:
             return None
-    earlier = line[: step.position]
-    attempt.branch = attempt.branch or _branch_at(step, earlier)
-    attempt.staged, attempt.skips_hooks = _staged(step, earlier), _skips_hooks(step)
+    attempt.branch = attempt.branch or _branch_at(step, line[: step.position])
+    attempt.skips_hooks = _skips_hooks(step)
     return attempt
 
 
@@ -144,18 +153,20 @@ def _subject(step: Step, line: list[Step]) -> str | None:
     return subject if subject and not re.search(r"\$[({\w]", subject) else None
 
 
-def _staged(step: Step, earlier: list[Step]) -> list[str]:
-    words = [*_added(earlier), *(step.argv[step.argv.index("--") :] if "--" in step.argv else ())]
-    takes_all = any(re.fullmatch(r"-a[mqn]*|--all", word) for word in step.argv)
-    if takes_all or not _EVERYTHING.isdisjoint(words) or any("$" in word for word in words):
+def picked_by(step: Step) -> list[str]:
+    """The paths that a `git add` or a commit names. EVERYTHING where it takes whatever is there."""
+    match step.argv:
+        case ["git", "add" | "rm" | "mv", *words]:
+            pass
+        case ["git", "commit", *words]:
+            takes_all = any(re.fullmatch(r"-[qsvn]*a[mqnsvF]*|--all", word) for word in words)
+            words = ["--all"] if takes_all else words[words.index("--") :] if "--" in words else []
+        case _:
+            return []
+    paths = [step.path_of(word) for word in words if not word.startswith("-")]
+    if not paths and _TAKES_ALL.isdisjoint(words):
         return []
-    return [word for word in words if not word.startswith("-")]
-
-
-def _added(earlier: list[Step]) -> Iterator[str]:
-    return (
-        word for other in earlier if other.argv[:2] == ["git", "add"] for word in other.argv[2:]
-    )
+    return paths if paths and not any(re.search(r"[$*{]", path) for path in paths) else [EVERYTHING]
 
 
 def _skips_hooks(step: Step) -> bool:
@@ -167,3 +178,9 @@ def _skips_hooks(step: Step) -> bool:
         or (is_commit and any(map(_SHORT_BYPASS.match, step.argv)))
         or any(map(_SWITCHES_HOOKS_OFF.match, [*command.assignments, *options]))
     )
+
+
+def _may_share_checkout(path: str, folder: str) -> bool:
+    """Git may run in any folder of a checkout, but a worktree inside one is another."""
+    own, others = (_WORKTREE.match(f"{each}/") for each in (path, folder))
+    return (own and own[0]) == (others and others[0])

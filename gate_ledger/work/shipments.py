@@ -1,6 +1,7 @@
 """A session's commits, pushes and merges, completed by what its later commands show."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -10,12 +11,14 @@ from gate_ledger.records.actions import Action
 from gate_ledger.records.facts import Setting
 from gate_ledger.shell import split_commands
 from gate_ledger.text.patterns import pattern
-from gate_ledger.work.attempts import Shipment, Stage, attempts_in
+from gate_ledger.work.attempts import Shipment, Stage, attempts_in, picked_by
 from gate_ledger.work.outcomes import confirm, settle
+from gate_ledger.work.steps import steps_of
 
 PULL_REQUEST_LINK = pattern(r"/pull/(\d{1,6})\b", "/acme/shop/pull/7")
 
 _MOVES_HEAD = pattern(r"\bgit (?:-C \S+ )?(?:rebase|pull|merge|reset)\b(?!-)", "git pull")
+_STAGES = pattern(r"git (?:-C \S+ )?(?:add|rm|mv) ", "git add cart.py")
 _MAY_SHOW_IT = pattern(r"git (?:-C \S+ )?(?:log|show)|pr view", "git log --oneline")
 _LINES_SEARCHED = 20  # for a commit or a merge, after its own
 _LINKED_WITHIN = timedelta(minutes=2)
@@ -35,6 +38,7 @@ class Shipments:
             each for attempts in self._attempts.values() for each in attempts if each.has_happened
         ]
         self.all.sort(key=_AT)
+        self._name_staged_paths()
         self._name_pushed_commits()
         self._name_pull_requests(settings)
 
@@ -69,6 +73,21 @@ class Shipments:
                 return
             if _MAY_SHOW_IT.search(action.command):
                 confirm(attempt, action.command, action.answer.text)
+
+    def _name_staged_paths(self) -> None:
+        """What an agent stages waits for its next commit, which may be some lines later."""
+        staged: dict[str | None, list[str]] = defaultdict(list)
+        for action in self._lines if self.commits else ():
+            attempts = self.attempts_by(action)
+            made = {
+                each.step.position: each
+                for each in attempts
+                if each.has_happened and each.stage is Stage.COMMIT
+            }
+            for step in steps_of(action) if attempts or _STAGES.search(action.command) else ():
+                staged[action.agent_id] += picked_by(step)
+                if commit := made.get(step.position):
+                    commit.staged = staged.pop(action.agent_id)
 
     def _name_pushed_commits(self) -> None:
         """A push that prints no hash sent the branch's last commit, unless git has moved on."""

@@ -3,6 +3,7 @@
 import pytest
 
 from gate_ledger.demo.writer import Transcript
+from gate_ledger.derive.shipping import shipped_while_open
 from tests.steps import REJECTION
 
 DIFF, PULL_REQUEST, AUDIT = "Review the diff", "Review PR #7", "Audit the cart module"
@@ -49,10 +50,31 @@ def test_the_same_work_shipped(ledger_of, before, request_, after, expected):
         (["cart.py", "git push"], DIFF, ["notes.md", "git commit -am notes && git push"]),
         (["cart.py"], DIFF, ["cart.py", "git push"]),
         (["cart.py"], DIFF, ["git push --dry-run"]),
+        (["cart.py"], DIFF, ["notes.md", "git add notes.md", "git commit -m notes && git push"]),
+        (["cart.py"], DIFF, ["cd .worktrees/docs && git commit -am notes"]),
     ],
 )
 def test_other_work_or_mended_work_is_no_alarm(ledger_of, before, request_, after):
     assert shipped(ledger_of, before, request_, after) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        ("git push 2>&1 | tail -1", "error: failed to push some refs to 'origin'", []),
+        ("gh pr merge 7 2>&1 | tail -1", "X Pull request #7 is not mergeable", []),
+        ("gh pr merge 6", "", []),
+        ("gh pr merge 7", "", ["merge"]),
+    ],
+)
+def test_only_reviewed_work_that_went_through_is_shipped(log, derive, command, output, expected):
+    log.edit("cart.py")
+    log.bash("git commit -am tax && git push && gh pr create", "https://example.com/a/b/pull/7")
+    log.agent(DIFF, REJECTION, subagent_type="code-reviewer")
+    log.bash(command, output)
+    derived = derive()
+    found = shipped_while_open(derived.checks[0], derived.history)
+    assert ([found.stage.name.lower()] if found else []) == expected
 
 
 def test_the_command_and_its_time_are_shown(ledger_of, run):
