@@ -8,6 +8,7 @@ from gate_ledger.gates.commands import command_checks
 from gate_ledger.gates.fetched import join_fetched
 from gate_ledger.gates.git_hooks import git_hook_checks
 from gate_ledger.gates.hooks import hook_checks
+from gate_ledger.gates.log_files import join_log_files
 from gate_ledger.gates.pull_requests.checks import pull_request_checks
 from gate_ledger.gates.reviews import Reviews, skill_check
 from gate_ledger.records.actions import Action, ActionKind, HookRun
@@ -27,6 +28,7 @@ def find_checks(
             checks += git_hook_checks(shipments.attempts_by(action), catalog)
         elif check := reviews.check_of(action):
             checks.append(check)
+    join_log_files(actions, checks)
     join_fetched(actions, checks, catalog)
     checks += ci_checks(actions, shipments, catalog)
     skills = [skill_check(a, catalog, checks) for a in actions if a.kind is ActionKind.SKILL]

@@ -25,19 +25,25 @@ _INLINE_SCRIPT = {"-e", "--eval", "-p", "--print"}
 _TASK = re.compile(r"[\w.:-]+")
 _PACKAGE_PATH = re.compile(r"^[\w@.-]*/[\w@./-]*:")  # as in `nx run @shop/web:test`
 _NX_TARGETS = re.compile(r" (?:-t|--targets?)[ =]((?:\w[\w:-]*+[ ,]?)+)")
+# Cargo has no tasks, so projects add aliases, often with an x before them, or a program of tasks.
+_CARGO_TASK = re.compile(
+    r"(?:\+\S+ )?(?:xtask |make )?(x?(?:ci|test|lint|clippy|check|verify)(?:-[\w-]+)?)(?: |$)"
+)
 _SOURCE_FILE = re.compile(r"\.[cm]?[jt]sx?$")
 _SCRIPT = re.compile(r"\.(?:sh|bash|py|[cm]?js|ts|rb|ps1|cmd|bat)$")
 
 _TEST_WORDS = {"test", "tests", "spec", "e2e", "pytest", "vitest", "jest", "coverage"}
 _LINT_WORDS = {"lint", "typecheck", "tsc", "eslint", "mypy", "ruff", "vet", "clippy", "pyright"}
-_CHECK_WORDS = {"check", "checks", "verify", "validate", "ci", "precommit", "quality"}
+_ALL_IN_ONE_WORDS = {"ci", "verify", "quality", "qa", "preflight", "prepush"}
+_CHECK_WORDS = {"check", "checks", "validate", "precommit", *_ALL_IN_ONE_WORDS}
+_EXTENT_WORDS = {"all", "full", "fast", "quick", "local"}
 _STYLE_WORDS = {"fmt", "format", "prettier", "type", "types", "style", "biome"}
 _CHORE_WORDS = {
     *("build", "clean", "install", "setup", "watch", "generate", "gen", "seed", "db", "data"),
     *("server", "serve", "start", "stop", "up", "down", "deploy", "publish", "report", "ui"),
 }
 _SUITE_WORDS = {"install", "db", "data", "server", "ui"}  # `test:db` is a suite, `test-db` a chore
-_MENTIONS_TASK = re.compile("|".join(sorted(_TEST_WORDS | _LINT_WORDS | _CHECK_WORDS)))
+_MENTIONS_TASK = re.compile("|".join(sorted({"pre.", *_TEST_WORDS, *_LINT_WORDS, *_CHECK_WORDS})))
 _words = splitter(rb"[\w.+\x80-\xff-]")
 
 
@@ -92,7 +98,10 @@ def _task_names(argv: Sequence[str]) -> list[str]:
         return _TASK.findall(targets[1])
     if program in _MANY_TASKS and "-n" not in argv:
         return [task for task in _task_words(argv) if re.fullmatch(r"\w[\w:-]*", task)]
-    if program not in _ONE_TASK or list(argv[1:2]) == ["ci"]:  # `npm ci` installs
+    if program == "cargo" and (alias := _CARGO_TASK.match(" ".join(argv[1:]))):
+        return [alias[1]]
+    installs = program in ("npm", "pnpm", "bun", "deno") and list(argv[1:2]) == ["ci"]
+    if program not in _ONE_TASK or installs:
         return []
     if program == "bun" and _has_inline_script(argv):
         return []
@@ -164,19 +173,22 @@ def _task_gate(argv: list[str], catalog: Catalog) -> Gate | None:
 
 
 def _task_type(task: str, program: str) -> GateType | None:
-    words = set(re.split(r"[-_:.]", task.lower()))
+    task = task.removeprefix("x") if program == "cargo" else task
+    words = set(re.split(r"(?<!\bpre)[-_:.]", task.lower()))
+    words = {re.sub(r"[-_:.]", "", word) for word in words}  # `pre-push` is one word
     if task.startswith("test:"):
         words -= _SUITE_WORDS
     is_script = bool(_SCRIPT.search(program))
     # A script such as test_login.py is as often an experiment as a test.
-    if words & _CHORE_WORDS or (is_script and words - _TEST_WORDS - _LINT_WORDS - {"run", "all"}):
+    other_words = words - _TEST_WORDS - _LINT_WORDS - _EXTENT_WORDS - {"run", "ci", "preflight"}
+    if words & _CHORE_WORDS or (is_script and other_words):
         return None
     if words & _LINT_WORDS or (words & _CHECK_WORDS and words & _STYLE_WORDS):
         return GateType.LINT
     if words & _TEST_WORDS:
         return GateType.TEST
-    if words & _CHECK_WORDS and words <= _CHECK_WORDS | {"all"}:
+    if words & _CHECK_WORDS and words <= _CHECK_WORDS | _EXTENT_WORDS | {"run"}:
         # By custom, a package's `check` script is static, and `make check` runs the tests.
-        is_static = program in _PACKAGE_MANAGERS and "ci" not in words
+        is_static = program in (*_PACKAGE_MANAGERS, "cargo") and not words & _ALL_IN_ONE_WORDS
         return GateType.LINT if is_static else GateType.TEST
     return None

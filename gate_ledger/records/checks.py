@@ -48,6 +48,7 @@ class Answer(Struct, frozen=True):
     exit_code: int | None = None  # of a whole shell command
     agent_id: str | None = None  # the subagent or teammate that answered
     is_cut: bool = False  # only the start of it was logged
+    is_excerpt: bool = False  # it went to a file, of which any lines may not have been read
     duration_ms: float | None = None  # by the client's own clock, of a hook or a subagent
     tokens: int | None = None  # of a subagent's last request, as its asker was told
     model: str | None = None  # a subagent's, as the client or the call names it

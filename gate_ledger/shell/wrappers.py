@@ -160,6 +160,8 @@ def _wrapped(argv: list[str]) -> list[str]:
         options = set(arguments[: len(arguments) - len(script)])
         runs_no_file = options & {"-c", "-e", "-p", "-n", "-", "--test", "--check", "--eval"}
         return [] if runs_no_file or inline_script(argv)[0] else script
+    if program.startswith("$") and arguments[:1] == ["-m"]:  # `$PYTHON -m pytest`
+        return arguments[1:]
     if program in _POWERSHELLS:
         script = without_options([word.lower() for word in arguments], _POWERSHELL_OPTIONS)
         return arguments[-len(script) :] if script and not inline_script(argv)[0] else []

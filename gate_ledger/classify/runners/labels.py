@@ -7,6 +7,7 @@ of them are this command's own.
 import re
 from datetime import timedelta
 
+from gate_ledger.classify.runners.environment import obstacle_in
 from gate_ledger.classify.runners.known.general import MONOREPO, TASK
 from gate_ledger.classify.runners.known.go import LISTS_UNFORMATTED, UNFORMATTED_FILE
 from gate_ledger.classify.runners.position import Place, is_cut, may_hide_failures, place_of
@@ -17,9 +18,11 @@ from gate_ledger.classify.runners.signs import (
     failure_in,
     has_mixed_runs,
     names_silent_program,
+    of_this_run,
     read_signs,
     runners_in,
     strongest,
+    without_coverage_floor,
 )
 from gate_ledger.records.checks import Check, Label
 from gate_ledger.records.vocabulary import Decision, GateType, LabelSource
@@ -41,6 +44,14 @@ _DIAGNOSTIC = re.compile(
 # As in `grep -v "^ok\|no test files"`.
 _PASS_LINE = r"\^?(?:ok ?|PASS|--- PASS|=== RUN|\\?\?|\[?no test files\]?)"
 _DROPS_PASSES = re.compile(rf"grep -E?vE? {_PASS_LINE}(?:\\?\|{_PASS_LINE})*")
+# As in `grep -E "warning|error"`.
+_KEEPS_ERRORS = re.compile(
+    r"grep (?:-[iEn]{1,3} |-[ABC] ?\d{1,3} ){0,3}(?:[^ -](?:(?! \| ).){0,200}\|)?"
+    r"\^?error:?(?:\\?\|(?! )(?:(?! \| ).){0,200})?"
+)
+_CARGO_ERROR = re.compile(r"(?m)^[\s\d:]{0,20}error\b|[Kk]illed|not found|o such file")
+_QUIET = re.compile(r" (?:-q|--quiet|--silent)\b")
+_STEP = re.compile(r"(?m)^> \S{1,200}@\S{0,40} (\S{1,80})")  # npm names each script that it starts
 _BANNER = re.compile(r"\s{0,40}(?:$|[>$] |npm (?i:warn|notice))")
 
 
@@ -48,6 +59,27 @@ def label_run(check: Check) -> Label:
     """The decision of a test or lint command that ran to its end."""
     place = place_of(check)
     own, others = attribute(check, place.elsewhere, read_signs(check.answer.text))
+    label = _from_signs(check, place, of_this_run(check, place, own), others)
+    return _from_obstacle(check, label, own) or label
+
+
+def _from_obstacle(check: Check, label: Label, own: list[Sign]) -> Label | None:
+    """The label of a run that failed only because its surroundings stopped it."""
+    may_have_failed = label.decision is Decision.UNKNOWN and check.sharing == 1
+    if label.decision is not Decision.NEEDS_REVISION and not may_have_failed:
+        return None
+    if any(sign.runner.gate_type is GateType.LINT for sign in own):
+        return None
+    obstacle = obstacle_in(check.answer.text)
+    return (
+        Label(Decision.API_ERROR, LabelSource.RULE, "environment", obstacle) if obstacle else None
+    )
+
+
+def _from_signs(check: Check, place: Place, shown: list[Sign], others: list[Sign]) -> Label:
+    own = without_coverage_floor(check, shown)
+    if own != shown and not strongest(own, *FAILURES) and (passed := strongest(own, *PASSES)):
+        return _label(Decision.APPROVED, passed)
     exit_code = _own_exit_code(check, place)
     if place.ends_in_search and strongest(own, Meaning.FAULT):
         exit_code = None
@@ -58,7 +90,9 @@ def label_run(check: Check) -> Label:
         or _from_absence(check, place, own, others)
         or _from_exit_code(check, exit_code, own)
         or _from_pass(check, place, own, others)
+        or _from_last_step(check, place, others)
         or _from_silence(check, place, others)
+        or _from_kept_errors(check, place)
         or _from_dropped_passes(check, place, [*own, *others])
         or Label(Decision.UNKNOWN, rule="no-verdict-shown")
     )
@@ -95,13 +129,20 @@ def _from_failure(own: list[Sign], exit_code: int | None) -> Label | None:
 
 def _from_absence(check: Check, place: Place, own: list[Sign], others: list[Sign]) -> Label | None:
     """The label of a command that never ran or had nothing to judge, else None."""
-    if strongest(own, *PASSES):
+    # A build succeeds without tests too, but in its last lines one empty module proves nothing.
+    counted = [sign for sign in own if sign.runner.name != "jvm-build" or place.tail]
+    if strongest(counted if strongest(own, Meaning.EMPTY) else own, *PASSES):
         return None
     if empty := strongest(own, Meaning.EMPTY):
         cut = is_cut(check, place) or place.selection
         return None if cut else _label(Decision.NO_VERDICT, empty)
     if check.answer.exit_code and (failure := failure_in(place.conditions, others)):
         return Label(Decision.NO_VERDICT, LabelSource.RULE, "never-ran", failure.line[:200])
+    # What only prepares a run, such as `cd`, failed and ended the line.
+    broken = strongest(reversed(others), Meaning.BROKEN)
+    is_last = broken and check.answer.text.rstrip().endswith(broken.line)
+    if broken and is_last and check.answer.exit_code and place.sets_exit:
+        return _label(Decision.API_ERROR, broken)
     return None
 
 
@@ -145,6 +186,8 @@ def _from_pass(check: Check, place: Place, own: list[Sign], others: list[Sign]) 
 def _may_follow_failures(check: Check, place: Place, passed: Sign, own: list[Sign]) -> bool:
     """Whether failures may have stood above this pass, in lines that a filter dropped."""
     text = check.answer.text
+    if check.gate.name.startswith("pnpm-") and not place.selection and "silent" not in check.title:
+        return False  # pnpm ends a script that failed by saying so
     # The log keeps no blank line from either end of an output, so a full tail can look short.
     lacks_start = place.tail is not None and len(text.splitlines()) + 2 >= place.tail
     if not lacks_start and not may_hide_failures(place):
@@ -163,6 +206,32 @@ def _label(decision: Decision, sign: Sign) -> Label:
     source = LabelSource.STATED if sign.meaning in (Meaning.FAILED, *PASSES) else LabelSource.RULE
     rule = f"{sign.runner.name}-{sign.meaning.name.lower().replace('_', '-')}"
     return Label(decision, source, rule, sign.line[:200])
+
+
+def _from_last_step(check: Check, place: Place, others: list[Sign]) -> Label | None:
+    """The label of a script of scripts that reached a linter at its end, and passed that."""
+    text = check.answer.text
+    if check.sharing > 1 or runners_in(check.title) or check.answer.exit_code or not others:
+        return None
+    if is_cut(check, place) or place.selection or strongest(others, *FAILURES, Meaning.BROKEN):
+        return None
+    last, steps = others[-1], _STEP.findall(text)
+    is_own_step = steps and not steps[-1].startswith("pre") and steps[-1] not in check.request
+    if is_own_step and last.meaning is Meaning.PASSED and last.line in text.rsplit("\n> ", 1)[-1]:
+        return Label(Decision.APPROVED, LabelSource.RULE, "last-step-passed", last.line[:200])
+    return None
+
+
+def _from_kept_errors(check: Check, place: Place) -> Label | None:
+    """The label of a Cargo linter whose filter keeps every error, and which shows none."""
+    if "clippy" not in runners_in(check.title) or not _KEEPS_ERRORS.fullmatch(place.selection):
+        return None
+    may_not_have_run = place.conditions or _was_too_quick(check) or check.answer.exit_code is None
+    if may_not_have_run or is_cut(check, place) or place.tail or "2>/dev/null" in check.request:
+        return None
+    if _CARGO_ERROR.search(check.answer.text):
+        return None
+    return Label(Decision.APPROVED, LabelSource.RULE, "no-error-kept")
 
 
 def _from_silence(check: Check, place: Place, others: list[Sign]) -> Label | None:
@@ -209,7 +278,7 @@ def _is_silent(check: Check, place: Place, others: list[Sign]) -> bool:
     # A wrapper announces what it runs. Without that, the output may just be missing.
     announced = [line for line in lines if line.startswith(("$ ", "> "))]
     if not left:
-        return bool(announced or runners_in(check.title))
+        return bool(announced or names_silent_program(check.title) or _QUIET.search(check.title))
     # What is left may come from the line's other commands, if this one reports only faults.
     only_faults = names_silent_program(" ".join([check.title, *announced[-1:]]))
     return bool(place.elsewhere and only_faults) and not _complains("\n".join(left))

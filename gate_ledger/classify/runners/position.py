@@ -17,6 +17,7 @@ _TIDIES = re.compile(r"grep -E?vE? \^(?:(?:\\s\*)?\$|#)|sed (?:-[Er] )?s/\\(?:x1
 _SELECTS_END = re.compile(r"(?i)select(?:-object)? -(first|last) (\d{1,6})")
 # Cargo starts its summary with "test result" whether the tests passed or failed.
 _NAMES_FAILURES = re.compile(r"fail|test result(?!: ok)")
+_EXIT_ON_ERROR = re.compile(r"set -[a-z]{0,9}e")
 _COUNT = re.compile(r"\d{1,6}")
 
 
@@ -32,11 +33,13 @@ class Place(NamedTuple):
     selection: str = ""  # the filters, such as `grep`, that pick from its output
     exit_echo: str = ""  # the words before its exit code, where the next command prints that
     pass_echo: str = ""  # the line that the next command prints only if this one passed
+    earlier: tuple[str, ...] = ()  # the commands that stand before it
 
 
 def place_of(check: Check) -> Place:
     commands = split_commands(check.request, check.shell)
-    texts = [" ".join(command.argv) for command in commands]
+    argvs = [command.argv for command in commands]
+    texts = [" ".join(argv) for argv in argvs]
     start = end = check.position
     # A gate that is not a shell command has no line, so nothing is known of what it hides.
     if start >= len(texts) or not texts[start].startswith(check.title):
@@ -44,6 +47,10 @@ def place_of(check: Check) -> Place:
     while commands[end].operator == "|" and end + 1 < len(commands):
         end += 1
     filters = [_as_posix(command.argv) for command in commands[start + 1 : end + 1]]
+    if check.answer.is_excerpt:
+        filters.append(["unknown"])
+    elif commands[start].outputs and ["cat", *commands[start].outputs] not in argvs:
+        filters.append(["tail", "1"])  # of a file, the start is seldom shown
     return Place(
         conditions=_conditions(commands[:start]),
         dependants=_dependants(commands[start:]),
@@ -54,7 +61,8 @@ def place_of(check: Check) -> Place:
         tail=min((_line_count(argv) for argv in filters if argv[0] == "tail"), default=None),
         selection=" | ".join(" ".join(argv) for argv in filters if _selects(argv)),
         pass_echo=_pass_echo(commands, start),
-        exit_echo=_exit_echo(commands[end:], piped=bool(filters)),
+        exit_echo=_exit_echo(commands[end:], piped=end > start),
+        earlier=tuple(texts[:start]),
     )
 
 
@@ -101,11 +109,13 @@ def _line_count(argv: list[str]) -> int:
 
 
 def _conditions(before: list[Command]) -> str:
+    stops_at_failure = any(_EXIT_ON_ERROR.match(" ".join(command.argv)) for command in before)
+    joints = ("&&", ";") if stops_at_failure else ("&&",)
     conditions = []
     for command in reversed(before):
-        if command.operator not in ("&&", "|"):
+        if command.operator not in (*joints, "|"):
             break
-        if command.operator == "&&" and command.argv[0] not in _SET_UP:
+        if command.operator in joints and command.argv[0] not in _SET_UP:
             conditions.append(" ".join(command.argv))
     return " && ".join(conditions)
 

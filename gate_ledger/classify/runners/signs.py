@@ -14,6 +14,9 @@ from gate_ledger.records.vocabulary import GateType
 from gate_ledger.text.patterns import compile_lazily
 
 _WORDS = re.compile(r"[\w./-]{2,200}")
+_TIMED = re.compile(r" in \d[\d.]{0,12}s")
+_OUT_OF_ORDER = re.compile(r"(?m)\bdone$|; done|\(\) ?\{| &(?: |$)")  # loops, functions and jobs
+_CHOOSES_TESTS = re.compile(r" (?:-k |[^\s-]\S{0,300}\.py\b)")
 
 
 class Sign(NamedTuple):
@@ -53,7 +56,7 @@ _SILENT_PROGRAM = compile_lazily(rf"\b(?:{'|'.join(_SILENT_PROGRAMS)})\b")
 def _any_line() -> re.Pattern[str]:
     """One pattern for all known lines. An empty group after each tells which of them matched."""
     padding = r"[ \t\u2009=]{0,100}+"  # pnpm pads its error codes with a thin space
-    lines = "|".join(f"{line.pattern}(?P<{group}>)" for group, (_, line) in _LINES.items())
+    lines = "|".join(f"(?:{line.pattern})(?P<{group}>)" for group, (_, line) in _LINES.items())
     return re.compile(rf"\n{padding}(?!\n)(?:{lines})", re.MULTILINE)
 
 
@@ -128,6 +131,23 @@ def attribute(check: Check, elsewhere: str, signs: list[Sign]) -> tuple[list[Sig
     for sign in signs:
         (own if is_own(sign) else others).append(sign)
     return own, others
+
+
+def of_this_run(check: Check, place: Place, own: list[Sign]) -> list[Sign]:
+    """Where a line runs pytest several times, each run ends with one summary, in order."""
+    runs = sum("pytest" in runners_in(other) for other in place.elsewhere.split(" ; ")) + 1
+    if runs == 1 or "pytest" not in runners_in(check.title) or _OUT_OF_ORDER.search(check.request):
+        return own
+    summaries = [sign for sign in own if sign.runner.name == "pytest" and _TIMED.search(sign.line)]
+    number = sum("pytest" in runners_in(command) for command in place.earlier)
+    return [summaries[number]] if len(summaries) == runs else own
+
+
+def without_coverage_floor(check: Check, own: list[Sign]) -> list[Sign]:
+    """A few chosen tests cannot reach the coverage that is asked of the whole suite."""
+    if not _CHOOSES_TESTS.search(check.title) or "fail-under" in check.title:
+        return own
+    return [sign for sign in own if not sign.line.startswith("FAIL Required test coverage")]
 
 
 def has_mixed_runs(check: Check, place: Place, own: list[Sign]) -> bool:

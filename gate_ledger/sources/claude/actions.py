@@ -11,6 +11,7 @@ from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.claude import tools
 from gate_ledger.sources.claude.answers import Answers
 from gate_ledger.sources.claude.skills import Skills, workflow_agents
+from gate_ledger.sources.shell_tools import describe_added_shell
 from gate_ledger.sources.source import bare_action
 
 
@@ -103,6 +104,7 @@ def _describe_report(action: Action, call: Call, answers: Answers) -> None:
 def _describe_tool(action: Action, call: Call, answers: Answers) -> None:
     action.arguments, action.is_external = call.arguments, call.tool.startswith("mcp__")
     action.request = call.argument("prompt", "step", "plan", "design") or call.input
+    describe_added_shell(action, call)
 
 
 _DESCRIBERS: dict[str, Callable[[Action, Call, Answers], None]] = {

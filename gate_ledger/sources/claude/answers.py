@@ -14,6 +14,7 @@ from gate_ledger.records.facts import Call, Kind, Message, Result, Session
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.claude import framing
 from gate_ledger.sources.claude.plans import Plans
+from gate_ledger.sources.claude.task_files import with_output
 from gate_ledger.sources.claude.tools import PLAN_TOOLS, SHELL_TOOLS, SUBAGENT_TOOLS
 from gate_ledger.sources.claude.transcripts import (
     Transcripts,
@@ -23,7 +24,6 @@ from gate_ledger.sources.claude.transcripts import (
     teammate_report,
 )
 from gate_ledger.sources.timeline import since
-from gate_ledger.text.colours import plain
 
 _OUTPUT_TOOLS = {"TaskOutput", "BashOutput", "AgentOutputTool", "AgentOutput"}
 _OUTPUT_FILE = re.compile(r"tasks[/\\]([\w-]{1,100})\.output")
@@ -193,13 +193,10 @@ class Answers:
         lacks_output = answer in (*ends, _PENDING) and answer.state is not AnswerState.CANCELLED
         if answer.state is AnswerState.FAILED and answer.exit_code is not None:
             answer = replace(answer, state=AnswerState.ANSWERED)
-        # A command's output enters the log only when the agent reads its file.
-        reads = [result for read, result in self._reads[task_id] if read.tool not in _OUTPUT_TOOLS]
+        reads = [read for read in self._reads[task_id] if read[0].tool not in _OUTPUT_TOOLS]
         if reads and lacks_output:
-            text = plain(framing.without_line_numbers(reads[-1].text or ""))
-            at = answer.answered_at or reads[-1].logged_at
-            return Answer(AnswerState.ANSWERED, text, at, answer.exit_code)
-        return answer
+            return with_output(answer, reads)
+        return replace(answer, is_excerpt=lacks_output)
 
     @cached_property
     def _late(self) -> dict[str | None, list[Message]]:

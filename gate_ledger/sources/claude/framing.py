@@ -12,7 +12,9 @@ from gate_ledger.sources.claude.user_text import between
 from gate_ledger.text.colours import plain
 
 _CLOSING_NOTES = re.compile(
-    r"(?:^(?:Shell cwd was reset to .*+|\[(?:rerun|result-id): \w{1,12}\])(?:\n|\Z)){1,3}\Z", re.M
+    r"(?:^(?:(?:Shell cwd was reset to|\[This command modified) .*+"
+    r"|\[(?:rerun|result-id): \w{1,12}\])(?:\n|\Z)){1,3}\Z",
+    re.M,
 )
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (\d{1,4})\n?")
 _LINE_NUMBER = re.compile(r"^ {0,6}\d{1,7}[→\t]", re.M)
@@ -114,7 +116,7 @@ def command_answer(result: Result, called_at: datetime) -> Answer:
     text, at = plain(result.text or ""), result.logged_at
     exited = _EXIT_CODE.match(text) if result.is_error else None
     output = text[exited.end() :] if exited else text
-    has_notes = "Shell cwd" in output[-1000:] or "[re" in output[-1000:]
+    has_notes = any(start in output[-1000:] for start in ("Shell cwd", "[re", "[This"))
     if has_notes and (notes := _CLOSING_NOTES.search(output, max(0, len(output) - 1000))):
         output = output[: notes.start()].removesuffix("\n")
     if _CANCELLED[0] in output[:200]:

@@ -19,6 +19,7 @@ from gate_ledger.sources.codex.records import texts_of
 from gate_ledger.sources.codex.requests import requests_of
 from gate_ledger.sources.codex.scripts import Script, read_script
 from gate_ledger.sources.codex.subagents import SPAWNS, STARTS_ROUND, Subagents
+from gate_ledger.sources.shell_tools import describe_added_shell
 from gate_ledger.sources.source import bare_action
 from gate_ledger.sources.timeline import since
 from gate_ledger.text.patterns import compile_lazily
@@ -64,6 +65,7 @@ class _Describer:
         else:
             action.arguments, action.is_external = call.arguments, "__" in call.tool
             action.request = call.argument("prompt", "step", "plan", "design") or call.input
+            describe_added_shell(action, call)
         yield action
 
     def _describe_script(self, action: Action, call: Call) -> Iterator[Action]:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from gate_ledger.masking.masks import MAX_TEXT, head_and_tail
 from gate_ledger.records.checks import Answer
-from gate_ledger.records.facts import Call, Result, Session
+from gate_ledger.records.facts import Call, Kind, Result, Session
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.codex import outputs
 from gate_ledger.sources.codex.scripts import read_script
@@ -22,6 +22,7 @@ GUARDIAN_DENIAL = re.compile(
 HOOK_BLOCK = re.compile(
     r"(?:Command|Tool call) blocked by (\w+) hook: (.*?)(?:\. (?:Command|Tool): |\Z)", re.S
 )
+_KILL_CODES = (129, 137, 143)
 _DEFAULT_WAIT_MS = 10_000  # after which `exec_command` returns, finished or not
 
 
@@ -43,8 +44,18 @@ class Answers:
         if exit_code is None and _may_be_running(call, pieces):
             return Answer(AnswerState.PENDING, text)
         is_killed = exit_code is not None and exit_code < 0
+        is_killed = is_killed or (exit_code in _KILL_CODES and self._outlived_turn(call, last))
         state = AnswerState.CANCELLED if is_killed else AnswerState.ANSWERED
         return Answer(state, text, last.logged_at, exit_code)
+
+    def _outlived_turn(self, call: Call, end: Result) -> bool:
+        """Whether the agent had said its last words. Codex kills what still runs when it exits."""
+        said = since(self._session.of_kind(Kind.ASSISTANT), call.logged_at, end.logged_at)
+        times = [message.logged_at for message in said if message.agent_id == call.agent_id]
+        if not times:
+            return False
+        later = since(self._session.calls, times[-1], end.logged_at)
+        return all(other is call or other.agent_id != call.agent_id for other in later)
 
     def _pieces(self, call: Call, first: Result) -> list[Result]:
         pieces = [first, *self._rest_of_script(call, first)]

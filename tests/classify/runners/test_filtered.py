@@ -36,8 +36,9 @@ KILLED = "[Request interrupted by user for tool use]"
 @pytest.mark.parametrize(
     ("line", "output", "code", "seconds", "decision"),
     [
-        ("golangci-lint run | head", "", 0, 9, "APPROVED"),
-        ("golangci-lint run | head", "", 0, 0.1, "UNKNOWN"),
+        ("go vet | head", "", 0, 9, "APPROVED"),
+        ("golangci-lint run | head", "", 0, 9, "UNKNOWN"),
+        ("go vet | head", "", 0, 0.1, "UNKNOWN"),
         ("golangci-lint run", KILLED, 137, 0.1, "API_ERROR"),
         ("golangci-lint run", KILLED, 137, 30, "NO_VERDICT"),
     ],

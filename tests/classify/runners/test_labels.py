@@ -182,8 +182,8 @@ def test_a_linter_is_silent_beside_the_errors_of_another():
 
 
 def test_two_runs_of_one_tool_that_differ_are_not_told_apart():
-    output = "1 failed in 1s\n4 passed in 1s"
-    assert run("pytest a | tail; pytest b | tail", output, sharing=2).decision == "UNKNOWN"
+    output = "FAIL\tshop/a\t0.1s\nok  \tshop/b\t0.1s"
+    assert run("go test a | tail; go test b | tail", output, sharing=2).decision == "UNKNOWN"
 
 
 DOTNET_PASS = "Passed!  - Failed: 0, Passed: 3, Skipped: 0, Total: 3"

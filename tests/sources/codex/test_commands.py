@@ -144,3 +144,12 @@ def test_the_branch_follows_what_git_says(log, derived):
     log.run("git switch -c cents", "Switched to a new branch 'cents'\n")
     log.run("git push", "")
     assert [action.branch for action in derived(log).actions] == ["main", "cents"]
+
+
+@pytest.mark.parametrize(("has_finished", "decision"), [(True, "NO_VERDICT"), (False, "API_ERROR")])
+def test_a_run_that_codex_kills_as_it_exits_has_no_verdict(log, derived, has_finished, decision):
+    call_id = log.start_call("exec_command", {"cmd": "pytest"})
+    if has_finished:
+        log.finish()
+    log.output(call_id, exited("", 137))
+    assert [check.label.decision for check in derived(log).checks] == [decision]

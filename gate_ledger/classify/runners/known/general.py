@@ -12,6 +12,8 @@ from gate_ledger.classify.runners.runner import (
 )
 from gate_ledger.records.vocabulary import GateType
 
+_PARTS = r"(?:test )?(?:shard|suite|step|stage)s?"
+
 # fmt: off
 # A program that could not start, or that was called wrongly.
 SHELL = Runner("shell", None, lines=[
@@ -70,6 +72,18 @@ SHELL = Runner("shell", None, lines=[
     Line(Meaning.BROKEN, r"Error: (?:can't load config|unknown flag|parallel golangci-lint)",
          "Error: parallel golangci-lint is running"),
     Line(Meaning.BROKEN, r"xcodebuild: error: ", "xcodebuild: error: Unable to find a destination"),
+    Line(Meaning.BROKEN,
+         r"(?:\S{1,40} (?:line \d{1,5}: )? {0,9}(?:\d{1,9} )?)?[Kk]illed(?:: 9|$| {2})",
+         "bash: line 1:  4411 Killed                  mypy ."),
+    Line(Meaning.BROKEN, r"(?:\S{0,20}sh: (?:line \d{1,5}: |\d{1,5}: )?)?cd: ",
+         "sh: 1: cd: can't cd to web"),
+    Line(Meaning.BROKEN, r"error: (?:invalid value '|package ID specification|no test target)",
+         "error: no test target named `cart`"),
+    Line(Meaning.BROKEN, r"MISSING DEP", "MISSING DEPENDENCY  Cannot find dependency 'jsdom'"),
+    Line(Meaning.BROKEN, r"\[?ERROR\]?\s{1,3}This project is configured to use",
+         "ERROR  This project is configured to use bun"),
+    Line(Meaning.BROKEN, r"Doppler Error: |EnvironmentLocationNotFound|go: inconsistent vendoring",
+         "Doppler Error: You must specify a project"),
     Line(Meaning.BROKEN, r"Command timed out", "Command timed out after 2m 0s"),
     Line(Meaning.BROKEN, r"Could not locate Gemfile", "Could not locate Gemfile"),
     Line(Meaning.BROKEN, r"Task '.{1,80}' not found in ",
@@ -89,7 +103,7 @@ SHELL = Runner("shell", None, lines=[
 TASK = Runner("task", None, lines=[
     Line(Meaning.FAILED, r"g?make(?:\[\d\])?: \*\*\* \[", "make: *** [Makefile:4: test] Error 1"),
     Line(Meaning.FAILED, r"ERROR task failed", "ERROR task failed"),
-    Line(Meaning.FAILED, r"ELIFECYCLE\b", "ELIFECYCLE  Test failed."),
+    Line(Meaning.FAILED, r"\[?ELIFECYCLE\b", "ELIFECYCLE  Test failed."),
     Line(Meaning.FAILED, r"npm (?:ERR!|error) (?:Lifecycle script|Test failed)",
          "npm error Lifecycle script `test` failed with error:"),
     Line(Meaning.FAILED, r"error Command failed with exit code",
@@ -160,6 +174,15 @@ RUNNERS = [
              r"(?:\[INFO\])?\W{0,9}(?:All .{0,40}tests passed|ALL TESTS PASSED)",
              "All smoke tests passed"),
         Line(Meaning.FAILED, rf"{N} tests?, {NONZERO} failed", "4 tests, 1 failed"),
+        Line(Meaning.FAILED, rf"\W{{0,4}}{N} {_PARTS}\b.{{0,60}} {NONZERO} failed",
+             "✗ 4 suites done in 9s, 1 failed"),
+        Line(Meaning.FAILED, rf"\W{{0,4}}{NONZERO}(?:(?:/| of | out of ){N})? {_PARTS} failed",
+             "1 of 4 shards failed"),
+        Line(Meaning.FAILED, rf"\W{{0,4}}(?i:{_PARTS}):.{{0,60}} {NONZERO} failed",
+             "Shards: 3 passed, 1 failed"),
+        Line(Meaning.PASSED, rf"\W{{0,4}}{NONZERO} {_PARTS}\b.{{0,60}} (?:0 failed|all passed)",
+             "✓ 4 suites done in 9s, 0 failed"),
+        Line(Meaning.PASSED, rf"\W{{0,4}}All {NONZERO} {_PARTS} passed", "All 4 shards passed"),
     ]),
     Runner("markdownlint", GateType.LINT, Command("markdownlint", "markdownlint docs"),
            silent_programs=("markdownlint",), lines=[

@@ -28,6 +28,8 @@ RUNNERS = [
         Line(Meaning.EMPTY, r"ok {1,4}\t.{1,250}\[no tests to run\]",
              "ok  \tshop\t0.1s [no tests to run]"),
         Line(Meaning.EMPTY, r"\? {1,4}\t.{1,250}\[no test files\]", "?   \tshop\t[no test files]"),
+        Line(Meaning.EMPTY, r"testing: warning: no tests to run\nPASS|DONE 0 tests",
+             "testing: warning: no tests to run\nPASS"),
         Line(Meaning.PASSED, rf"DONE {NONZERO} tests", "DONE 4 tests in 0.2s"),
         Line(Meaning.PART_PASSED, r"PASS$", "PASS"),
         Line(Meaning.PART_PASSED, r"ok\s{1,5}\S{1,200}+\s{1,9}(?:\(cached\)|\d{1,6}\.\d{1,4}s)",

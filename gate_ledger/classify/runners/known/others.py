@@ -28,7 +28,8 @@ _TOTAL = (
 # fmt: off
 RUNNERS = [
     # Rust
-    Runner("cargo-test", GateType.TEST, Command("cargo[ -](?:test|nextest)", "cargo test"), lines=[
+    Runner("cargo-test", GateType.TEST,
+           Command("cargo[ -](?:test|nextest|insta|coverage)|llvm-cov", "cargo test"), lines=[
         Line(Meaning.FAILED, r"test result: FAILED", "test result: FAILED. 3 passed; 1 failed"),
         Line(Meaning.FAILED, rf"Summary \[.{{1,80}} {NONZERO} (?:failed|timed out)",
              "Summary [ 0.2s] 4 tests run: 3 passed, 1 failed"),
@@ -46,7 +47,7 @@ RUNNERS = [
              "cargo test: 4 passed (1 suite, 0.01s)"),
     ]),
     Runner("rustfmt", GateType.LINT, Command(f"rustfmt|{FORMAT_TASKS}", "cargo fmt --check"),
-           lines=[
+           silent_programs=("rustfmt", r"cargo (?:\+\S{1,40} )?fmt"), lines=[
         Line(Meaning.FAULT, r"Diff in \S", "Diff in /shop/src/cart.rs:3:"),
     ]),
     Runner("clippy", GateType.LINT, Command("clippy|cargo[ -]check", "cargo clippy"), lines=[
@@ -111,7 +112,8 @@ RUNNERS = [
              "[ERROR] Tests run: 4, Failures: 0, Errors: 1"),
         Line(Meaning.FAILED, rf"{N} tests? completed, {NONZERO} failed",
              "4 tests completed, 1 failed"),
-        Line(Meaning.EMPTY, r"\[INFO\] No tests to run", "[INFO] No tests to run."),
+        Line(Meaning.EMPTY, r"\[INFO\] (?:No tests to run|Tests run: 0,)",
+             "[INFO] No tests to run."),
         Line(Meaning.PART_PASSED,
              rf"(?:\[\w{{4,7}}\] )?Tests run: {NONZERO}, Failures: 0, Errors: 0",
              "[INFO] Tests run: 4, Failures: 0, Errors: 0"),

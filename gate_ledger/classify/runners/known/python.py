@@ -34,7 +34,7 @@ RUNNERS = [
         Line(Meaning.FAULT, r"ImportError while (?:loading conftest|importing test)",
              "ImportError while loading conftest '/shop/conftest.py'."),
         Line(Meaning.FAULT, r"FAILURES =", "==== FAILURES ===="),
-        Line(Meaning.EMPTY, r"no tests ran", "no tests ran in 0.01s"),
+        Line(Meaning.EMPTY, r"no tests ran|Pytest: No tests collected", "no tests ran in 0.01s"),
         Line(Meaning.EMPTY, rf"(?:{N} (?:skipped|deselected|warnings?),? ){{1,3}}in \d",
              "2 skipped, 3 deselected in 0.02s"),
         Line(Meaning.PASSED, rf"{NONZERO} passed(?:, {_COUNT}){{0,8}} in \d",
@@ -88,6 +88,12 @@ RUNNERS = [
         Line(Meaning.PASSED, rf"0 errors, {N} warnings?", "0 errors, 2 warnings, 0 informations"),
         Line(Meaning.PASSED, r"svelte-check found 0 errors",
              "svelte-check found 0 errors and 0 warnings"),
+    ]),
+    Runner("bandit", GateType.SECURITY, Command("bandit", "bandit -r shop"), lines=[
+        Line(Meaning.FAULT, r">> Issue: \[", ">> Issue: [B101:assert_used] Use of assert"),
+        Line(Meaning.PASSED, r"No issues identified\.", "No issues identified."),
+        Line(Meaning.PASSED, r"Undefined: 0\s{1,9}Low: 0\s{1,9}Medium: 0\s{1,9}High: 0\nFiles",
+             "Undefined: 0\n\tLow: 0\n\tMedium: 0\n\tHigh: 0\nFiles skipped (0):"),
     ]),
     Runner("python-format", GateType.LINT,
            Command(f"black|isort|ruff[ -]format|{FORMAT_TASKS}", "ruff format --check"), lines=[

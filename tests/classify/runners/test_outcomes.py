@@ -1,0 +1,109 @@
+"""Runs that judged nothing, and runs whose verdict is hard to see."""
+
+import pytest
+
+from gate_ledger.demo.writer import Transcript
+from gate_ledger.derive.session import derive_checks
+from gate_ledger.gates.catalog import load_catalog
+from tests.sessions import read_sessions
+
+PASSED, FAILED = "3 passed in 0.2s", "1 failed, 2 passed in 0.2s"
+FLOOR = f"FAIL Required test coverage of 80% not reached.\n{PASSED}"
+NO_MODULE = (
+    "{}:1: in <module>\n    import tax\nE   ModuleNotFoundError: No module named 'tax'\n"
+    "1 error in 0.1s"
+)
+LAST_STEP = "> shop@1.0.0 {}\n> prettier --check .\n\nAll matched files use Prettier code style!"
+
+
+@pytest.fixture
+def log():
+    transcript = Transcript()
+    transcript.prompt("Add a basket to the shop.")
+    return transcript
+
+
+@pytest.fixture
+def decisions(log, tmp_path):
+    def read():
+        log.write(tmp_path)
+        [session] = read_sessions([tmp_path])
+        checks = derive_checks(session, load_catalog(), {}).checks
+        return " ".join(check.label.decision for check in checks)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "code", "expected"),
+    [
+        (
+            "go test .",
+            "open /c: operation not permitted\nFAIL\tshop [setup failed]",
+            1,
+            "API_ERROR",
+        ),
+        ("npm test", "Error: listen EPERM 127.0.0.1\nELIFECYCLE Test failed.", 1, "API_ERROR"),
+        ("make test", "Cannot connect to the Docker daemon\nmake: *** [t] Error 1", 2, "API_ERROR"),
+        ("pytest", f"E  OSError: Operation not permitted\n{FAILED}", 1, "NEEDS_REVISION"),
+        ("pytest", "Warning: Read-only file system\n1 failed in 0.1s", 1, "NEEDS_REVISION"),
+        ("pytest", NO_MODULE.format("tests/conftest.py"), 2, "API_ERROR"),
+        ("pytest", NO_MODULE.format("tests/test_tax.py"), 2, "NEEDS_REVISION"),
+        ("cd web && npm test", "(eval):cd:1: no such file or directory: web", 1, "API_ERROR"),
+        ("set -e\npython edit.py\ngo test .", "ValueError: no anchor", 1, "UNKNOWN"),
+        ("mypy . | tail", "", 0, "UNKNOWN"),
+        ("tsc | tail", "Killed", 0, "API_ERROR"),
+        ("tsc | tail", "[This command modified 1 file you've previously read: a]", 0, "APPROVED"),
+        ("node --test", "# tests 0\n# pass 0\n# fail 0", 0, "NO_VERDICT"),
+        ("bun test", " 0 pass\n 2 skip\n 0 fail", 0, "NO_VERDICT"),
+        ("go test -v -run X", "testing: warning: no tests to run\nPASS", 0, "NO_VERDICT"),
+        ("mvn test", "[INFO] No tests to run.\n[INFO] BUILD SUCCESS", 0, "NO_VERDICT"),
+        ("just ci", "", 1, "NEEDS_REVISION"),
+        ("make pre-push", "", 0, "APPROVED"),
+        ("cargo xtask ci", "", 0, "APPROVED"),
+        ("cargo xci-fast", "", 1, "NEEDS_REVISION"),
+        ("cargo llvm-cov report; cargo xtask docs; npm ci", "", 0, ""),
+        ("bun verify | tail", " 4 pass\n 0 fail", 0, "APPROVED"),
+        ("$PY -m pytest", PASSED, 0, "APPROVED"),
+        ("npm run e2e | tail", " 0 fail\n3 suites ran in 4s, 1 failed", 0, "NEEDS_REVISION"),
+        ("pytest | tail; fix; pytest | tail", f"{FAILED}\n{PASSED}", 0, "NEEDS_REVISION APPROVED"),
+        ("pytest tests/test_tax.py", FLOOR, 1, "APPROVED"),
+        ("pytest", FLOOR, 1, "NEEDS_REVISION"),
+        ("npm test | tail", LAST_STEP.format("format:check"), 0, "APPROVED"),
+        ("npm test | tail", LAST_STEP.format("pretest"), 0, "UNKNOWN"),
+        ("pnpm test | tail -2", "Tests  4 passed (4)\nDuration 1s", 0, "APPROVED"),
+        ("cargo clippy 2>&1 | grep -E 'warning|error'; echo done", "done", 0, "APPROVED"),
+        ("cargo clippy 2>&1 | grep -E 'warning|error' | grep tax; echo done", "done", 0, "UNKNOWN"),
+    ],
+)
+def test_a_run_is_decided_by_what_it_judged(log, decisions, line, output, code, expected):
+    log.bash(line, output, code)
+    assert decisions() == expected
+
+
+def test_a_log_file_speaks_for_the_run_that_last_wrote_it(log, decisions):
+    for shown in (None, FAILED, PASSED):
+        log.bash("pytest > run.log 2>&1; echo done", "done")
+        if shown:
+            log.bash("tail -3 run.log", shown)
+    assert decisions() == "UNKNOWN NEEDS_REVISION APPROVED"
+
+
+def test_a_search_for_passes_in_a_log_file_is_no_pass(log, decisions):
+    log.bash("go test ./... > run.log; echo done", "done")
+    log.bash("grep ^ok run.log", "ok  \tshop/cart\t0.2s")
+    assert decisions() == "UNKNOWN"
+
+
+def test_every_read_of_a_background_run_counts(log, decisions):
+    log.bash("pytest | tail", "Command running in background with ID: b1")
+    log.bash("cat /tmp/tasks/b1.output", FAILED)
+    log.bash("grep -c Error /tmp/tasks/b1.output", "7")
+    assert decisions() == "NEEDS_REVISION"
+
+
+def test_tests_run_through_an_added_shell_tool(log, decisions):
+    log.call("mcp__ide__run_in_terminal", {"command": "pytest"}, f"..F\n{FAILED}", is_error=True)
+    log.call("mcp__box__execute", {"language": "shell", "code": "pytest"}, PASSED)
+    log.call("mcp__notes__save", {"command": "pytest"}, "Saved")
+    assert decisions() == "NEEDS_REVISION APPROVED"
