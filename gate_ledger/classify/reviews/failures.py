@@ -27,6 +27,7 @@ _SYMPTOM = pattern(
     r"rate.?limit(?:ed|_error| exceeded| reached)|quota (?:exceeded|exhausted)"
     r"|exceeded your current quota|resource.exhausted|overloaded_error"
     r"|(?:model|service) is (?:currently )?(?:overloaded|unavailable)"
+    r"|\A\S{1,60} is temporarily unavailable"
     r"|\b(?:429|50[0234]) (?:too many|internal|bad gateway|service|unavailable|gateway)"
     r"|api (?:call |request )?(?:error|failed)"
     r"|timed out|deadline.exceeded|command not found|model is not supported|model .{1,40} not found"
@@ -124,6 +125,8 @@ _AT_LIMIT = pattern(
     r"(?:max(?:imum)?[ _](?:number of |session )?(?:turns|steps|iterations)"
     r"|(?:(?:\d{1,4}|max(?:imum)?)[ -])?(?:turn|step|iteration) limit|usd budget)"
     r"|ran out of (?:turns|steps)"
+    r"|(?:cut off|stopped|interrupted) (?:\w{1,12} )?by (?:an?|the|its|my|your) (?:\w{1,9} )?limit"
+    r"|(?:reached|hit) (?:an?|the|its|my) (?:usage|session|weekly) limit"
     r"|(?:stopped: )?(?:max(?:imum)?[ _](?:number of )?turns|turn limit)"
     r"(?: \(\d{1,4}\))? (?:reached|exceeded))",
     "error: reached max turns (5)",

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from gate_ledger.classify.reviews.all_clear import EDGE_LINES, all_clear_line, praising_line
 from gate_ledger.classify.reviews.markdown import Line, by_rule
 from gate_ledger.classify.reviews.outline import OPENS_WITH_PLACE
 from gate_ledger.classify.reviews.products import printed
@@ -27,7 +28,8 @@ _DEMAND = pattern(
     r"|(?:is|are) not (?:yet )?ready (?:to|for) (?:merg|ship|implement|prod)|needs revision"
     r"|must(?: be |-| )(?:fix|address|resolv|correct)|needs? to be fixed|needs fixing"
     r"|(?:fix|address|resolv)\w{0,3} [^.]{0,40}before (?:merg|ship|releas|implement|proceed))"
-    r"|\b(?:will (?:\w{1,12} )?(?:crash|panic|deadlock|corrupt)|(?:loses|corrupts) data"
+    r"|\b(?:will (?!not |never )(?:\w{1,12} )?(?:crash|panic|deadlock|corrupt)"
+    r"|(?:loses|corrupts) data"
     r"|(?:patch|change|commit|diff) (?:\w{1,12} )?(?:breaks|regresses)"
     r"|(?:only|one|main|remaining) blocker|(?:one|two|three|[1-9]) (?:bugs?|blockers?|fix now)\b"
     r"|(?:can't|cannot|can not) (?:approve|be merged)|should not be merged"
@@ -65,7 +67,8 @@ _FAULT_MARK = pattern(
 )
 # What presents a finding with no severity as a bug.
 _PRESENTED_AS_BUG = pattern(
-    r"(?<!test )(?<!tests )\bwill (?:\w{1,12} )?(?:fail|break)\b|\bcrashes (?:with|when|on|if)\b"
+    r"(?<!test )(?<!tests )\bwill (?!not |never )(?:\w{1,12} )?(?:fail|break)\b"
+    r"|\bcrashes (?:with|when|on|if)\b"
     r"|\breturns (?:the |an? )?(?:wrong|incorrect)\b|" + _DEMAND.pattern,
     "it crashes when the list is empty",
 )
@@ -74,7 +77,18 @@ _HIGH_SCORE = pattern(
     r"\bconfidence\W{1,4}(?:[89]\d|100)\b|\bcriticality\W{1,4}(?:[89]|10)\b", "Confidence: 85", re.I
 )
 _FAILURE_SCENARIO = pattern(
-    r"\bFailure scenario: (?![Nn]one|N/A)", "Failure scenario: an empty cart is charged"
+    r"\b(?:Failure scenario|(?:FAILURE.)?SCENARIO): (?![Nn]one|N/A)",
+    "Failure scenario: an empty cart is charged",
+)
+_EFFECT = pattern(
+    r"[,;—] (?:so|which means|meaning|causing|leaving|letting)\b|\b(?:silently|raises|throws"
+    r"|crashes|breaks|leaks|bypass\w{0,2}|wrong|uncaught)\b",
+    "the loop ends early, so a page is lost",
+)
+_ONLY_UPKEEP = pattern(
+    r"\b(?:duplicat|redundan|simpl(?:er|if)|re-?implement|reuse|dead code|unused|readab|cosmetic"
+    r"|negligible|harmless|nit\b|minor|low.severity|style|typo|renam)",
+    "this duplicates the helper",
 )
 # Cheap tests that spare most lines the searches for a precondition and for a demand.
 _PRECONDITION_HINT = pattern(rf"before|prior to|{cue('before_merging')}", "before merging")
@@ -89,39 +103,6 @@ _CONCLUSION = pattern(
     r"(?:recommendation|conclusion|verdict|bottom line):", "bottom line: the total is wrong"
 )
 
-EDGE_LINES = 3  # a reviewer sums up in the first or the last few lines
-
-_ALL_CLEAR = pattern(
-    r"\b(?:no|zero|(?:not|\w{2,5}n['’]t) (?:find|identify|see|spot|found|notice) (?:any|an?))"
-    r" (?:[\w/,-]{1,20} ){0,5}(?:issues?|findings?|problems?|concerns?|bugs?|blockers?|regressions?"
-    r"|vulnerabilit\w{1,3}|defects?)\b"
-    r"|\bnothing (?:to (?:flag|fix|report|change)|blocking|actionable|worth \w{1,9}ing)"
-    r"|^\W{0,2}none\W{0,2}$|^(?:overall )?risk level: (?:low|none)\b"
-    r"|\bno (?:breaking changes|duplication (?:was )?found|(?:\w{1,15} ){1,2}opportunit"
-    r"|(?:further )?(?:changes?|action|fixes) (?:are |is )?(?:needed|required|recommended))"
-    rf"|^\[\]$|{printed('all_clear')}|{cue('all_clear')}",
-    "i did not find any issues",
-)
-_PRAISE = pattern(
-    r"\b(?:looks? (?:good|correct|fine|solid)"
-    r"|(?:is|are) (?:\w{1,20}ly )?(?:correct|sound|solid|fine|well-\w{1,12})"
-    # Of a branch or a working tree, "clean" says only that all is committed.
-    r"|(?<!branch )(?<!tree )(?<!status )(?:is|are) (?:\w{1,20}ly )?clean"
-    r"|^clean(?:$|\.| [-–—])|checks out|correctly implement|implemented correctly"
-    r"|(?:ready|safe|good) (?:to|for) (?:merge|ship|go)|lgtm|can (?:proceed|be merged)"
-    r"|(?:all|the requested) (?:\w{1,20} ){0,3}(?:landed|applied) (?:correctly|cleanly)"
-    r"|all (?:\w{1,9} )?(?:verifications|checks) pass"
-    r"|\bpreserves (?:the )?existing|all (?:[\w.&-]{1,20} ){0,14}(?:are|have been) "
-    r"(?:\w{1,12} )?(?:met|addressed|resolved|fixed|accurate|verified))"
-    rf"|{cue('praise')}",
-    "the change looks good",
-)
-_RESERVATION = pattern(
-    r"\b(?:but|however|except|(?:al)?though|otherwise|most(?:ly| of)"
-    r"|other than|apart from|aside from|else|other|rest|let me|after|once|until"
-    rf"|not (?:yet )?(?:ready|safe|good))\b|{cue('reservation')}",
-    "fine, but slow",
-)
 _HARM = pattern(
     r"\b(?:bugs?|crash\w{0,2}|panics?|race|deadlock|data loss|incorrect\w{0,2}|wrong|broken|breaks?"
     rf"|regress\w{{0,3}}|vulnerab\w{{1,7}}|fails?)\b|{cue('misbehaves')}",
@@ -141,13 +122,13 @@ _DOUBT = pattern(
 _UNRATED_FAULTS = pattern(
     r"\W{0,4}(?:missing|incorrect|wrong|broken)(?: \w{1,15})?:?$", "missing steps:"
 )
-_SUMMARY = pattern(rf"(?:summary|conclusion|verdict|assessment|{cue('recap')})$", "in summary")
 _EMPTY_HEADING = pattern(
     r"\W{0,4}(?:blocking |critical )?(?:issues|findings|blockers)\b", "blocking issues"
 )
 
 
-def implied_label(lines: list[Line], found: list[Found]) -> Label:
+def implied_label(lines: list[Line], found: list[Found], *, is_counted: bool) -> Label:
+    """`is_counted` says that the reviewer itself counted these as its findings."""
     if blocker := next((words for finding, words in found if finding.blocking), None):
         return by_rule(Decision.NEEDS_REVISION, "blocking-finding", blocker)
     if demand := _demand(lines, _DEMAND, _DEMAND_HINT):
@@ -159,12 +140,16 @@ def implied_label(lines: list[Line], found: list[Found]) -> Label:
             return _guessed_rejection("high-score", words)
         if not finding.severity and _FAILURE_SCENARIO.search(finding.detail):
             return _guessed_rejection("presented-as-bug", words)
+        if is_counted and _has_ill_effect(finding):
+            return _guessed_rejection("told-effect", words)
     unrated = [words for finding, words in found if not finding.severity]
     for words in unrated if found else [x.raw for x in lines if OPENS_WITH_PLACE.match(x.text)]:
         if asserts(words.lower(), _PRESENTED_AS_BUG):
             return _guessed_rejection("presented-as-bug", words)
     if not (told := _told_fault(lines, found)):
-        return _implied_pass(lines, found)
+        # What it clears beside the findings that it counts is only the rest of the work.
+        is_open = is_counted and unrated
+        return Label(Decision.UNKNOWN) if is_open else _implied_pass(lines, found)
     if unrated and _CONCLUSION.match(told.lower):
         return _guessed_rejection("presented-as-bug", told.raw)
     # Other running text may tell of the fault that the work mends, so it does not reject.
@@ -178,14 +163,24 @@ def fix_first(lines: list[Line]) -> Label | None:
     return None
 
 
-def block_bugs(findings: list[Finding], evidence: str) -> None:
+def block_bugs(findings: list[Finding], label: Label) -> None:
     """Where a rejection rests on one unrated item of a list, only the items told as bugs block."""
     if any(finding.severity for finding in findings):
         return
     bugs = [f for f in findings if asserts(f.detail.lower(), _PRESENTED_AS_BUG)]
-    if any(bug.title in evidence.replace("`", "") for bug in bugs):
+    if label.rule == "told-effect":
+        for finding in findings:
+            finding.blocking = not _ONLY_UPKEEP.search(finding.detail.lower())
+    elif any(bug.title in (label.evidence or "").replace("`", "") for bug in bugs):
         for bug in bugs:
             bug.blocking = True
+
+
+def _has_ill_effect(finding: Finding) -> bool:
+    """Whether an unrated finding tells what goes wrong at a place, and is more than tidying."""
+    detail = finding.detail.lower()
+    is_placed = bool(finding.file) and not finding.severity
+    return is_placed and bool(_EFFECT.search(detail)) and not _ONLY_UPKEEP.search(detail)
 
 
 def _told_fault(lines: list[Line], found: list[Found]) -> Line | None:
@@ -225,11 +220,11 @@ def _implied_pass(lines: list[Line], found: list[Found]) -> Label:
         rated = next(words for finding, words in found if finding.severity)
         is_unsure = bool(unrated) or _speaks_of_harm(lines)
         return by_rule(Decision.APPROVED, "minor-findings", rated, guessed=is_unsure)
-    if clear := _summing_up(lines, _ALL_CLEAR) or _empty_list(lines):
+    if clear := all_clear_line(lines) or _empty_list(lines):
         return by_rule(Decision.APPROVED, "no-issues", clear.raw, guessed=bool(unrated))
     if any(_SHORTFALL.search(line.lower) for line in lines[-EDGE_LINES:]):
         return Label(Decision.UNKNOWN)
-    if not unrated and (praise := _summing_up(lines, _PRAISE)):
+    if not unrated and (praise := praising_line(lines)):
         return by_rule(Decision.APPROVED, "praise", praise.raw, guessed=True)
     return Label(Decision.UNKNOWN)
 
@@ -246,20 +241,6 @@ def _lists_unrated_faults(lines: list[Line]) -> bool:
 def _speaks_of_harm(lines: list[Line]) -> bool:
     """Whether running text tells of a fault, which may matter more than those listed."""
     return any(_HARM.search(line.lower) for line in lines if not (line.item or line.level))
-
-
-def _summing_up(lines: list[Line], words: re.Pattern[str]) -> Line | None:
-    """The line that says these words of the whole work, without reservation."""
-    summaries = [
-        line
-        for heading, line in pairwise(lines)
-        if heading.level and _SUMMARY.search(heading.lower)
-    ]
-    for line in lines[:EDGE_LINES] + summaries[-1:] + lines[-EDGE_LINES:]:
-        is_prose = not (line.item or line.lower.startswith("|"))
-        if is_prose and words.search(line.lower) and not _RESERVATION.search(line.lower):
-            return line
-    return None
 
 
 def _empty_list(lines: list[Line]) -> Line | None:

@@ -37,6 +37,12 @@ _STOP_REVIEW_FAILED = {
 }
 
 PRODUCTS = {
+    "Claude Code's subagents": Product(
+        failure_notices={
+            "(?:the )?(?:sub)?agent (?:was )?terminated early": "Agent terminated early due to",
+            "everything below is partial output": "Everything below is PARTIAL output recovered",
+        }
+    ),
     "Codex and its Claude Code plugin": Product(
         failure_notices={
             **_STOP_REVIEW_FAILED,

@@ -66,7 +66,9 @@ _ASIDE = pattern(
     r"|(?:key |notable )?strengths|positives?\b|praise|pros\b|good (?:things|pra|pat)"
     r"|what(?:'s| is| was| looks| works| i)? (?:done |implemented )?(?:good|well|correct|right"
     r"|like)"
-    r"|notes \((?:non-actionable|no action)"
+    r"|notes \((?:non-actionable|no action)|overblown|compliant areas|everything else"
+    r"|(?:\w{1,9} ){0,2}(?:verified|checked|examined)[ -](?:and |as |out )?(?:found )?"
+    r"(?:clean|clear|fine|good|sound|ok|compliant|non-issues)"
     r"|things done well|(?:open )?questions|non-issues|not (?:issues|flagged|bugs)|false positives"
     r"|(?:previous(?:ly)?|prior|earlier|original) (?:\w{1,12} )?(?:review|issues|findings|round)"
     r"|(?:\w{1,12} ){0,2}(?:issues?|findings?|items?|bugs?) (?:resolved|fixed|addressed)"
@@ -80,8 +82,8 @@ _ASIDE = pattern(
 _FINDING_ID = pattern(
     rf"\W{{0,3}}(?:(?:finding|issue|problem|vuln|concern|gap|{cue('finding')}) ?#?"
     r"(?:[a-z]-?)?\d{1,3}"
-    r"|(?:one )?(?:concern|edge case)(?=: | [-–—])"
-    rf"|#\d{{1,3}}|(?:{printed('finding_ids')}|[bchmlfis])-?\d{{1,3}}(?=[.:]| [-–—]))"
+    r"|(?:one )?(?:concern|edge case|gap)(?=: | [-–—])|finding(?= [-–—])"
+    rf"|#\d{{1,3}}(?!['’])|(?:{printed('finding_ids')}|[bchmlfis])-?\d{{1,3}}(?=[.:]| [-–—]))"
     r"\b[-–—.:：\s]{0,4}",
     "Finding 3: The lock leaks",
     re.I,
@@ -92,17 +94,18 @@ _NOTHING = pattern(
     r"| [-–—(]| found| identified| at | that | blocking"
     r"| verified| detected| noted| remain| to | in | for | critical| new)"
     r"|(?:i|we) (?:(?:did not|didn't) (?:find|identify|see|spot) any|found none)(?:\.|$)"
-    r"|(?:(?:i |we )?(?:found|see|have) |there (?:are|were) )?no (?:[\w/,-]{1,20} ){0,4}"
-    r"(?:issues?|findings?|problems?|concerns?|bugs?|blockers?|gaps?|vulnerabilit\w{1,3})\b"
+    r"|(?:(?:i |we )?(?:found|see|have) |there (?:are|were) )?no (?:🔴 )?(?:[\w/,-]{1,20} ){0,4}"
+    r"(?:issues?|findings?|problems?|concerns?|bugs?|blockers?|gaps?|vulnerabilit\w{1,3}"
+    r"|defects?|violations?)\b"
     rf"|{cue('nothing_found')})",
     "no blocking issues",
 )
 _SETTLED = pattern(
     r"^[✅✓✔]|(?:[-–—:(\[→] ?|[✅✓] ?)(?:now |fully |correctly )?"
     r"(?:addressed|resolved|fixed|correct|ok|good|clean|fine|acceptable|pass|verified|adequate|sound"
-    r"|confirmed fixed"
+    r"|confirmed fixed|validated"
     r"|not an? (?:\w{1,10} )?(?:issue|bug|problem|concern)|false positive"
-    r"|no (?:\w{1,12} )?(?:issues?(?: found| here)?|concerns?|action\b.{0,9}))"
+    r"|no (?:\w{1,12} )?(?:(?:issue|defect)s?(?: found| here)?|concerns?|action\b.{0,9}))"
     rf"(?:$|[.)\],]| [-–—(✅])|{cue('settled')}",
     "the lock leaks - fixed",
 )

@@ -12,7 +12,7 @@ BLOCKING = (Severity.CRITICAL, Severity.HIGH)
 _ENGLISH = {
     Severity.CRITICAL: "critical,severe,blocker,blockers,p0",
     Severity.HIGH: "high,major,important,serious,blocking,must fix,must-fix,required,bug,bugs,p1,"
-    "fix now,medium-high",
+    "fix now,medium-high,medium/high",
     Severity.MEDIUM: "medium,moderate,med,warning,warnings,should fix,should-fix,p2,low-medium",
     Severity.LOW: "low,very low,minor,nit,nits,nitpick,nitpicks,trivial,info,informational,"
     "optional,suggestion,suggestions,negligible,cosmetic,non-blocking,non-critical,nice to have,"

@@ -98,7 +98,7 @@ _MARK = pattern(r"[✅❌] ?(?:spec|issues|not |approved)|spec[ -]compliant", "�
 _OPENS_WITH_VERDICT = pattern(r"\W{0,4}[A-Z][A-Z_-]{3}", "PASS - all good")
 _FIRM = pattern(
     r"\W{0,6}(?:approv(?:e|al\W)|request.changes|needs.(?:revision|changes|fixes)|pass.with"
-    r"|ready (?:to|for)|not ready|lgtm|ship it|do not merge|changes.requested"
+    r"|ready (?:to|for)|not ready|lgtm|ship it|do not merge|changes.requested|proceed\."
     rf"|i approve|{printed('firm_verdicts')}|{cue('firm_verdict')})",
     "ready to merge",
 )

@@ -1,18 +1,20 @@
 """Reviews that answer in JSON or in tags."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 
 from gate_ledger.classify.reviews import products
 from gate_ledger.classify.reviews.failures import failed_gate, failure, unfinished_review
-from gate_ledger.classify.reviews.markdown import by_rule, read_lines
+from gate_ledger.classify.reviews.markdown import Line, by_rule, read_lines
 from gate_ledger.classify.reviews.products import Record, printed
 from gate_ledger.classify.reviews.prose import Reading, read_answer
-from gate_ledger.classify.reviews.sections import Role, section_role
+from gate_ledger.classify.reviews.sections import Role, says_nothing_found, section_role
 from gate_ledger.classify.reviews.severity import severity_named, split_tag
 from gate_ledger.classify.reviews.stated import read_verdict, stated_verdict
 from gate_ledger.classify.reviews.titles import make_finding
+from gate_ledger.classify.reviews.waivers import waive
 from gate_ledger.records.checks import Finding, Label
 from gate_ledger.records.vocabulary import Decision, Severity
 from gate_ledger.text.patterns import pattern
@@ -41,10 +43,10 @@ def read_structured(text: str) -> Reading | None:
     if products.is_clean_coderabbit_run(text):
         return Reading(by_rule(Decision.APPROVED, "no-findings", products.CODERABBIT_END))
     data = _decode(text)
-    if data is None:
+    if data is None and not failed_gate(text):
         data = _embedded_report(text)
     if isinstance(data, list) and all(isinstance(item, dict) for item in data):
-        return _from_findings(data)
+        return _from_findings(data, read_lines(text))
     return _read_record(data) if isinstance(data, dict) else _read_events(text)
 
 
@@ -60,12 +62,16 @@ def _decode(text: str) -> Any:
 def _embedded_report(text: str) -> Any:
     """The last JSON block among prose, if it is a report and not an example of some data."""
     _, opened, block = text.rpartition("```json")
+    if not opened:  # a list with no fence
+        _, opened, block = text.rpartition("\n[\n")
+        block = "[" + block
     content, _, after = block.partition("\n```")
     data = _decode(content) if opened else None
     if isinstance(data, dict):
         is_report = bool(data.keys() & products.REPORT_KEYS)
     else:
-        is_report = all(map(_is_finding, data)) if data else not after.strip()
+        is_last = not after.strip() or says_nothing_found(after.strip().lower())
+        is_report = all(map(_is_finding, data)) if data else is_last
     # The reviewer's own verdict outranks whatever it quotes.
     return data if data is not None and is_report and not stated_verdict(read_lines(text)) else None
 
@@ -179,13 +185,14 @@ def _read_events(text: str) -> Reading | None:
     return None
 
 
-def _from_findings(items: list[Record]) -> Reading:
+def _from_findings(items: list[Record], prose: Sequence[Line] = ()) -> Reading:
     if not items:
         return Reading(by_rule(Decision.APPROVED, "no-findings", "[]"))
     if all(item.get("outcome") for item in items):
         return Reading(by_rule(Decision.NO_VERDICT, "fix-report", _text(items[0], "outcome")))
     found = [(_finding(item), _title(item)) for item in items]
     findings = [finding for finding, _ in found if finding.title]
+    waive(findings, prose)
     for finding, words in found:
         if finding.blocking:
             return Reading(by_rule(Decision.NEEDS_REVISION, "blocking-finding", words), findings)

@@ -23,8 +23,8 @@ _FILE_FIELD = pattern(
 )
 _OPENING_FILE = pattern(rf"`?({_FILE})`?(?::| [-–—]{{1,2}}) ", "`cart.py`: the total is wrong")
 _OPENING_PLACE = pattern(
-    rf"(?:\[{{0,2}}{_PLACE}[\])]{{0,2}}|\[{_FILE}\]|{_FILE}(?=: | [-–—])"
-    rf"|Lines? [\d&, –-]{{1,30}})[-–—:\s]{{1,4}}",
+    rf"(?:\[{{0,2}}{_PLACE}[\]).]{{0,2}}(?: \([^()]{{1,80}}\)(?= [-–—]))?"
+    rf"|\[{_FILE}\]|{_FILE}(?=: | [-–—])|Lines? [\d&, –-]{{1,30}})[-–—:\s]{{1,4}}",
     "cart.py:12 - the total is wrong",
 )
 _LABEL = pattern(
@@ -40,7 +40,8 @@ _CLOSING_PLACE = pattern(
 )
 _KIND = pattern(
     r"(?:issue|problem|finding|violation|description|what|recommendation) ?:\s|\d{1,2}\.\d{1,2} "
-    r"|(?:\w{1,15} )?(?:issue|gap|bug) #\d{1,3}: |[a-z]\d{1,2}\. ",
+    r"|(?:\w{1,15} )?(?:issue|gap|bug) #\d{1,3}: |[a-z]\d{1,2}\. "
+    r"|\([a-z, -]{1,30}\) (?=[\w./@-]{1,200}:\d)",
     "Issue: the total is wrong",
     re.I,
 )

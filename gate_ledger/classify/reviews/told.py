@@ -19,7 +19,7 @@ CLAUSE_END = pattern(
 )
 _SENTENCE_END = pattern(r"(?<=[.!]) (?=[A-Z`])|[。！]", "It leaks. Close it")
 _MISBEHAVES = pattern(
-    r"\b(?:will (?:\w{1,12} )?(?:fail|break|throw|hang|overwrite|lose)"
+    r"\b(?:will (?!not |never )(?:\w{1,12} )?(?:fail|break|throw|hang|overwrite|lose)"
     r"|(?:crashes|panics|hangs|deadlocks|fails|breaks) (?:with|when|on|if|for|as soon)"
     r"|returns (?:the |an? )?(?:wrong|incorrect|stale)|silently (?:drops|loses|overwrites|discards)"
     r"|(?:is|are) (?:still |now )?(?:broken|wrong|incorrect|inverted|lost|vulnerable|exploitable)"
@@ -50,7 +50,7 @@ _MUST = pattern(r"\bmust\b", "the author must add a test")
 def findings_to_show(label: Label, lines: list[Line], found: list[Found]) -> list[Finding]:
     """The findings to show. A rejection that rates nothing as blocking is read more closely."""
     findings = [finding for finding, _ in found]
-    sure = [finding for finding, words in found if not _is_chapter(finding, words)]
+    sure = [finding for finding, words in found if not is_chapter_heading(finding, words)]
     if label.decision is not Decision.NEEDS_REVISION or any(f.blocking for f in findings):
         return sure + _new_advice(lines, sure)
     if len(sure) < len(found) and not any(finding.severity for finding in findings):
@@ -64,7 +64,7 @@ def _new_advice(lines: list[Line], findings: list[Finding]) -> list[Finding]:
     return unrepeated([x for x in advice if not asks_nothing(x.detail.lower())], findings)
 
 
-def _is_chapter(finding: Finding, words: str) -> bool:
+def is_chapter_heading(finding: Finding, words: str) -> bool:
     """Such a heading leaves the decision in doubt, but is too uncertain to list as a finding."""
     is_heading = words.startswith("#") and not finding.severity
     return is_heading and is_chapter(finding.title.lower(), finding.detail.lower())
