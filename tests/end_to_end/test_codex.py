@@ -10,7 +10,7 @@ import pytest
 
 from gate_ledger import Ledger
 from tests.fakes.anthropic import tool_use
-from tests.fakes.responses import MODEL, USAGE, ScriptedResponses, call, message, patch
+from tests.fakes.responses import MODEL, USAGE, ScriptedResponses, call, message, patch, script
 
 BUGGY = "def add(a, b):\n    return a - b\n"
 TEST = "from calc import add\n\n\ndef test_add():\n    assert add(1, 2) == 3\n"
@@ -111,6 +111,22 @@ def test_a_review_a_failing_test_and_a_fix(codex, repository, read):
     usage = "SELECT model, input_tokens, cache_read_tokens, output_tokens FROM responses"
     assert read(usage) == [(MODEL, 600, 400, 50)] * 7
     assert read(FINDINGS) == [(FINDING, True, "calc.py", 2)]
+
+
+def test_commands_and_a_patch_inside_a_script_are_checks_and_an_edit(codex, repository, read):
+    source = f"""
+        const line = {json.dumps(PYTEST)};
+        await tools.exec_command({{cmd: line}});
+        await tools.apply_patch(["*** Begin Patch", {json.dumps(FIX)}, "*** End Patch"].join("\\n"));
+        await tools.exec_command({{cmd: line}});
+    """
+    codex.run(["exec", "--enable", "code_mode", "Fix add."], script(source), message("Fixed."))
+
+    assert "a + b" in (repository.folder / "calc.py").read_text()
+    assert read("SELECT gate, decision, follow_up FROM gate_checks ORDER BY checked_at") == [
+        ("pytest", "NEEDS_REVISION", "recovered"),
+        ("pytest", "APPROVED", None),
+    ]
 
 
 def test_the_guardian_allows_one_command_and_denies_another(codex, repository, read):

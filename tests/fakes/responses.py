@@ -50,7 +50,7 @@ stream_max_retries = 0
 
 
 class ScriptedResponses(LoopbackServer):
-    """`respond(request)` returns one output item: a `message`, a `call` or a `patch`."""
+    """`respond(request)` returns one item: a `message`, a `call`, a `patch` or a `script`."""
 
     def __init__(self, respond):
         super().__init__()
@@ -92,8 +92,16 @@ def call(name, **arguments):
 
 
 def patch(changes):
-    item = {"type": "custom_tool_call", "call_id": _id("call"), "name": "apply_patch"}
-    return item | {"input": f"*** Begin Patch\n{changes}\n*** End Patch\n"}
+    return _free_form("apply_patch", f"*** Begin Patch\n{changes}\n*** End Patch\n")
+
+
+def script(source):
+    """JavaScript for code mode."""
+    return _free_form("exec", source)
+
+
+def _free_form(name, text):
+    return {"type": "custom_tool_call", "call_id": _id("call"), "name": name, "input": text}
 
 
 def _events(item):
