@@ -64,7 +64,7 @@ class Costs:
         if not self.reported_tokens(check):
             return None
         named, askers = check.answer.model, self.model(check)
-        if named:  # perhaps only by its family, which has no price unless it is the asker's
+        if named:  # perhaps only by its family, which is priced low unless it is the asker's
             return askers if askers and named in askers else named
         return askers if check.tool_use_id in self._general else None
 

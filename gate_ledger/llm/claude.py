@@ -15,12 +15,6 @@ from gate_ledger.llm import service
 from gate_ledger.llm.contract import ModelQuestion, NoAnswer
 
 DEFAULT_MODEL = "haiku"
-# The client chooses what an alias means, so these serve only to estimate a price.
-_LIKELY_MODELS = {
-    "haiku": "claude-haiku-4-5",
-    "sonnet": "claude-sonnet-4-6",
-    "opus": "claude-opus-4-7",
-}
 _ISOLATION = (
     "--no-session-persistence",  # Or the next extract would read these calls as sessions.
     "--safe-mode",
@@ -53,7 +47,7 @@ class Claude:
 
     def __init__(self, model: str | None) -> None:
         self.model = model or DEFAULT_MODEL
-        self.priced_as = _LIKELY_MODELS.get(self.model, self.model)
+        self.priced_as = self.model
         url = os.environ.get("ANTHROPIC_BASE_URL")
         # Claude Code's own settings can name another provider, so Anthropic is not certain.
         host = service.host_of(url) if url else "Anthropic or the provider that you set up"

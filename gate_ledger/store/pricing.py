@@ -6,11 +6,9 @@ from typing import Any
 
 import msgspec
 
-from gate_ledger.prices import tiers_of
+from gate_ledger.prices import USUAL_SPEED, price_of
 from gate_ledger.store import state
 from gate_ledger.store.database import Database, literal
-
-_USUAL_SPEED = "standard"
 
 
 def add_missing_prices(db: Database) -> None:
@@ -30,12 +28,13 @@ def _rows(
     model: str, day: date, speed: str, own_prices: Sequence[Mapping[str, Any]]
 ) -> Iterator[dict[str, object]]:
     key = {"model": model, "day": day, "speed": speed}
-    tiers = tiers_of(model, day, speed, own_prices)
+    tiers, is_lower_bound = price_of(model, day, speed, own_prices)
+    if speed != USUAL_SPEED and tiers == price_of(model, day, USUAL_SPEED, own_prices).tiers:
+        is_lower_bound |= speed != "flex"  # which alone is cheaper than the usual speed
     if not tiers:
         yield key
         return
-    lacks_speed = speed != _USUAL_SPEED and tiers == tiers_of(model, day, _USUAL_SPEED, own_prices)
     ends = [*list(tiers)[1:], None]
     for (start, rates), end in zip(tiers.items(), ends, strict=True):
         sizes = {"from_tokens": start, "below_tokens": end}
-        yield key | sizes | rates._asdict() | {"lacks_speed": lacks_speed}
+        yield key | sizes | rates._asdict() | {"lacks_speed": is_lower_bound}

@@ -11,6 +11,7 @@ from gate_ledger import Ledger, LedgerError
 from gate_ledger.config import user_config_file
 from gate_ledger.demo.writer import Transcript
 from gate_ledger.pipeline import derive
+from gate_ledger.prices import Price
 from gate_ledger.store import pricing
 
 SONNET = "claude-sonnet-4-5-20250929"
@@ -47,7 +48,7 @@ def finish(log, call, seconds=60, **details):
 
 
 def test_each_response_has_the_rates_of_its_model_day_size_and_speed(ledger_of):
-    march, april = datetime(2026, 3, 2), datetime(2026, 4, 2)
+    march, april, december = datetime(2026, 3, 2), datetime(2026, 4, 2), datetime(2026, 12, 28)
     long = {"input_tokens": 1, "cache_read_input_tokens": 200_000}
     cases = [
         (SONNET, march, {"input_tokens": 2000, "output_tokens": 1000}, 0.021, False),
@@ -60,6 +61,11 @@ def test_each_response_has_the_rates_of_its_model_day_size_and_speed(ledger_of):
         ("claude-opus-4-8", april, {"output_tokens": 1000, "speed": "standard"}, 0.025, False),
         ("claude-opus-4-8", april, {"output_tokens": 1000, "speed": "fast"}, 0.05, False),
         (SONNET, april, {"output_tokens": 1000, "speed": "fast"}, 0.015, True),
+        ("gpt-5.5", december, {"output_tokens": 1000, "speed": "fast"}, 0.075, False),
+        ("gpt-5.5", december, {"output_tokens": 1000, "speed": "flex"}, 0.015, False),
+        ("gpt-5.5", december, {"output_tokens": 1000, "speed": "ultrafast"}, 0.03, True),
+        ("gpt-6.2-sol", december, {"input_tokens": 1000, "speed": "ultrafast"}, 0.006, False),
+        ("haiku", april, {"output_tokens": 1000}, 0.0005, True),
         ("shop-coder", april, {"output_tokens": 1000, "stop_reason": None}, None, False),
     ]
     logs = [
@@ -101,7 +107,7 @@ def test_a_price_must_be_an_amount(ledger_of, price):
 def test_another_version_of_the_price_list_prices_again(ledger_of, monkeypatch):
     ledger = ledger_of(respond(Transcript(model=SONNET), output_tokens=1000))
     assert rows(ledger, "select cost_usd from responses") == [(approx(0.015),)]
-    monkeypatch.setattr(pricing, "tiers_of", lambda *_: {})
+    monkeypatch.setattr(pricing, "price_of", lambda *_: Price({}))
     monkeypatch.setattr(derive, "library_version", lambda: "99")
     assert rows(ledger, "select cost_usd from responses") == [(None,)]
 

@@ -2,7 +2,7 @@
 create table _internal.prices (
     model varchar, day date, speed varchar, from_tokens bigint, below_tokens bigint,
     input double, output double, cache_read double, cache_write double, cache_write_1h double,
-    lacks_speed boolean  -- the speed has no price of its own, so these are the usual rates
+    lacks_speed boolean  -- the speed or the name has no price of its own, so these are lower bounds
 );
 
 -- Each model, day and speed that has tokens to price.

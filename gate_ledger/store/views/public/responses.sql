@@ -29,7 +29,7 @@ comment on column responses.cost_usd is
     'Its tokens in US dollars at the list price of its day, or NULL if the model has no price.';
 comment on column responses.cost_is_lower_bound is
     'Whether it may have cost more: the log lacks its end or how long its cache writes last, or '
-    'its speed has no price.';
+    'its speed or the name of its model has no price of its own.';
 
 insert into _internal.columns_without_text values ('responses', [
     'message_id', 'session_id', 'agent_id', 'responded_at', 'model', 'effort', 'input_tokens',
