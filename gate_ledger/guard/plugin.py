@@ -14,7 +14,13 @@ from gate_ledger.sources.claude.hook_outcomes import GUARD_PROGRAM
 
 _ID = re.compile(r"gate-ledger@[\w.-]+")  # from any marketplace
 # Only the shell's built-ins come first, so no further process delays the agent.
-_GUARD = f"command -v {GUARD_PROGRAM} >/dev/null || exit 0; exec {GUARD_PROGRAM} {PLUGIN_FLAG}"
+_IF_INSTALLED = f"command -v {GUARD_PROGRAM} >/dev/null || exit 0"
+_GUARD = f"{_IF_INSTALLED}; exec {GUARD_PROGRAM} {PLUGIN_FLAG}"
+# At a session's end Claude Code gives a plugin 1.5 seconds, in which Python may not even start.
+_DETACHED_GUARD = (
+    f"{_IF_INSTALLED}; trap '' HUP; event=$(cat); "
+    f'(printf %s "$event" | {GUARD_PROGRAM} {PLUGIN_FLAG}) >/dev/null 2>&1 &'
+)
 _NOTICE = 'sh "${CLAUDE_PLUGIN_ROOT}/hooks/notice.sh"'
 
 
@@ -37,6 +43,7 @@ class Plugin(NamedTuple):
 def hooks() -> Settings:
     """The content of plugin/hooks/hooks.json."""
     groups = wiring.definition(_GUARD)
+    groups["SessionEnd"] = wiring.definition(_DETACHED_GUARD)["SessionEnd"]
     notice = {"type": "command", "command": _NOTICE, "timeout": wiring.TIMEOUT_SECONDS}
     groups["SessionStart"].append({"matcher": "startup|resume|clear", "hooks": [notice]})
     return {"hooks": groups}

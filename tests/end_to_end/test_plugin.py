@@ -58,11 +58,12 @@ def install(manage, conversation, monkeypatch):
 
 
 def wait_for_update(home):
-    for process in psutil.process_iter(["cmdline"]):
-        if "gate_ledger.guard.updating" in (process.info["cmdline"] or ()):
-            with contextlib.suppress(psutil.Error):
-                if process.environ().get("HOME") == str(home):
-                    wait_for(process)
+    for name in ("gate-ledger-hook", "gate_ledger.guard.updating"):  # the one starts the other
+        for process in psutil.process_iter(["cmdline"]):
+            if name in " ".join(process.info["cmdline"] or ()):
+                with contextlib.suppress(psutil.Error):
+                    if process.environ().get("HOME") == str(home):
+                        wait_for(process)
 
 
 def actions():
@@ -114,8 +115,18 @@ def test_it_guards_until_it_is_disabled(install, manage, conversation, repositor
     assert repository.pushed == ["Start", "Work"]
 
 
-def test_it_updates_the_ledger_when_a_session_ends(install, conversation, home):
+def test_it_updates_the_ledger_when_a_session_ends_however_slowly_it_starts(
+    install, conversation, home, tmp_path
+):
     install(updates=True)
+    slow = tmp_path / "gate-ledger-hook"
+    slow.write_text(f"""#!/bin/sh
+        event=$(cat)
+        case $event in *SessionEnd*) sleep 4;; esac
+        printf %s "$event" | '{shutil.which(slow.name)}' "$@"
+    """)
+    slow.chmod(0o755)
+    conversation.path = f"{tmp_path}{os.pathsep}{conversation.path}"
     conversation.ask("Test", [TEST])
     wait_for_update(home)
 
