@@ -51,7 +51,9 @@ BOOKKEEPING = frozenset(
     permission-mode bridge-session pr-link file-history-snapshot file-history-delta
     content-replacement fork-context-ref continued-in cost-state api-request api-request-shape
     api-request-blob api-request-route call-started tools-used relocated worktree-state
-    session-owner atis-latch data-flow-records started result""".split()  # noqa: SIM905
+    session-owner atis-latch data-flow-records frame-link artifact-autoreact-ledger observer-ref
+    artifact-comment-monitor attribution-snapshot api-request-resumed history-suppression
+    ended-by-model isolation-latch launched started result""".split()  # noqa: SIM905
 )
 _LAUNCH_FIELD = re.compile(r"(agentId|skillName)\W{1,4}([\w:.@/-]{1,200})")
 _UNNAMED_AGENT = "sidechain"  # old logs do not say which subagent wrote an inline record

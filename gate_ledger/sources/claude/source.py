@@ -1,6 +1,7 @@
 """Claude Code, as a source."""
 
 import logging
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -21,6 +22,7 @@ from gate_ledger.sources.source import Source
 from gate_ledger.text.patterns import Phrases
 
 _DEFAULT_DAYS = 30
+_PROJECT_SETTINGS = ("settings.local.json", "settings.json")  # the first outranks the second
 
 _logger = logging.getLogger(__name__)
 
@@ -47,7 +49,7 @@ _FAILURE_NOTICES: Phrases = {
 
 
 class _Settings(Struct, rename="camel"):
-    cleanup_period_days: Annotated[float, Meta(ge=0)] = _DEFAULT_DAYS
+    cleanup_period_days: Annotated[float, Meta(ge=0)] | None = None
 
 
 class ClaudeCode(Source):
@@ -69,13 +71,11 @@ class ClaudeCode(Source):
         return folders.claude_folder() / "settings.json"
 
     def days_kept(self) -> float:
-        if not (file := self.settings_file()).exists():
-            return _DEFAULT_DAYS
-        try:
-            return msgspec.json.decode(read_text(file), type=_Settings).cleanup_period_days
-        except (LedgerError, msgspec.DecodeError) as error:
-            _logger.warning("Assuming %d days, as %s is unreadable: %s", _DEFAULT_DAYS, file, error)
-            return _DEFAULT_DAYS
+        """Any session clears the logs of all projects, so a project can only shorten the time."""
+        own = _days_in(self.settings_file())
+        projects = (_days_in(Path(".claude", name)) for name in _PROJECT_SETTINGS)
+        here = next((days for days in projects if days is not None), math.inf)
+        return min(_DEFAULT_DAYS if own is None else own, here)
 
     def recognises(self, log: Log) -> bool:
         return _is_side_file(log) or _may_hold_records(log)
@@ -88,6 +88,16 @@ class ClaudeCode(Source):
         reader = Reader(rows, log.path)
         log.read_new_records(decode, RECORD_TYPES, reader.read)
         log.cursor.is_read_whole = reader.ids.has_stamped
+
+
+def _days_in(settings: Path) -> float | None:
+    if not settings.exists():
+        return None
+    try:
+        return msgspec.json.decode(read_text(settings), type=_Settings).cleanup_period_days
+    except (LedgerError, msgspec.DecodeError) as error:
+        _logger.warning("Ignoring cleanupPeriodDays, as %s is unreadable: %s", settings, error)
+        return None
 
 
 def _is_side_file(log: Log) -> bool:
