@@ -104,7 +104,7 @@ class Kind(StrEnum):
     RULES = "rules"  # CLAUDE.md and the like; name: its path
     HOOK = "hook"  # name: event; ref: call or run id; status: a HookStatus; detail: command
     HOOK_FEEDBACK = "hook_feedback"  # what a blocking hook told the agent; name: event
-    OUTPUT = "output"  # of a slash command, such as a skill that ran in a fork
+    OUTPUT = "output"  # of the client, such as a forked skill's answer or talk that it imported
     AGENT = "agent"  # a subagent's description; name: a teammate's; ref: its workflow run;
     # detail: its type
     SPAWN = "spawn"  # name: a subagent's id; ref: the call that started it; detail: its skill

@@ -117,7 +117,8 @@ def test_commands_and_a_patch_inside_a_script_are_checks_and_an_edit(codex, repo
     source = f"""
         const line = {json.dumps(PYTEST)};
         await tools.exec_command({{cmd: line}});
-        await tools.apply_patch(["*** Begin Patch", {json.dumps(FIX)}, "*** End Patch"].join("\\n"));
+        const parts = ["*** Begin Patch", {json.dumps(FIX)}, "*** End Patch"];
+        await tools.apply_patch(parts.join("\\n"));
         await tools.exec_command({{cmd: line}});
     """
     codex.run(["exec", "--enable", "code_mode", "Fix add."], script(source), message("Fixed."))

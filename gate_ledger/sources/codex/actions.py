@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.checks import Answer
-from gate_ledger.records.facts import Call, Session
+from gate_ledger.records.facts import Call, Kind, Session
 from gate_ledger.shell import Shell
 from gate_ledger.sources.codex.answers import Answers
-from gate_ledger.sources.codex.calls import NESTED
+from gate_ledger.sources.codex.calls import APPLIED, NESTED
 from gate_ledger.sources.codex.patches import BEGIN, changes_in, within
 from gate_ledger.sources.codex.records import texts_of
 from gate_ledger.sources.codex.requests import requests_of
@@ -32,6 +32,7 @@ _LOOKING_TOOLS = frozenset(
 _GENERAL_AGENTS = ("", "default", "explorer", "worker")
 _APPLIES_PATCH = compile_lazily(r"(?:cd \S+ && )?apply_?patch\b")
 _SHELL_PROGRAM = compile_lazily(r"(?:.*[/\\])?((?:ba|z|da)?sh|powershell|pwsh)(?:\.exe)?", re.I)
+_CIPHERTEXT = compile_lazily(r"\AgAAAAA[\w-]{40}.*", re.S)  # a brief that only OpenAI can read
 _WINDOWS_FOLDER = compile_lazily(r"[A-Za-z]:[/\\]|\\\\")
 
 
@@ -47,6 +48,7 @@ class _Describer:
         self._session = session
         self._answers = Answers(session)
         self._nested = [call for call in session.calls if call.tool_use_id.startswith(NESTED)]
+        self._applied = [m for m in session.of_kind(Kind.OUTPUT) if m.name == APPLIED]
         self.subagents = Subagents(session)
 
     def actions_of(self, call: Call) -> Iterator[Action]:
@@ -81,15 +83,23 @@ class _Describer:
             if "apply_patch" in script.tools:
                 edit = replace(action, action_id=f"{action.action_id}:patch")
                 edit.has_failed = "apply_patch verification failed" in action.find_answer().text
-                _describe_patch(edit, _joined_patches(script))
+                self._describe_script_patches(edit, script)
                 yield edit
             self._describe_script_commands(action, script)
         elif "apply_patch" in script.tools:
-            _describe_patch(action, _joined_patches(script))
+            self._describe_script_patches(action, script)
         elif _LOOKING_TOOLS.issuperset(script.tools):
             action.kind = ActionKind.READ
         elif len(script.tools) == 1:
             action.name, action.is_external = script.tools[0], "__" in script.tools[0]
+
+    def _describe_script_patches(self, action: Action, script: Script) -> None:
+        """Those that the client logged were applied, even if the script built them or failed."""
+        during = since(self._applied, action.started_at, action.returned_at or datetime.max)
+        applied = [message.text for message in during if message.agent_id == action.agent_id]
+        action.has_failed = action.has_failed and not applied
+        patches = (patch.partition("\n*** End Patch")[0] for patch in applied or script.patches)
+        _describe_patch(action, "\n".join(patches))
 
     def _describe_script_commands(self, action: Action, script: Script) -> None:
         line, folder = "\n".join(script.commands), script.arguments.get("workdir", "")
@@ -98,9 +108,8 @@ class _Describer:
             action.find_answer = partial(_without_exit_code, action.find_answer)
 
     def _describe_round(self, action: Action, call: Call) -> None:
-        action.request = call.argument("message") or "\n".join(
-            texts_of(call.arguments.get("items"))
-        )
+        brief = call.argument("message") or "\n".join(texts_of(call.arguments.get("items")))
+        action.request = _CIPHERTEXT.sub("", brief)
         action.find_answer = partial(self.subagents.answer_to, call)
         agent = self.subagents.agent_of(call)
         if call.tool == SPAWNS:
@@ -114,10 +123,6 @@ class _Describer:
 def _without_exit_code(find_answer: Callable[[], Answer]) -> Answer:
     """A script of several commands does not show whose it is."""
     return replace(find_answer(), exit_code=None)
-
-
-def _joined_patches(script: Script) -> str:
-    return "\n".join(patch.partition("\n*** End Patch")[0] for patch in script.patches)
 
 
 def _command_line(call: Call) -> tuple[str, str]:

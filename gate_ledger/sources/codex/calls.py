@@ -21,6 +21,7 @@ from gate_ledger.sources.rows import Rows
 from gate_ledger.text.patterns import compile_lazily
 
 NESTED = "exec-"  # opens the id of a call that a script made
+APPLIED = "applied-patch"  # the name of a message that holds a patch which a script applied
 
 _SWITCHED = compile_lazily(r"^Switched to (?:a new |and reset )?branch '([^'\n]{1,200})'", re.M)
 _FILE_URL = compile_lazily(r"^file://(?:/(?=[A-Za-z]:))?")
@@ -68,6 +69,12 @@ class Calls:
         if item.id and item.id.startswith(NESTED):
             self._add_nested(item, "apply_patch", {"input": patch_of(item.changes)}, place)
             self._add_result(item.id, Output("", status=_failure(item)), place)
+
+    def patch_ended(self, event: Payload, place: Place) -> None:
+        """A legacy file logs a script's patches, but none of its other calls."""
+        if event.call_id and event.call_id.startswith(NESTED) and event.success:
+            key, patch = self._thread.key(event.call_id), patch_of(event.changes)
+            self._rows.add_message(place.message(Kind.OUTPUT, patch, key=key, name=APPLIED))
 
     def tool_ended(self, item: Payload, place: Place) -> None:
         if item.id and item.id.startswith(NESTED):

@@ -22,12 +22,13 @@ RECORD_TYPES = frozenset(
     {
         *_ENVELOPES,
         *("session_meta", "turn_context", "compacted", "token_usage_record", "world_state"),
-        "inter_agent_communication_metadata",
+        *("inter_agent_communication", "inter_agent_communication_metadata"),
+        *("dynamic_tools_updated", "realtime_item", "security_risk_score"),
     }
 )
 # During a review, a thread repeats these from its reviewer's.
-_MIRRORED = ("exec_command_end", "CommandExecution", "FileChange", "McpToolCall")
-_FAST_TIERS = ("priority", "fast")
+_MIRRORED = ("exec_command_end", "CommandExecution", "patch_apply_end", "FileChange", "McpToolCall")
+_SPEEDS = {"priority": "fast", "default": None, "auto": None}  # any other tier keeps its name
 
 Handler = Callable[[Payload, Place], None]
 
@@ -72,6 +73,7 @@ class _ThreadReader:
             "agent_message": talk.message_from_agent,
             "Plan": talk.plan,
             "FileChange": calls.files_changed,
+            "patch_apply_end": calls.patch_ended,
             **dict.fromkeys(("mcp_tool_call_end", "McpToolCall"), calls.tool_ended),
             **dict.fromkeys(("user_message", "UserMessage"), talk.prompt),
             **dict.fromkeys(("entered_review_mode", "EnteredReviewMode"), talk.review_started),
@@ -135,7 +137,7 @@ class _ThreadReader:
 
     def _thread_settings(self, event: Payload, place: Place) -> None:
         tier = event.thread_settings.service_tier if event.thread_settings else None
-        self._tokens.speed = "fast" if tier in _FAST_TIERS else None
+        self._tokens.speed = _SPEEDS.get(tier or "", tier)
 
     def _turn_started(self, event: Payload, place: Place) -> None:
         self._talk.is_planning = event.collaboration_mode_kind == "plan"

@@ -94,6 +94,7 @@ class Payload(Open):
     result: Any = None
     command: Any = None
     changes: Any = None
+    success: bool | None = None
     aggregated_output: str | None = None
     exit_code: int | None = None
     status: Any = None

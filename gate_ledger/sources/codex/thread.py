@@ -45,6 +45,11 @@ class Thread:
         self._logged_at = self._placed_at = datetime.min
         self._uses: Counter[tuple[str, ...]] = Counter()
 
+    @property
+    def is_imported(self) -> bool:
+        """Whether the turn is another agent's, which the app copied from that one's log."""
+        return (self.turn or "").startswith("external-import-turn")
+
     def is_inherited(self, record: Record) -> bool:
         """Whether it is of the parent's history, which a paginated subagent has in part."""
         return record.ordinal is not None and record.ordinal < self._first_own_ordinal
