@@ -31,7 +31,8 @@ def find_checks(
     join_log_files(actions, checks)
     join_fetched(actions, checks, catalog)
     checks += ci_checks(actions, shipments, catalog)
-    skills = [skill_check(a, catalog, checks) for a in actions if a.kind is ActionKind.SKILL]
+    uses = [action for action in actions if action.kind is ActionKind.SKILL]
+    skills = [skill_check(use, actions, catalog, checks) for use in uses]
     checks += pull_request_checks(actions, shipments, catalog)
     return sorted(
         filter(None, [*checks, *skills, *hook_checks(hook_runs, catalog)]),

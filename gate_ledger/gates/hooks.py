@@ -43,7 +43,7 @@ _RUNNERS = {"npm", "pnpm", "yarn", "bun", "make", "just", "cargo", "go", "run-ho
 def hook_checks(runs: Iterable[HookRun], catalog: Catalog) -> Iterator[Check]:
     gates: dict[tuple[object, ...], Gate | None] = {}  # most runs are just like an earlier one
     for run in runs:
-        kind = (run.event, run.command, run.feedback, run.state, run.is_at_stop, run.logs_passes)
+        kind = (run.event, run.command, run.feedback, run.state, run.logs_passes, run.is_prompt)
         if kind not in gates:
             gates[kind] = _gate(run, catalog)
         if gate := gates[kind]:
@@ -76,7 +76,8 @@ def _gate(run: HookRun, catalog: Catalog) -> Gate | None:
     if known and known.silent_passes and run.state in (AnswerState.ANSWERED, AnswerState.PENDING):
         known = None
     event = f"hook:{run.event}"
-    name = f"{event}:{hook_name(run.command)}" if run.command else event
+    own = "prompt" if run.is_prompt else hook_name(run.command)
+    name = f"{event}:{own}" if run.command else event
     if known:
         name = known.name
     # A definition of the event holds for each of its hooks that has none.

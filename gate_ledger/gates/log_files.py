@@ -1,7 +1,7 @@
 """Gives a run whose output went to a file what later commands showed of that file."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 
@@ -13,6 +13,8 @@ from gate_ledger.shell import Command, split_commands
 _SHOW_THE_END = {"cat", "tail"}
 _SELECT = {"grep", "rg", "head", "sed", "awk", "cut", "sort", "uniq"}
 _SHOW_NO_FILE = {"cd", "echo", "sleep", "wait", "wc", "true"}
+_REPORT_OPTIONS = {"-o", "--output-last-message"}
+_LONGEST_RECEIPT = 100  # characters of "started", or of an exit code
 _MOST_LINES_LATER = 50  # keeps the time linear
 
 
@@ -20,11 +22,28 @@ def join_log_files(actions: Sequence[Action], checks: Sequence[Check]) -> None:
     lines = [action for action in actions if action.command]
     numbers = {action.tool_use_id: number for number, action in enumerate(lines)}
     for check in checks:
-        is_run = check.gate.judge is Judge.TOOL and check.tool_use_id in numbers
         has_run = check.answer.state in (AnswerState.ANSWERED, AnswerState.PENDING)
-        if is_run and has_run and ">" in check.request:
-            after = numbers[check.tool_use_id] + 1
+        if not has_run or check.tool_use_id not in numbers:
+            continue
+        after = numbers[check.tool_use_id] + 1
+        if check.gate.judge is Judge.TOOL and ">" in check.request:
             _join(check, lines[after : after + _MOST_LINES_LATER])
+        elif check.gate.judge is Judge.MODEL and len(check.answer.text) <= _LONGEST_RECEIPT:
+            _join_review(check, lines[after : after + _MOST_LINES_LATER])
+
+
+def _join_review(check: Check, later: Sequence[Action]) -> None:
+    """A review program's verdict is in the last poll of its file. A filter may hide a finding."""
+    run = split_commands(check.request, check.shell)[check.position]
+    named = [word for option, word in pairwise(run.argv) if option in _REPORT_OPTIONS]
+    path = next(iter([*named, *run.outputs]), "/dev/null")
+    if path == "/dev/null":
+        return
+    until_rerun = list(takewhile(lambda action: f"{run.argv[0]} " not in action.command, later))
+    polls = [read for read, shows_end in _reads_of(path, until_rerun) if shows_end]
+    if polls and not polls[-1].exit_code:
+        is_tailed = any(path in a.command and "tail " in a.command for a in until_rerun)
+        check.answer = replace(polls[-1], is_cut=polls[-1].is_cut or is_tailed)
 
 
 def _join(check: Check, later: Sequence[Action]) -> None:
@@ -59,10 +78,9 @@ def _reads_of(path: str, later: Sequence[Action]) -> Iterator[tuple[Answer, bool
         if _only_shows(path, commands) and action.answer.state is AnswerState.ANSWERED:
             viewers = [each for each in commands if each.argv[0] not in _SHOW_NO_FILE]
             if viewers and action.answer.text:
-                yield (
-                    action.answer,
-                    viewers[-1].argv[0] in _SHOW_THE_END and path in viewers[-1].argv,
-                )
+                last = viewers[-1]
+                shows_end = last.argv[0] in _SHOW_THE_END and path in last.argv
+                yield action.answer, shows_end and last.operator != "|"
 
 
 def _only_shows(path: str, commands: list[Command]) -> bool:

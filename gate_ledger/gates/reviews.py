@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from gate_ledger.gates import jobs, wording
 from gate_ledger.gates.catalog import Catalog, Definition, last_segment
 from gate_ledger.gates.jobs import review_type
+from gate_ledger.gates.posted import answer_with_posts
 from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.checks import Check, Gate
 from gate_ledger.records.names import can_name_gate
-from gate_ledger.records.vocabulary import DOCUMENT_TYPES, Judge
+from gate_ledger.records.vocabulary import DOCUMENT_TYPES, AnswerState, GateType, Judge
 
 PLAN_GATE = "plan-approval"
 # How review tools name a conversation that can be carried on: Codex's two ways, then PAL's.
@@ -48,6 +49,10 @@ class Reviews:
     def _subagent(self, action: Action) -> Check | None:
         if wording.is_about_a_review(action.title, action.request):
             return None
+        if wording.is_tried_on_a_fixture(action.title, action.request):
+            return None
+        if action.finds_for:
+            return self._finder(action)
         earlier = self._latest.get(action.recipient)
         is_resumed = earlier and not wording.asks_for_other_work(action.title)
         gate = earlier.gate if earlier and is_resumed else self._subagent_gate(action)
@@ -58,6 +63,15 @@ class Reviews:
         check = review_check(action, gate, thread=thread)
         self._latest |= {alias: check for alias in (action.alias, agent_id) if alias}
         return check
+
+    def _finder(self, action: Action) -> Check | None:
+        """A finder is told to over-report, so it is not its skill's own gate."""
+        skill = self._catalog.for_name("skill", action.finds_for)
+        if not skill or skill.ignore or wording.asks_for_other_work(action.title):
+            return None
+        gate_type = skill.type or GateType.CODE
+        gate = self._catalog.gate(f"{skill.name}/finder", gate_type, Judge.MODEL, "known skill")
+        return review_check(action, gate, thread=action.worker) if gate else None
 
     def _subagent_gate(self, action: Action) -> Gate | None:
         agent, description, prompt = action.name, action.title, action.request
@@ -142,23 +156,28 @@ def review_check(
     )
 
 
-def skill_check(use: Action, catalog: Catalog, others: Sequence[Check]) -> Check | None:
+def skill_check(
+    use: Action, actions: Sequence[Action], catalog: Catalog, others: Sequence[Check]
+) -> Check | None:
     """The check of a judging skill, unless its reviews are already among `others`."""
     if not (known := catalog.for_name("skill", use.name)):
+        return None
+    if wording.is_tried_on_a_fixture("", use.request):
         return None
     gate_type = review_type(known.name, "", use.request)
     gate = catalog.gate(known.name, gate_type, Judge.MODEL, "known skill")
     if not gate or _starts_reviewers(use, others):
         return None
-    return review_check(use, gate, title=use.request)
+    check = review_check(use, gate, title=use.request)
+    check.answer = answer_with_posts(use, actions)
+    return check
 
 
 def _starts_reviewers(use: Action, checks: Sequence[Check]) -> bool:
-    return any(
-        (use.worker and check.agent_id == use.worker)
-        or (
-            check.agent_id == use.agent_id and use.started_at <= check.checked_at < use.turn_ends_at
-        )
-        for check in checks
-        if check.gate.judge is Judge.MODEL
-    )
+    reviews = [check for check in checks if check.gate.judge is Judge.MODEL]
+    asked_at = [check.checked_at for check in reviews if check.agent_id == use.agent_id]
+    if not use.worker:
+        return any(use.started_at <= moment < use.turn_ends_at for moment in asked_at)
+    # Finders that report to a fork's caller are dated as the fork is.
+    left_finders = use.started_at in asked_at and use.answer.state is AnswerState.PENDING
+    return left_finders or any(check.agent_id == use.worker for check in reviews)

@@ -71,23 +71,61 @@ _DOES_WORK = caseless(
     r"|design(?! doc|(?: \w{1,20})? (?:re-)?review$| review| audit)"
     r"|set ?up|migrate|commit(?! review)|post|fetch|summari[sz]e|explore|research|investigate"
     r"|search|explain|gather|collect|extract|list|get|survey|catalog(?:ue)?|locate|recap|restate"
-    r"|scaffold|convert|rename|incorporate)\s"
+    r"|scaffold|convert|rename|incorporate|clear|map|look ?up|count|retrieve"
+    r"|(?:finish|continue)(?! (?:\w{1,20} ){0,2}(?:review|audit)))\s"
     # Where the verb comes last, a review of a fix also opens with the word for "fix".
     rf"|^(?![^\n。]{{0,60}}(?:(?:{cue('review')})$|{cue('asks_for_review')}))"
     rf"(?:{cue('other_work')})",
     "Fix the failing test",
 )
 _CASTS_AS_WORKER = caseless(
-    r"\b(?:you are|you're) (?:(?:implementing|fixing|building|addressing|researching|surveying)"
+    r"\b(?:you are|you're) (?:(?:implementing|fixing|building|addressing|researching|surveying"
+    r"|applying|doing [^.\n]{1,40} work)"
     r"|(?:an?|the) (?:\w{1,20} )?(?:implementer|fixer))\b"
     r"|\byour (?:task|job) is to (?:implement|fix|build|address|research|survey)\b",
     "You are implementing Task 2",
+)
+# The agent sees the work through, so its last words are a report of work and no verdict.
+_ALSO_DELIVERS = caseless(
+    r"\b(?:review|audit)(?:,| and| \+| &|,? then) (?:merge|ship|open (?:an? |the )?PR)\b",
+    "Review and merge the branch",
+)
+_PASSES_ON_OUTPUT = caseless(
+    r"\b(?:return|hand back|give me|paste|show me|print) (?:\w{1,12} ){0,3}(?:output|diff)"
+    r" (?:unchanged|verbatim|as[ -]is)\b"
+    r"|\b(?:return|hand back|give me|paste) (?:only )?the (?:raw|full|complete) (?:output|diff)\b",
+    "Run git diff and return the raw output",
+)
+# It finds out where things stand, and judges no work.
+_LOOKS_UP = caseless(
+    r"\beligib|\breview (?:status|state)\b"
+    r"|^find (?:\w{1,20} ){0,3}(?:reviews|review (?:files?|reports?|config\w{0,7}))\b",
+    "Check the review status",
+)
+_SORTS_BACKLOG = caseless(
+    r"\b(?:verifying|auditing|checking) (?:whether |which |the ){0,2}open (?:\w{1,10} )?"
+    r"(?:issues|tickets)\b",
+    "You are checking which open issues are obsolete",
+)
+_ON_A_FIXTURE = caseless(
+    r"\b(?:(?:you are|you're) (?:running|executing)|this is) an? (?:skill )?"
+    r"(?:eval|(?:evaluation|test run|trial|benchmark) of (?:the|a|our) \S{1,40} skill)\b"
+    r"|(?:\b(?:run|try|test|follow|use|apply|execute)\b[^\n]{0,80}\bskill\b|^/)[^\n]{0,80}"
+    r"\b(?:on|against) (?:the|this|a|our) (?:[\w-]{1,20} ){0,2}fixture\b"
+    rf"|\b(?:planted|seeded) (?:{_FAULTS}|faults|errors)\b|\b(?:{_FAULTS}|faults) planted\b"
+    r"|\bgrade yourself\b|^/\S{1,80} \S{0,200}\bevals?/(?:fixtures|files)/",
+    "Try the skill on this fixture",
+)
+_NAMES_EVAL_RUN = caseless(
+    r"^(?:re-?)?run\b.{0,60}\bevals?(?: #?\d{1,3})?$|^eval[ -]?\d|\bwith(?:out)?[ _-]skill\)?$",
+    "Run the audit eval",
 )
 _LABEL = caseless(r"^[\w #.-]{1,25}: ", "Task 4: add the form")
 # "Review" as part of a subject, which says nothing of the job.
 _REVIEW_AS_TOPIC = caseless(
     r"\b(?:literature|product|customer) reviews?\b|\baudit[ -](?:log|logging|trail)s?\b"
-    r"|(?<=\w )review (?:page|screen|form|queue|feature|endpoint|component|fixes)\b",
+    r"|(?<=\w )review (?:page|screen|form|queue|feature|endpoint|component|fixes)\b"
+    r"|\w-(?:review|audit)-(?:skill|page|service|tool|script|workflow)\b",
     "Literature review of caches",
 )
 _RECAPS = caseless(
@@ -101,7 +139,8 @@ _RECAPS = caseless(
 _VERIFIES_FINDING = caseless(
     r"\b(?:verif|validat|confirm|refut|scor)\w{0,5} (?:[\w.-]{1,20} ){0,3}"
     r"(?:findings?|candidates?|(?:reported|alleged|suspected) (?:bug|issue)|review claims?)\b"
-    r"|\b(?:finding|candidate) (?:verifier|verification|validator|validation)\b",
+    r"|\b(?:finding|candidate) (?:verifier|verification|validator|validation)\b"
+    r"|\bscoring agent\b|\ba finding (?:\S{1,40} )?claims\b",
     "Verify this finding",
 )
 _FINDING_VERDICTS = pattern(
@@ -137,13 +176,19 @@ _ASKS_AGAIN = caseless(
 _REVIEWER_NAME = caseless(
     r"(?<![a-z])(?:review(?:er)?|audit(?:or)?|critic|verifier)(?![a-z])", "plan-reviewer"
 )
-_SERVES_REVIEWER = caseless(r"fix|resolv|respon|comment|feedback|writer", "review-fixer")
+_SERVES_REVIEWER = caseless(
+    r"fix|resolv|respon|comment|feedback|writer"
+    r"|^(?!.*(?:reviewer|auditor)).*(?:fetch|look.?up|search|gather|collect|locat|summar|status)",
+    "review-fixer",
+)
 
 
 def asks_for_review(description: str, prompt: str) -> bool:
     """Whether someone who can do any job is asked to judge existing work."""
     description, opening = _REVIEW_AS_TOPIC.sub("", opening_of(description)), opening_of(prompt)
     if asks_for_other_work(description) or is_about_a_review(description, prompt):
+        return False
+    if _LOOKS_UP.search(description) or _is_errand(opening):
         return False
     if _CASTS_AS_REVIEWER.search(opening):
         return True
@@ -172,7 +217,16 @@ def asks_for_other_work(text: str) -> bool:
     """Whether a description or a short message plainly asks for something other than a review."""
     opening = first_sentence(text[:_OPENING].strip())
     is_recheck = _ASKS_AGAIN.search(text[:_OPENING])
-    return bool(_DOES_WORK.match(opening) or (_WEIGHS_FEEDBACK.search(opening) and not is_recheck))
+    does_work = _DOES_WORK.match(opening) or _ALSO_DELIVERS.search(opening)
+    return bool(does_work or (_WEIGHS_FEEDBACK.search(opening) and not is_recheck))
+
+
+def is_tried_on_a_fixture(description: str, prompt: str) -> bool:
+    """Whether the reviewer itself is on trial, so that the faults it finds are in nobody's work."""
+    if _NAMES_EVAL_RUN.search(opening_of(description)):
+        return True
+    opening = opening_of(prompt)
+    return bool(_ON_A_FIXTURE.search(opening)) and not NAMES_CHANGE.search(first_sentence(opening))
 
 
 def is_about_a_review(description: str, prompt: str) -> bool:
@@ -184,7 +238,8 @@ def is_about_a_review(description: str, prompt: str) -> bool:
         return False
     if _VERIFIES_FINDING.search(description):
         return not is_synthesis(description)
-    if _NAMES_REVIEW.search(description) or _ASKS.search(request):
+    is_named_review = _NAMES_REVIEW.search(description.partition("(")[0])
+    if is_named_review or _ASKS.search(request):
         return False  # a reviewer may be told how its findings will be verified
     is_of_finding = _VERIFIES_FINDING.search(request) and not _NAMES_FIX.search(request)
     is_verifier = _VERIFIES.search(description) or "verif" in request.lower()
@@ -222,6 +277,12 @@ def _is_labelled_work(description: str) -> bool:
     if not label or _NAMES_REVIEW.search(label[0]) or _VERIFIES.match(label[0]):
         return False
     return bool(_DOES_WORK.match(description[label.end() :]))
+
+
+def _is_errand(opening: str) -> bool:
+    """Whether it only fetches a command's output, or sorts a backlog."""
+    only_fetches = _PASSES_ON_OUTPUT.search(opening) and not _ASKS.search(opening)
+    return bool((only_fetches and not _is_judging(opening)) or _SORTS_BACKLOG.search(opening))
 
 
 def _is_judging(prompt: str) -> bool:

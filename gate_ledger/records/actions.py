@@ -67,6 +67,7 @@ class Action(Struct, kw_only=True, dict=True):
     recipient: str = ""  # the agent that is written to or resumed
     alias: str = ""  # the name by which a new subagent can be written to
     worker: str | None = None  # the subagent that carries it out
+    finds_for: str = ""  # the skill that started this subagent, where its own brief is not logged
     turn_ends_at: datetime = datetime.max  # of a skill: when the agent was given something else
 
     @property
@@ -113,4 +114,5 @@ class HookRun(Struct, kw_only=True):
     duration_ms: float | None
     command: str  # "" where the log does not say which hook it was
     feedback: str
+    is_prompt: bool = False  # the log says that `command` is a prompt for a model
     judged_by: str | None = None  # the subagent that gave the verdict, if one did

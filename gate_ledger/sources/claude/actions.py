@@ -10,6 +10,7 @@ from gate_ledger.records.facts import Call, Result, Session
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.claude import tools
 from gate_ledger.sources.claude.answers import Answers
+from gate_ledger.sources.claude.finders import finders_of
 from gate_ledger.sources.claude.skills import Skills, workflow_agents
 from gate_ledger.sources.shell_tools import describe_added_shell
 from gate_ledger.sources.source import bare_action
@@ -30,6 +31,7 @@ def actions_of(session: Session) -> list[Action]:
             _describe_effects(action, result)
         actions.append(action)
     actions += [*skills.typed(), *workflow_agents(session, answers)]
+    actions += list(finders_of(session, answers, actions))
     return sorted(actions, key=lambda action: action.started_at)
 
 

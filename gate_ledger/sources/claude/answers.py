@@ -4,7 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -19,6 +19,7 @@ from gate_ledger.sources.claude.tools import PLAN_TOOLS, SHELL_TOOLS, SUBAGENT_T
 from gate_ledger.sources.claude.transcripts import (
     Transcripts,
     is_sign_off,
+    is_waiting,
     longest,
     summarised_report,
     teammate_report,
@@ -64,6 +65,22 @@ class Answers:
         """The first report of a subagent or teammate."""
         first = _earliest(self._reports(agent_id, datetime.min))
         return self._completed(first, agent_id, datetime.min)
+
+    def of_finder(self, agent_id: str) -> Answer:
+        """Its first finished report, since one that was cut off can be resumed."""
+        times = (notice.logged_at for notice in self._late[agent_id])
+        reports = (report for at in times for report in self._notified(agent_id, at))
+        finished = (report for report in reports if report.state is AnswerState.ANSWERED)
+        return replace(_earliest(report for report in finished if report.text), agent_id=agent_id)
+
+    def after_waiting(self, answer: Answer, agent_id: str | None) -> Answer:
+        """An agent that only says that it waits has not answered, unless it reports later."""
+        while is_waiting(answer):
+            after = (answer.answered_at or datetime.min) + timedelta(microseconds=1)
+            reports = self._reports(agent_id, after) if agent_id else ()
+            later = _earliest([*reports, *self._transcripts.endings(agent_id, after)])
+            answer = later if later.text else replace(answer, state=AnswerState.PENDING)
+        return replace(answer, agent_id=agent_id)
 
     def of_workflow_agent(self, agent_id: str) -> Answer:
         """Its structured output or its last words, since only the script is told of them."""
@@ -130,7 +147,7 @@ class Answers:
             report = longest(self._transcripts.endings(agent_id, after, answer.answered_at))
             if report and not is_sign_off(report.text):
                 answer = replace(answer, text=report.text)
-        return replace(answer, agent_id=agent_id)
+        return self.after_waiting(answer, agent_id)
 
     def _sent_report(self, agent_id: str | None, after: datetime) -> Answer | None:
         """A report that never reached the parent's log is still in the call that sent it."""

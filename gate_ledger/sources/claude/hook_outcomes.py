@@ -23,7 +23,10 @@ _CLIENT_ERRORS = (
     *("Hook script appears to be missing", "Error occurred while executing hook", "Failed to run"),
 )
 _UNRUNNABLE = re.compile(r"([\w.-]{1,80}): (?:(?:command )?not found|Permission denied|No such)")
-_PART_OF_SCRIPT = re.compile(r"^(?:\s|$|(?:fi|done|esac|else)(?![\w.-])|[})])|[\\{(|&;]$", re.M)
+_PART_OF_SCRIPT = re.compile(
+    r"^(?:\s|$|(?:fi|done|esac|else)(?![\w.-])|[})]|(?:[-*]|\d\.) )|(?:[\\{(|&;]|\w[.:?])$", re.M
+)
+_PROMPT_UNMET = ("Prompt hook condition was not met", "Agent hook condition was not met")
 _COMPARED = 80  # characters that tell one reason from another
 
 
@@ -32,6 +35,7 @@ class Outcome(Struct):
     state: AnswerState
     text: str = ""
     duration_ms: float | None = None
+    is_prompt: bool = False
 
 
 def outcomes_of(records: Sequence[Message], told: Sequence[str]) -> list[Outcome]:
@@ -104,7 +108,8 @@ def _state(record: Message, extras: dict[str, Any]) -> AnswerState:
 
 def _from_summary(extras: dict[str, Any], told: Sequence[str]) -> Iterator[Outcome]:
     for hook in extras.get("hooks") or [{}]:
-        yield Outcome(hook.get("command") or "", AnswerState.ANSWERED, "", hook.get("duration_ms"))
+        command, is_prompt = hook.get("command") or "", "is_prompt" in hook
+        yield Outcome(command, AnswerState.ANSWERED, "", hook.get("duration_ms"), is_prompt)
     failed = extras.get("failed_errors")
     for position, error in enumerate(extras.get("errors") or ()):
         if _NON_BLOCKING.match(error):
@@ -112,7 +117,8 @@ def _from_summary(extras: dict[str, Any], told: Sequence[str]) -> Iterator[Outco
         elif failed is not None:
             is_block = position not in failed
         else:  # older clients list both alike, but pass only a block on to the agent
-            is_block = bool(named_in(error)) or any(is_repeated_in(error, text) for text in told)
+            is_named = bool(named_in(error)) or error.startswith(_PROMPT_UNMET)
+            is_block = is_named or any(is_repeated_in(error, text) for text in told)
         yield Outcome("", AnswerState.BLOCKED if is_block else _without_blocking(error), error)
 
 
@@ -135,7 +141,8 @@ def _joined(first: Outcome, second: Outcome) -> Outcome:
     """Two reports of one hook as one: the worse, or else the fuller."""
     worse = min(first, second, key=lambda each: (WORST_FIRST.index(each.state), -len(each.text)))
     duration = second.duration_ms if first.duration_ms is None else first.duration_ms
-    return replace(worse, command=first.command, duration_ms=duration)
+    is_prompt = first.is_prompt or second.is_prompt
+    return replace(worse, command=first.command, duration_ms=duration, is_prompt=is_prompt)
 
 
 def _at_fault(failure: Outcome, hooks: list[Outcome], *, lists_all: bool) -> Outcome | None:
@@ -149,6 +156,7 @@ def _at_fault(failure: Outcome, hooks: list[Outcome], *, lists_all: bool) -> Out
     suspects = (
         [hook for hook in hooks if text.startswith(f"[{hook.command}]")],
         already[:1],
+        [hook for hook in hooks if hook.is_prompt and text.startswith(_PROMPT_UNMET)],
         repeating,
         [hook for hook in hooks if GUARD_MARK in text and GUARD_PROGRAM in hook.command],
         [hook for hook in hooks if hook.state is failure.state],

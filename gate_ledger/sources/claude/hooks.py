@@ -59,16 +59,20 @@ def from_stop_summary(record: Record, place: Place) -> Message:
     commands = "\n".join(run.command or "" for run in record.hook_infos or ())
     extras: dict[str, object] = {
         "type": "stop_hook_summary",
-        "hooks": [
-            {"command": run.command, "duration_ms": run.duration_ms}
-            for run in record.hook_infos or ()
-        ],
+        "hooks": [_listed(run) for run in record.hook_infos or ()],
         "errors": errors or None,
         "failed_errors": record.failed_hook_error_indexes,
         "stop_reason": (record.stop_reason or "") if record.prevented_continuation else None,
     }
     text = "\n".join(blocks or errors)
     return _hook(place, "Stop", record.tool_use_id, status, commands, text, extras)
+
+
+def _listed(run: HookInfo) -> dict[str, object]:
+    """A block names a prompt hook by its prompt, where the summary may show a status message."""
+    if run.prompt_text:
+        return {"command": run.prompt_text, "duration_ms": run.duration_ms, "is_prompt": True}
+    return {"command": run.command, "duration_ms": run.duration_ms}
 
 
 def from_notice(text: str, record: Record, place: Place) -> Iterator[Message]:

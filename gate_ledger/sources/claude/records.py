@@ -89,6 +89,7 @@ class Origin(OpenCamel):
 
 class HookInfo(OpenCamel):
     command: str | None = None
+    prompt_text: str | None = None  # of a hook that asks a model
     blocking_error: str | None = None
     duration_ms: int | None = None
 

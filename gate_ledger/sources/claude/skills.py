@@ -7,12 +7,15 @@ from datetime import datetime
 from functools import cached_property, partial
 from itertools import islice
 
+from msgspec.structs import replace
+
 from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.checks import Answer
 from gate_ledger.records.facts import Call, Kind, Message, Session
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.claude.answers import Answers
 from gate_ledger.sources.claude.tools import GENERAL_AGENTS
+from gate_ledger.sources.claude.transcripts import is_waiting
 
 _ENDING_A_TURN = (Kind.PROMPT, Kind.INSTRUCTION, Kind.INTERRUPT)
 
@@ -29,7 +32,7 @@ class Skills:
         action.title = call.argument("args")
         action.request = f"/{action.name} {action.title}".strip()
         self._follow(action)
-        action.find_answer = partial(self._answer_to_call, call, action.find_answer)
+        action.find_answer = partial(self._answer_to_call, call, action.worker, action.find_answer)
 
     def typed(self) -> Iterator[Action]:
         """An action for each slash command that the person typed."""
@@ -82,14 +85,16 @@ class Skills:
                 return spawn.name
         return None
 
-    def _answer_to_call(self, call: Call, find_later: Callable[[], Answer]) -> Answer:
+    def _answer_to_call(
+        self, call: Call, fork: str | None, find_later: Callable[[], Answer]
+    ) -> Answer:
         answer = self._answers.to(call)
         is_receipt = answer.text.startswith("Launching skill") or not answer.text
         result = self._session.results.get(call.tool_use_id)
         is_running = answer.state is AnswerState.PENDING and result and result.task_id
         if is_running or (answer.state is AnswerState.ANSWERED and is_receipt):
             return find_later()
-        return answer
+        return self._answers.after_waiting(answer, fork) if is_waiting(answer) else answer
 
     @cached_property
     def _talk(self) -> dict[str | None, list[Message]]:
@@ -126,7 +131,8 @@ def _as_answer(last: Message | None) -> Answer:
     if last.kind is Kind.INTERRUPT:
         return Answer(AnswerState.CANCELLED, answered_at=last.logged_at)
     state = AnswerState.FAILED if last.status == "error" else AnswerState.ANSWERED
-    return Answer(state, last.text, last.logged_at)
+    answer = Answer(state, last.text, last.logged_at)
+    return replace(answer, state=AnswerState.PENDING) if is_waiting(answer) else answer
 
 
 def workflow_agents(session: Session, answers: Answers) -> Iterator[Action]:

@@ -19,6 +19,7 @@ from gate_ledger.sources.claude.hook_outcomes import (
     named_in,
     outcomes_of,
 )
+from gate_ledger.sources.claude.rewakes import UNKNOWN_EVENT, background_blocks
 from gate_ledger.sources.claude.tools import PLAN_TOOLS
 from gate_ledger.sources.stops import stops_of
 
@@ -27,7 +28,7 @@ _STOP_EVENTS = ("Stop", "SubagentStop")
 _JUDGING_EVENTS = (
     *_STOP_EVENTS,
     *("PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest", "UserPromptSubmit"),
-    *("TaskCompleted", "TeammateIdle"),
+    *("TaskCompleted", "TeammateIdle", UNKNOWN_EVENT),
 )
 _FAULTS = (AnswerState.BLOCKED, AnswerState.FAILED, AnswerState.WARNED)
 
@@ -45,7 +46,11 @@ def hook_runs_of(session: Session) -> list[HookRun]:
 
 def _records_by_event(session: Session) -> dict[tuple[str, str], list[Message]]:
     events: dict[tuple[str, str], list[Message]] = defaultdict(list)
-    for record in (*_blocked_calls(session), *session.of_kind(Kind.HOOK)):
+    for record in (
+        *_blocked_calls(session),
+        *background_blocks(session),
+        *session.of_kind(Kind.HOOK),
+    ):
         event = (record.name or "").partition(":")[0]  # as in "PostToolUse:Edit"
         if GUARD_MARK in record.text[:300]:  # asking, warning and advising are all interventions
             record = replace(record, status=HookStatus.BLOCKED)
@@ -109,6 +114,7 @@ def _runs(
             state=outcome.state,
             command=outcome.command,
             feedback=outcome.text,
+            is_prompt=outcome.is_prompt,
         )
         for outcome in counted
     ]

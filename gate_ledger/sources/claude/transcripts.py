@@ -28,6 +28,16 @@ _JUDGES = pattern(
     "Approved.",
     re.I,
 )
+_LONGEST_WAITING = 600
+_HELPERS = r"(?:(?:sub)?agents?|finders?|(?:verifi|review)ers?|angles|reviews?|results|reports)"
+_WAITS = pattern(
+    r"(?:^|[.;!] |\bI(?:['’]m| am|['’]ll| will) )(?:still |now )?"
+    r"(?:wait(?:ing)? (?:on|for|until)|await(?:ing)?|standing by for) "
+    rf"[^.\n]{{0,60}}\b(?:{_HELPERS}|background|notifications?)\b"
+    rf"|\b{_HELPERS} (?:is|are) (?:(?:still|now) (?:running|working)|running in the background)",
+    "Waiting on three finder agents.",
+    re.I | re.M,
+)
 _TEAMMATE_ID = re.compile(r"a(.+)-[0-9a-f]{16}")
 _STARTS_A_TURN = (Kind.INSTRUCTION, Kind.PEER, Kind.HOOK_FEEDBACK, Kind.NOTIFICATION)
 
@@ -35,6 +45,13 @@ _STARTS_A_TURN = (Kind.INSTRUCTION, Kind.PEER, Kind.HOOK_FEEDBACK, Kind.NOTIFICA
 def is_sign_off(text: str) -> bool:
     """Whether it is a few words that judge nothing, such as "Done." or "I have sent it."."""
     return len(text) <= _LONGEST_SIGN_OFF and not _JUDGES.search(text)
+
+
+def is_waiting(answer: Answer) -> bool:
+    """Whether it says only that the agent waits for its own helpers."""
+    text = answer.text
+    is_short = answer.state is AnswerState.ANSWERED and len(text) <= _LONGEST_WAITING
+    return is_short and bool(_WAITS.search(text)) and not _JUDGES.search(text)
 
 
 def longest(answers: Iterable[Answer]) -> Answer | None:

@@ -108,6 +108,8 @@ def notification(text: str, place: Place) -> Message:
     result = between(text, "result", outermost=True) or ""
     task_id, status = between(head, "task-id"), between(head, "status")
     summary, call_id = between(head, "summary"), between(head, "tool-use-id")
+    if not task_id and not status:  # a background hook's objection follows the notification
+        result = between(text, "system-reminder", outermost=True) or ""
     tokens = _TOTAL_TOKENS.search(text.rpartition("</result>")[2])
     # Keyed by content, so that the queued and the delivered copy are one fact.
     return place.message(
