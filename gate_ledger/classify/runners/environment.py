@@ -17,6 +17,7 @@ _OBSTACLES = (
     r"getaddrinfo (?:ENOTFOUND|EAI_AGAIN)|dial tcp: lookup ",
     # A service that is off
     r"(?:connect to the|[Ii]s the) [Dd]ocker (?:daemon|API)|valid Docker environment",
+    r"DockerUnavailableException|Docker is either not running",
     r"Docker not found|service \S{1,80} is not running|Is the server running",
     # Something that is not installed
     r"Executable doesn't exist at|node_modules missing|Cannot find module '\S{0,300}node_modules",

@@ -8,7 +8,7 @@ import re
 from datetime import timedelta
 
 from gate_ledger.classify.runners.environment import obstacle_in
-from gate_ledger.classify.runners.known.general import MONOREPO, TASK
+from gate_ledger.classify.runners.known.general import MONOREPO, SHELL, TASK
 from gate_ledger.classify.runners.known.go import LISTS_UNFORMATTED, UNFORMATTED_FILE
 from gate_ledger.classify.runners.position import Place, is_cut, may_hide_failures, place_of
 from gate_ledger.classify.runners.runner import FAILURES, PASSES, Meaning
@@ -50,7 +50,8 @@ _KEEPS_ERRORS = re.compile(
     r"\^?error:?(?:\\?\|(?! )(?:(?! \| ).){0,200})?"
 )
 _CARGO_ERROR = re.compile(r"(?m)^[\s\d:]{0,20}error\b|[Kk]illed|not found|o such file")
-_QUIET = re.compile(r" (?:-q|--quiet|--silent)\b")
+_QUIET = re.compile(r" (?:-q|-s|--quiet|--silent)\b")
+_ONE_TEST_FILE = re.compile(r"(?:[\w:-]{1,40} ){1,5}[\w./-]{1,200}\.(?:test|spec)\.[cm]?[jt]sx?")
 _STEP = re.compile(r"(?m)^> \S{1,200}@\S{0,40} (\S{1,80})")  # npm names each script that it starts
 _BANNER = re.compile(r"\s{0,40}(?:$|[>$] |npm (?i:warn|notice))")
 
@@ -139,9 +140,8 @@ def _from_absence(check: Check, place: Place, own: list[Sign], others: list[Sign
     if check.answer.exit_code and (failure := failure_in(place.conditions, others)):
         return Label(Decision.NO_VERDICT, LabelSource.RULE, "never-ran", failure.line[:200])
     # What only prepares a run, such as `cd`, failed and ended the line.
-    broken = strongest(reversed(others), Meaning.BROKEN)
-    is_last = broken and check.answer.text.rstrip().endswith(broken.line)
-    if broken and is_last and check.answer.exit_code and place.sets_exit:
+    broken = failure_in(" ".join(place.earlier), others[-1:]) if check.answer.exit_code else None
+    if broken and broken.runner is SHELL and check.answer.text.rstrip().endswith(broken.line):
         return _label(Decision.API_ERROR, broken)
     return None
 
@@ -186,12 +186,18 @@ def _from_pass(check: Check, place: Place, own: list[Sign], others: list[Sign]) 
 def _may_follow_failures(check: Check, place: Place, passed: Sign, own: list[Sign]) -> bool:
     """Whether failures may have stood above this pass, in lines that a filter dropped."""
     text = check.answer.text
-    if check.gate.name.startswith("pnpm-") and not place.selection and "silent" not in check.title:
+    if (
+        check.gate.name.startswith("pnpm-")
+        and not place.selection
+        and not _QUIET.search(check.title)
+    ):
         return False  # pnpm ends a script that failed by saying so
     # The log keeps no blank line from either end of an output, so a full tail can look short.
     lacks_start = place.tail is not None and len(text.splitlines()) + 2 >= place.tail
     if not lacks_start and not may_hide_failures(place):
         return False
+    if passed.line.startswith("Tests") and _ONE_TEST_FILE.fullmatch(check.title):
+        return False  # its tests ran, so it did not fail to load
     if passed.opening:
         return not re.search(passed.opening, text)
     packages = [sign for sign in own if sign.runner is passed.runner and sign.meaning in PASSES]

@@ -140,7 +140,7 @@ MONOREPO = Runner("monorepo", None, lines=[
 COMPILER = Runner("compiler", None,
        Command("go[ -]vet|cargo[ -]check|clippy|golangci|staticcheck", "go vet ./..."),
        silent_programs=("vet",), lines=[
-    Line(Meaning.FAULT, r"error(?:\[E\d{4}\]: |: could not compile )",
+    Line(Meaning.FAULT, rf"(?:{N} )?error(?:\[E\d{{4}}\]: |: could not compile )",
          "error[E0425]: cannot find value `total` in this scope"),
     Line(Meaning.FAULT, r"vet(?:\.exe)?: ", "vet: ./cart.go:3:2: undefined: total"),
     Line(Meaning.FAULT, r"\*\* \((?:Compile|Syntax|TokenMissing)Error\)",

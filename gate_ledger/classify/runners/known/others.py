@@ -35,6 +35,8 @@ RUNNERS = [
              "Summary [ 0.2s] 4 tests run: 3 passed, 1 failed"),
         Line(Meaning.FAILED, r"error: (?:(?:doc)?test (?:run )?|\d{1,4} targets? )failed",
              "error: test failed, to rerun pass `--lib`"),
+        Line(Meaning.FAILED, r"error: aborting because of unreferenced snapshots",
+             "error: aborting because of unreferenced snapshots"),
         Line(Meaning.FAULT, r"test \S{1,300}+ \.\.\. FAILED", "test cart::adds_tax ... FAILED"),
         Line(Meaning.EMPTY, r"test result: ok\. 0 passed", "test result: ok. 0 passed; 0 failed"),
         Line(Meaning.PASSED, rf"Summary \[.{{1,40}} run: {NONZERO} passed",
