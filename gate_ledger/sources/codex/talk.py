@@ -47,7 +47,9 @@ class Talk:
 
     def _add(self, place: Place, kind: Kind, text: str = "", **fields: str | None) -> str:
         key = fields.pop("key", None) or self._thread.key(kind, text)
-        message = place.message(Kind.OUTPUT if self._thread.is_imported else kind, text, key=key)
+        message = place.message(kind, text, key=key)
+        if self._thread.is_imported:  # it keeps its key, and so replaces an earlier reader's row
+            message.kind = Kind.OUTPUT
         self._rows.add_message(replace(message, **fields))
         return key
 

@@ -29,6 +29,14 @@ def test_only_the_work_after_an_import_counts(derived, paginated):
     assert len(derived(log).arcs.all()) == 1
 
 
+def test_imported_talk_keeps_the_key_that_it_had_as_a_prompt(sessions):
+    log = Rollout()
+    log.event("task_started", turn_id="external-import-turn-1")
+    log.event("user_message", message="Add a basket to the shop")
+    [message] = sessions(log)[0].messages
+    assert (message.kind, message.message_key.partition(":")[0]) == ("output", "prompt")
+
+
 @pytest.mark.parametrize("state", ["completed", "failed"])
 def test_a_patch_that_a_script_built_is_an_edit_but_no_call(sessions, derived, state):
     log = Rollout()
