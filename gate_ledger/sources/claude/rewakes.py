@@ -17,7 +17,8 @@ _USUAL_LEAD = re.compile(r'Stop hook blocking error from command "(?:([A-Z]\w+)(
 
 def background_blocks(session: Session) -> Iterator[Message]:
     """A hook's record for each. One is logged when it is queued, when it is delivered, or both."""
-    queued, delivered = defaultdict(list), defaultdict(list)
+    queued: dict[str, list[Message]] = defaultdict(list)
+    delivered: dict[str, list[Message]] = defaultdict(list)
     for notice in session.of_kind(Kind.NOTIFICATION):
         if notice.text and not (notice.name or notice.status):
             (delivered if notice.copy_rank == FIRST_HAND else queued)[notice.text].append(notice)
