@@ -127,12 +127,14 @@ def _shipment_rows(derived: Derived, session_id: str) -> Iterator[ShipmentRow]:
 
 def _finding_rows(check: Check, session_id: str) -> Iterator[FindingRow]:
     for position, finding in enumerate(check.findings, start=1):
+        fields = structs.asdict(finding)
+        del fields["is_resolved"]  # it only decides what was shipped while open
         yield FindingRow(
             check_id=check.check_id,
             session_id=session_id,
             position=position,
             gist=None if finding.title == UNREAD_COMMENT else gist_of(finding.title),
-            **structs.asdict(finding),
+            **fields,
         )
 
 

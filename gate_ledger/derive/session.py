@@ -20,6 +20,7 @@ from gate_ledger.derive.links import link_rechecks
 from gate_ledger.derive.outputs import leave_answers_on_disk
 from gate_ledger.derive.shipping import is_anothers_work
 from gate_ledger.derive.subjects import Work
+from gate_ledger.derive.threads import settle_threads
 from gate_ledger.gates.catalog import Catalog
 from gate_ledger.gates.checks import find_checks
 from gate_ledger.gates.errands import join_errands, mark_reviews
@@ -104,6 +105,7 @@ def derive_checks(
         if check.is_rejection and check.is_review:
             follow_ups.settle(check)
             check.is_anothers_work = is_anothers_work(check, history)
+    settle_threads(actions, checks)
     read_stated_fates(session, checks, history)
     cycles = build_cycles(session.session_id, checks, works, history)
     share_faults(checks)

@@ -79,7 +79,9 @@ def _is_owed(check: Check, shipment: Shipment, history: History) -> bool:
 
 def _merged_over(check: Check, later: Sequence[Shipment]) -> Shipment | None:
     """The merge of a pull request over a blocking comment. Pushing is how one is answered."""
-    is_owed = any(f.blocking and f.fate in (None, Fate.IGNORED) for f in check.findings)
+    is_owed = any(
+        f.blocking and not f.is_resolved and f.fate in (None, Fate.IGNORED) for f in check.findings
+    )
     number = _pull_request(check)
     merges = (shipment for shipment in later if _merged_number(shipment) == number)
     return next(merges, None) if is_owed and number else None

@@ -79,6 +79,7 @@ class Finding(Struct):
     finding_id: str = ""  # its check's id, a hyphen and `short_id`
     fault_id: str = ""
     comment_key: str | None = None  # on a pull request: the same in every session that reads it
+    is_resolved: bool = False  # its thread on the pull request has been resolved
     fate: Fate | None = None
     fate_source: LabelSource | None = None
     fate_evidence: str | None = None

@@ -237,3 +237,71 @@ def test_only_a_run_of_the_sessions_own_push_gives_its_outcome(
         log.edit("basket.py")
     found = derived()
     assert run_of(session(), found.actions, found.checks, found.history).inferred_outcome == outcome
+
+
+UNPAID = "X The job was not started because your account is locked due to a billing issue."
+UNSTARTED = f"X basket CI acme/shop#7 · 41\n\nJOBS\nX test in 2s (ID 5)\n\nANNOTATIONS\n{UNPAID}"
+CHECK_RUNS = "gh api repos/acme/shop/commits/9fceb02/check-runs"
+STATUS = "gh api repos/acme/shop/commits/9fceb02/status"
+FAILS = (CHECKS, table(test="fail", lint="pass"))
+CANCELLED = ("gh run view 41 --json conclusion", '{"conclusion":"cancelled"}')
+
+
+def timed(conclusion, run, start, end):
+    times = {"startedAt": f"2026-03-02T09:0{start}:00Z", "completedAt": f"2026-03-02T09:0{end}:00Z"}
+    return job(conclusion) | times | {"detailsUrl": f"/actions/runs/{run}/job/1"}
+
+
+def page(total, *jobs):
+    return json.dumps({"total_count": total, "check_runs": jobs})
+
+
+def statuses(context):
+    listed = [{"context": context, "state": "success"}]
+    return json.dumps({"state": "success", "total_count": 1, "statuses": listed})
+
+
+def targeted(conclusion, workflow):
+    other = listed(42, conclusion, workflow, event="pull_request_target")
+    return "gh run list", f"{other}\n{listed(41, 'success', 'Lint')}"
+
+
+NO_JUDGMENT = {
+    "never started": ([("gh run view 41", UNSTARTED)], [OPEN]),
+    "never started, told later": ([FAILS, ("gh run view 41", UNSTARTED), FAILS], [OPEN]),
+    "never started, by annotation": (
+        [FAILS, ("gh api repos/acme/shop/check-runs/5/annotations -q '.[].message'", UNPAID)],
+        [OPEN]),
+    "no steps": ([("gh run view 41 --json jobs",
+                   json.dumps({"jobs": [job("failure") | {"steps": []}]}))], [OPEN]),
+    "another job did fail": ([("gh run view 41", f"{VIEW}\n\nANNOTATIONS\n{UNPAID}")], [RED]),
+    "start-up failure": ([("gh run list", listed(42, "startup_failure"))], [OPEN]),
+    "cancelled": ([FAILS, CANCELLED], [OPEN]),
+    "cancelled, told first": ([CANCELLED, FAILS], [OPEN]),
+    "cancelled, then passed": ([CANCELLED, (CHECKS, table(test="pass"))], [GREEN]),
+    "failed, then cancelled": ([(CHECKS, table(test="fail", e2e="pending")), CANCELLED], [RED]),
+    "replaced": ([(ROLLUP, rollup(timed("FAILURE", 41, 0, 1), timed("SUCCESS", 42, 5, 6)))],
+                 [GREEN]),
+    "side by side": ([(ROLLUP, rollup(timed("FAILURE", 41, 0, 2), timed("SUCCESS", 42, 1, 3)))],
+                     [RED]),
+    "replaced in a list": (
+        [("gh run list", f"{listed(42, 'success')}\n{listed(41, 'cancelled')}")], [GREEN]),
+    "failed target": ([targeted("failure", "Suite")], [RED]),
+    "failed labeller": ([targeted("failure", "Labeler")], [GREEN]),
+    "first page": ([(CHECK_RUNS, page(2, job("success")))], [OPEN]),
+    "all pages": ([(f"{CHECK_RUNS} --paginate",
+                    page(2, job("success")) + page(2, job("success", "lint")))], [GREEN]),
+    "full page of lines": ([(f"{CHECK_RUNS}?per_page=2 -q '.check_runs[] | .name + .conclusion'",
+                             "test success\nlint success")], [OPEN]),
+    "only a CLA": ([(STATUS, statuses("license/cla"))], []),
+    "only some status": ([(STATUS, statuses("policy-bot"))], [OPEN]),
+    "a status of CI": ([(STATUS, statuses("ci/circleci: unit"))], [GREEN]),
+    "only chores": ([(CHECKS, table(labeler="pass", Vercel="pass", test="skipping"))], [OPEN]),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("steps", "expected"), NO_JUDGMENT.values(), ids=NO_JUDGMENT)
+def test_a_verdict_needs_jobs_that_judged_the_code(steps, expected, log, decisions):
+    for line, output in steps:
+        log.bash(line, output)
+    assert decisions() == expected

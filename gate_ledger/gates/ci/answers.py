@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from gate_ledger.gates.ci import data, printed
-from gate_ledger.gates.ci.readings import Job, Reading, State
+from gate_ledger.gates.ci.readings import NAMES_CI, Job, Reading, State
 from gate_ledger.gates.ci.requests import Asks, Request
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Answer
@@ -11,11 +11,15 @@ from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.shell import split_commands
 from gate_ledger.text.patterns import pattern
 
-# These post a status beside CI's, but review the change or tend the queue.
+# These post a status beside CI's, but review the change, check its paperwork or tend the queue.
 _NOT_CI = pattern(
     r"(?i)coderabbit|bugbot|copilot|greptile|gemini|mergify|^(?:claude|codex)\b|\bcode.review"
-    r"|preview comments",
+    r"|preview comments|\b(?:cla|dco)\b",
     "Cursor Bugbot",
+)
+_NEVER_STARTED = pattern(
+    r"The job was not (?:started|acquired)|run likely failed because of a workflow file issue",
+    "X The job was not started because your spending limit needs to be increased.",
 )
 _GH_FAULT = pattern(
     r"(?i)no (?:required )?checks|no pull requests|\bHTTP \d|error|failed to|could not|timeout",
@@ -37,10 +41,20 @@ def readings_of(action: Action, requests: list[Request]) -> list[Reading]:
             reading.is_partial |= request.is_partial or answer.is_cut or _is_cut(request, lines)
             readings.append(_completed(reading, request))
     readings = [reading for reading in readings if reading.jobs]
+    if _NEVER_STARTED.search(answer.text) and not any(reading.is_log for reading in readings):
+        return _never_started(readings, requests[-1])
     is_told = any(reading.is_green or reading.in_state(State.FAILED) for reading in readings)
     if not is_told and len(requests) == 1 and (job := _by_exit_code(action, requests[0])):
         return [_completed(Reading(jobs=[job]), requests[0])]
     return readings
+
+
+def _never_started(readings: list[Reading], request: Request) -> list[Reading]:
+    for reading in readings:
+        reading.stop_failures()
+    line = "The job was not started"
+    run = Job(name="", state=State.STOPPED, line=line, run_id=request.run_id, is_whole=True)
+    return readings or [Reading(jobs=[run])]
 
 
 def _is_cut(request: Request, lines: list[str]) -> bool:
@@ -108,6 +122,8 @@ def _completed(reading: Reading, request: Request) -> Reading:
     bots = [job for job in reading.jobs if _NOT_CI.search(job.name)]
     reading.is_partial |= any(job.state is State.FAILED for job in bots)
     reading.jobs = [job for job in reading.jobs if not _NOT_CI.search(job.name)]
+    if request.is_of_statuses:
+        reading.is_partial |= not any(NAMES_CI.search(job.name) for job in reading.jobs)
     return reading
 
 

@@ -63,6 +63,8 @@ def _is_from_before(reading: Reading, push: Shipment) -> bool:
 def _check(run: Run, gate: Gate, thread: str) -> Check:
     action, seen = run.told_by, run.seen
     telling = seen.in_state(run.state)
+    if run.state is State.OPEN:
+        telling += seen.in_state(State.STOPPED)
     text = "\n".join(job.line for job in telling)
     if run.state is State.OPEN:
         answer = Answer(AnswerState.PENDING, text, action.answer.answered_at)

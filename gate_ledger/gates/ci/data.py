@@ -21,7 +21,7 @@ from gate_ledger.text.patterns import pattern
 
 Object = dict[str, Any]
 
-_OPENING = re.compile(r"^[\[{]", re.M)
+_OPENING = re.compile(r"^[\[{]|(?<=\})\{", re.M)  # `--paginate` puts nothing between pages
 _MOST_VALUES = 300
 _DEEPEST = 6
 _STATE_KEYS = ("conclusion", "bucket", "state", "status")
@@ -38,7 +38,7 @@ _NOT_CI = {
 }
 _STATE_WORD = pattern(
     r"(?<![\w/.-])(?:success|failure|timed_out|skipped|neutral|cancelled|in_progress|queued"
-    r"|pending|waiting)(?![\w.-])",
+    r"|pending|waiting|startup_failure)(?![\w.-])",
     "lint: completed success",
     re.I,
 )
@@ -58,19 +58,51 @@ def read_data(text: str, request: Request) -> list[Reading]:
     if not stating:
         return [] if values else _projected(text.splitlines(), request)
     if request.asks is Asks.LIST:
-        runs = [each for each in stating if is_about_code(_text(each, "event"))]
-        return newest_push([_reading(run, [_job(run, None, is_whole=True)]) for run in runs])
-    top = objects[0]
+        runs = [(each, _job(each, None, is_whole=True)) for each in stating]
+        return newest_push(
+            [
+                _reading(each, [run])
+                for each, run in runs
+                if is_about_code(_text(each, "event"), run)
+            ]
+        )
+    # A commit's combined status only sums up its list, and says pending of an empty one.
+    listed = [each for each in stating if "total_count" not in each]
+    top, current = objects[0], _without_replaced(listed)
     if request.asks is Asks.CHECKS:
-        # A commit's combined status only sums up its list, and says pending of an empty one.
-        jobs = [_job(each, None) for each in stating if "total_count" not in each]
-        reading = _reading(top, jobs)
+        reading = _reading(top, [_job(each, None) for each in current])
         reading.created_at = None
-        return [reading]
-    run_id = request.run_id or _run_id(top)
-    is_whole = "jobs" in top or (len(stating) == 1 and not _is_part(top))
-    jobs = [_job(each, run_id, is_whole=is_whole and each is top) for each in stating]
-    return [_reading(top, jobs)]
+    else:
+        run_id = request.run_id or _run_id(top)
+        is_whole = "jobs" in top or (len(stating) == 1 and not _is_part(top))
+        jobs = [_job(each, run_id, is_whole=is_whole and each is top) for each in current]
+        reading = _reading(top, jobs)
+        # A job that got no machine fails without a single step.
+        steps = [each["steps"] for each in current if "steps" in each]
+        if steps and all(each == [] for each in steps):
+            reading.stop_failures()
+    totals = [total for each in objects if isinstance(total := each.get("total_count"), int)]
+    reading.is_partial = max(totals) > len(listed) if totals else len(listed) == request.page_size
+    return [reading]
+
+
+def _without_replaced(items: list[Object]) -> list[Object]:
+    """A commit keeps every run of a job. One that ended before the last began no longer counts."""
+
+    def name(item: Object) -> tuple[str, str]:
+        return _text(item, "workflowName", "workflow"), _text(item, "name", "context")
+
+    def start(item: Object) -> str:
+        return _text(item, "startedAt", "started_at")
+
+    def end(item: Object) -> str:
+        is_stopped = _state(item) is State.STOPPED  # perhaps by the start of the next
+        return start(item) if is_stopped else _text(item, "completedAt", "completed_at")
+
+    ran = (item for item in items if _state(item) is not State.SKIPPED)
+    last = {name(item): start(item) for item in sorted(ran, key=start)}
+    # A job that has not ended has no time for that, or one in the year 1.
+    return [item for item in items if not "1" < end(item) < last.get(name(item), "")]
 
 
 def logs_in(text: str) -> list[str]:
@@ -164,7 +196,8 @@ def _projected(lines: list[str], request: Request) -> list[Reading]:
     kept = [job for job in jobs if job.state is not State.OPEN or latest_by_name[job.name] is job]
     # A job that is still running may be printed with no state.
     is_unclear = any("?" in job.name or not (job.name or job.is_whole) for job in jobs)
-    return [Reading(jobs=kept, is_partial=is_unclear or len(jobs) < len(lines))]
+    is_partial = is_unclear or len(jobs) < len(lines) or len(jobs) == request.page_size
+    return [Reading(jobs=kept, is_partial=is_partial)]
 
 
 def _projected_job(line: str, request: Request) -> Job | None:

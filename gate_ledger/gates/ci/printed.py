@@ -69,10 +69,11 @@ def check_tables(lines: list[str]) -> list[Reading]:
 def run_list(lines: list[str]) -> list[Reading]:
     rows: dict[int, Reading] = {}  # a list that is polled has each run several times
     for line in lines:
-        if (row := _LIST_ROW.match(line)) and is_about_code(row["event"]):
+        if row := _LIST_ROW.match(line):
             run = _whole(row["name"], row["conclusion"], line, row["id"])
-            created_at = moment(row["created"])
-            rows[int(row["id"])] = Reading(jobs=[run], branch=row["branch"], created_at=created_at)
+            if is_about_code(row["event"], run):
+                at = moment(row["created"])
+                rows[int(row["id"])] = Reading(jobs=[run], branch=row["branch"], created_at=at)
         elif row := _SHORT_LIST_ROW.match(line):
             rows[int(row[3])] = Reading(jobs=[_whole(row[2], row[1], line, row[3])])
     return newest_push([rows[run_id] for run_id in sorted(rows, reverse=True)])
@@ -105,7 +106,7 @@ def run_views(lines: list[str], run_id: int | None) -> list[Reading]:
                 view.jobs[-1].steps.append(step[2])
         elif _CANCELLED.match(line):
             for crossed in view.in_state(State.FAILED):  # a cancelled run has crosses too
-                crossed.state = State.OPEN
+                crossed.state = State.STOPPED
     return list(views.values())
 
 

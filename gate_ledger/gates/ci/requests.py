@@ -31,6 +31,8 @@ class Request(Struct, kw_only=True):
     is_data: bool = False  # answered in JSON, or in whatever a filter made of it
     is_partial: bool = False  # jobs may be left out, so green is no pass
     most_lines: int | None = None  # that `head` or `tail` lets through
+    page_size: int | None = None  # so many jobs may be only the first page
+    is_of_statuses: bool = False  # which leave out all the jobs of GitHub Actions
     keeps_end: bool = False
     exit_is_verdict: bool = False
 
@@ -48,7 +50,11 @@ _BRANCH = pattern(r"\w[\w./@+-]*", "fix/dates")
 _COMMIT = pattern(r"\b[0-9a-f]{7,40}\b", "9fceb02")
 _SELECTS = pattern(r"select\s*\(|\[-?\d*:?\d+\]|\bif\b|\bfirst\b", '.[] | select(.name == "a")')
 _LINE_COUNT = pattern(r"\d{1,6}$", "-20")
+_PAGE_SIZE = pattern(r"\bper_page=(\d{1,3})", "per_page=100")
+_LATER_PAGE = pattern(r"\bpage=(?!1\b)", "page=2")
+_USUAL_PAGE = 30
 _ENDPOINTS = {
+    pattern(r"/check-runs/[^/]+/annotations()", "/check-runs/4/annotations"): Asks.RUN,
     pattern(r"/actions/(?:jobs/[^/]+|runs/(\d{1,15}))/logs", "/actions/jobs/4/logs"): Asks.LOG,
     pattern(
         r"/actions/runs/(?:(\d{1,15})|[^/]+)(?:/attempts/\d+)?(?:/jobs)?(?:\?|$)",
@@ -148,16 +154,26 @@ def _api_request(words: list[str]) -> Request | None:
     for endpoint, asks in _ENDPOINTS.items():
         if (found := endpoint.search(path)) and "status=" not in path:
             commit = _commit(path.partition("/commits/")[2])
-            return Request(asks=asks, run_id=_number(found[1] or ""), commit=commit, is_data=True)
+            request = Request(
+                asks=asks, run_id=_number(found[1] or ""), commit=commit, is_data=True
+            )
+            request.is_of_statuses = "/status" in found[0]
+            line = " ".join(words)
+            request.is_partial = "/annotations" in path or bool(_LATER_PAGE.search(line))
+            if "--paginate" not in words:
+                size = _PAGE_SIZE.search(line)
+                request.page_size = int(size[1]) if size else _USUAL_PAGE
+            return request
     return None
 
 
 def _tool_requests(action: Action) -> list[Request]:
     given = action.arguments
-    asks = _TOOLS.get(str(given.get("method") or last_segment(action.name)))
+    method = str(given.get("method") or last_segment(action.name))
+    asks = _TOOLS.get(method)
     if asks is None or "repo" not in given:
         return []
-    request = Request(asks=asks, is_data=True)
+    request = Request(asks=asks, is_data=True, is_of_statuses=method.endswith("status"))
     request.pull_request = _number(str(given.get("pullNumber") or given.get("pull_number")))
     if asks is not Asks.LIST:
         request.run_id = _number(str(given.get("run_id") or given.get("resource_id")))

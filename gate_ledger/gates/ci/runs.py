@@ -23,6 +23,11 @@ class Run(Struct, kw_only=True):
         seen = self.seen
         seen.take_subject(reading)
         seen.commit = seen.commit or reading.commit
+        if not seen.in_state(State.OPEN):  # or else a job may have failed before it was cancelled
+            _stop_whole_runs(seen, reading)
+        _stop_whole_runs(reading, seen)
+        _stop_jobs(seen, reading)
+        _stop_jobs(reading, seen)
         shown = {(job.name, job.is_whole) for job in reading.jobs}
         kept = [job for job in seen.jobs if not _is_outdated(job, reading, shown)]
         lines = {job.line for job in kept}
@@ -31,7 +36,8 @@ class Run(Struct, kw_only=True):
         if seen.in_state(State.FAILED):
             state = State.FAILED
         else:
-            state = State.PASSED if self.was_green and not seen.in_state(State.OPEN) else State.OPEN
+            is_over = not seen.in_state(State.OPEN, State.STOPPED)
+            state = State.PASSED if self.was_green and is_over else State.OPEN
         if state is not self.state:
             self.state, self.told_by = state, action
 
@@ -46,6 +52,10 @@ class Runs:
     def add(self, reading: Reading, action: Action, name: str, pushes: int) -> None:
         if reading.is_history:
             self._listed |= dict.fromkeys(reading.run_ids, reading)
+            if reading.in_state(State.STOPPED):
+                for old in self.all[-_LOOK_BACK:]:
+                    if old.state is State.FAILED and reading.run_ids & old.seen.run_ids:
+                        old.add(reading, old.told_by)
             return
         self._complete(reading)
         recent = self.all[-_LOOK_BACK:][::-1]
@@ -101,9 +111,32 @@ def threads(runs: list[Run]) -> list[str]:
     return names
 
 
+def _stop_jobs(reading: Reading, other: Reading) -> None:
+    """Takes back each bare failure that the other reading shows to be a job that was stopped."""
+    for stopped in other.in_state(State.STOPPED):
+        for job in _bare_failures(reading, stopped.run_id):
+            if (job.name, job.is_whole) == (stopped.name, stopped.is_whole):
+                job.state = State.STOPPED
+
+
+def _stop_whole_runs(reading: Reading, other: Reading) -> None:
+    failing = {job.run_id for job in other.in_state(State.FAILED)}
+    for stopped in other.in_state(State.STOPPED):
+        if stopped.is_whole and stopped.run_id not in failing:
+            for job in _bare_failures(reading, stopped.run_id):
+                job.state = State.STOPPED
+
+
+def _bare_failures(reading: Reading, run_id: int | None) -> list[Job]:
+    """Those of a run for which no step was seen to fail."""
+    failed = reading.in_state(State.FAILED)
+    shown = {job.name for job in failed if job.steps or reading.is_log}
+    return [j for j in failed if j.name not in shown and (not run_id or j.run_id in (None, run_id))]
+
+
 def _is_outdated(job: Job, reading: Reading, shown: set[tuple[str, bool]]) -> bool:
     """Whether a job that was open has been read again, by itself or as part of what passed."""
-    if job.state is not State.OPEN:
+    if job.state not in (State.OPEN, State.STOPPED):
         return False
     is_covered = reading.is_of_all or job.run_id is None or job.run_id in reading.run_ids
     return is_covered and (reading.is_green or (job.name, job.is_whole) in shown)
@@ -115,12 +148,15 @@ def _same_run(reading: Reading, recent: list[Run], pushes: int) -> Run | None:
     unsettled = [run for run in recent if _may_be_same(reading, run.seen)]
     since_push = [run for run in unsettled if run.pushes == pushes]
     alike = [run for run in since_push if _has_same_jobs(reading, run.seen)]
+    # A note that a job was not started may not say whose it is.
+    is_note = reading.is_anonymous and reading.in_state(State.STOPPED) and not _names(reading.jobs)
     matches = chain(
         (run for run in recent if ids & run.seen.run_ids),
         (run for run in recent if reading.started_with(run.seen)),
         (run for run in since_push if reading.is_of_same_work(run.seen)),
         (run for run in unsettled if _repeats(reading, run.seen)),
         alike if len(alike) == 1 else (),
+        (run for run in since_push if is_note and run.state is State.FAILED),
     )
     return next(matches, None)
 
@@ -152,13 +188,15 @@ def _starts_again(reading: Reading, run: Run) -> bool:
     if run.state is not State.FAILED or reading.in_state(State.FAILED):
         return False
     failed = run.seen.in_state(State.FAILED)
-    if reading.is_green and reading.is_of_all and not run.seen.run_ids:
+    is_replaced = _names(failed) and _names(failed) <= _names(reading.in_state(State.PASSED))
+    if reading.is_green and reading.is_of_all and (is_replaced or not run.seen.run_ids):
         return True
     return any(_is_rerun(new, old) for new in reading.jobs for old in failed)
 
 
 def _is_rerun(new: Job, old: Job) -> bool:
-    if new.state is State.SKIPPED or (new.run_id and old.run_id and new.run_id != old.run_id):
+    is_another = new.run_id and old.run_id and new.run_id != old.run_id
+    if is_another or new.state in (State.SKIPPED, State.STOPPED):
         return False
     if new.is_whole:  # a run goes on after one of its jobs has failed
         return new.run_id == old.run_id and (old.is_whole or new.state is State.PASSED)

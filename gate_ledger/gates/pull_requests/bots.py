@@ -8,6 +8,7 @@ from gate_ledger.records.comments import Comment
 from gate_ledger.records.vocabulary import Severity
 from gate_ledger.text.patterns import pattern
 
+CODEX = "chatgpt-codex-connector"
 PEOPLE = "people"
 OTHER = "other"  # any other bot, or a reviewer whom the output does not name
 WRITERS_OF_PROSE = (PEOPLE, OTHER, "claude")  # the other bots' summaries only describe the change
@@ -55,7 +56,7 @@ BOTS = (
     ),
     Bot(
         "codex",
-        ("chatgpt-codex-connector",),
+        (CODEX,),
         pattern(r"### \W{0,3}Codex Review|Codex Review:", "### 💡 Codex Review"),
         pattern(
             r"(?:\*\*)?(?:<sub>){0,2}!\[(?P<rating>P\d) Badge\]\([^)\s]{0,200}\)(?:</sub>){0,2}",
@@ -104,6 +105,13 @@ CLEAN = pattern(
     r"No actionable comments were generated|Didn't find any major issues",
     "Codex Review: Didn't find any major issues.",
 )
+# Codex shows eyes while it reviews, and gives a thumbs-up if it finds nothing.
+THUMBS_UP = pattern(
+    r'codex-connector\[bot\](?:"(?:(?!"content"|\}\s*,\s*\{|\}\n\{).){0,1500}"content")?'
+    r'[ \t:="]{1,4}\+1\b|(?:^|"content": ?")\+1[ \t:",]{1,4}(?:\w{1,9}": ?")?chatgpt-codex',
+    "chatgpt-codex-connector[bot]:+1",
+    re.S | re.M,
+)
 FAILED = pattern(
     r"## Rate limit exceeded|(?:Copilot|Claude) encountered an error"
     r"|reached your Codex usage limits|reached your daily quota limit",
@@ -119,6 +127,14 @@ _FOLDED = pattern(
     re.M,
 )
 _FOLDED_SECTIONS = {"Nitpick", "Outside diff range", "Critical", "Major", "Minor"}
+_SUPPRESSED = pattern(
+    r"(?:[Ss]uppressed comments?|Comments? suppressed[\w ]{0,30}) \(\d+\)(.*?)(?:</details>|\Z)",
+    "<summary>Comments suppressed due to low confidence (1)</summary>",
+    re.S,
+)
+_SUPPRESSED_PLACE = pattern(
+    r"^\*\*([^*\n]{1,300}):(\d{1,6})\*\*\s+(?:[*-] )?", "**cart.py:12**\n* It leaks.", re.M
+)
 _QUOTED = pattern(r"^> ?", "> text", re.M)
 _ASIDES = pattern(
     r"<details>.*?(?:</details>|\Z)|<!--.*?(?:-->|\Z)|```.*?(?:```|\Z)|\*\*\w+ Severity\*\*"
@@ -156,7 +172,29 @@ def prose_of(body: str) -> str:
 
 
 def unfolded(summary: Comment) -> Iterator[Comment]:
-    """The comments that CodeRabbit puts inside its summary: nits, and those outside the diff."""
+    """The comments on the code that a bot puts inside its summary."""
+    yield from _folded_by_coderabbit(summary)
+    yield from _folded_by_copilot(summary)
+
+
+def _folded_by_copilot(summary: Comment) -> Iterator[Comment]:
+    """Those that it is less sure of, and leaves out of its count."""
+    section = _SUPPRESSED.search(summary.body)
+    parts = _SUPPRESSED_PLACE.split(section[1])[1:] if section else []
+    for path, line, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        yield Comment(
+            body=body.strip(),
+            author="copilot",
+            path=path,
+            line=int(line),
+            pull_request=summary.pull_request,
+            is_inline=True,
+            is_folded=True,
+        )
+
+
+def _folded_by_coderabbit(summary: Comment) -> Iterator[Comment]:
+    """Nits, and those outside the diff."""
     text = _QUOTED.sub("", summary.body)
     marks = list(_FOLDED.finditer(text))
     ends = [mark.start() for mark in marks[1:]] + [len(text)]

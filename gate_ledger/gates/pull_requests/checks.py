@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gate_ledger.gates.catalog import Catalog
 from gate_ledger.gates.pull_requests.bots import OTHER, PEOPLE, reviewer_of
 from gate_ledger.gates.pull_requests.fetches import Store, fetches_of, posted_texts
-from gate_ledger.gates.pull_requests.reading import comments_of, is_review
+from gate_ledger.gates.pull_requests.reading import comments_of, is_placeholder, is_review
 from gate_ledger.gates.pull_requests.seen import Seen, give_keys, letters
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Answer, Check, Late
@@ -59,7 +59,7 @@ def _first_reads(actions: Sequence[Action], shipments: Shipments) -> list[_Read]
     for action, fetches in fetched:
         if not fetches:
             continue
-        comments = comments_of(action, fetches)
+        comments = [c for c in comments_of(action, fetches) if not is_placeholder(c)]
         if all(f.store is Store.ISSUE and f.pull_request not in known for f in fetches):
             # It may be an issue, where people report bugs and review nothing.
             comments = [c for c in comments if reviewer_of(c) not in (PEOPLE, OTHER)]

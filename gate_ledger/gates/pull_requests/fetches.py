@@ -11,7 +11,8 @@ from gate_ledger.shell import has_argument, split_commands, without_options
 from gate_ledger.text.patterns import pattern
 
 _ENDPOINT = pattern(
-    r"repos/\S{1,200}?/(pulls|issues)/(?:([^/\s]{1,40})/)?(?:reviews/\S{1,40}/)?(comments|reviews)"
+    r"repos/\S{1,200}?/(pulls|issues)/(?:([^/\s]{1,40})/)?(?:reviews/\S{1,40}/)?"
+    r"(comments|reviews|reactions)"
     r"(?:/[^/\s]{1,40})?/?(?:\?|$)",
     "repos/acme/shop/pulls/7/comments",
 )
@@ -43,6 +44,7 @@ class Store(Enum):
     INLINE = auto()
     PULL_REQUEST = auto()  # its reviews or its conversation
     ISSUE = auto()  # the conversation of a pull request, or of an issue
+    REACTIONS = auto()
 
 
 class Fetch(NamedTuple):
@@ -54,7 +56,7 @@ def fetches_of(action: Action) -> list[Fetch]:
     if action.is_external:
         return _by_tool(action)
     line = action.command
-    if "gh" not in line or not ("comment" in line or "eview" in line or " -c" in line):
+    if "gh" not in line or not any(word in line for word in ("comment", "eview", " -c", "/react")):
         return []
     commands = (command.argv for command in split_commands(line, action.shell))
     return [fetch for argv in commands if argv[0] == "gh" and (fetch := _by_gh(argv))]
@@ -104,6 +106,8 @@ def _by_gh(argv: list[str]) -> Fetch | None:
     if is_post or not endpoint:
         return None
     number = _number(endpoint[2] or "")
+    if endpoint[3] == "reactions":
+        return Fetch(Store.REACTIONS, number)
     if endpoint[1] == "issues":
         return Fetch(Store.ISSUE, number)
     return Fetch(Store.INLINE if endpoint[3] == "comments" else Store.PULL_REQUEST, number)

@@ -82,6 +82,7 @@ def _comment(own: _Object) -> Comment:
     lines = ("line", "originalline", "startline")
     link = _LINK.search(own.get("htmlurl", "url") or "")
     state = own.get("state")
+    ids = (each.get(key) or "" for each in (own, thread) for key in ("id", "threadid", "thread"))
     return Comment(
         body=(own.get(*_BODY) or "").strip(),
         author=own.author,
@@ -89,6 +90,7 @@ def _comment(own: _Object) -> Comment:
         line=_integer(own.get(*lines) or thread.get(*lines), digits=7),
         state=state if state in STATES else None,
         comment_id=int(link[2]) if link else _integer(own.get("databaseid", "id"), digits=15),
+        thread_id=next((each for each in ids if each.startswith("PRRT_")), None),
         posted_at=own.get("submittedat", "createdat", "submitted", "created"),
         pull_request=int(link[1]) if link else None,
         is_inline=bool(path or own.thread),

@@ -19,7 +19,8 @@ _FIELD = pattern(
     r"|(?i:(?:in_)?reply(?:_to)?(?:_id)?)[:=] ?(?P<reply>\w*)"
     r"|(?P<resolved>RESOLVED|(?i:(?:is)?resolved[:=] ?true)|true(?=\t))"
     r"|(?i:(?:is)?(?:resolved|outdated)[:=] ?\w+)|(?:association|edited):\t\w+|OPEN\b|false(?=\t)"
-    r"|(?:(?i:id|thread|comment)[:= ] ?)?(?:(?P<comment_id>\d{9,12})\b|(?P<node>PRR[TC]?_[\w-]+))"
+    r"|(?:(?i:id|thread|comment)[:= ] ?)?(?:(?P<comment_id>\d{9,12})\b|(?P<node>PRR[TC]?_[\w-]+)"
+    r"(?:[ |]{1,3}(?:(?P<flag>true)|false)\b)?)"
     r"|(?i:line)[:= ] ?(?P<line>\d{1,6}|null|None|general)\b"
     r"|(?i:file|path)[:=] ?(?P<named>[^\s:|\x22']{1,300})(?::(?P<named_line>\w{1,8}))?"
     r"|(?P<path>[\w.@/\[\]-]{0,300}[A-Za-z]):(?P<at>\d{1,6}|null|None)\b"
@@ -49,6 +50,7 @@ def comments_in_text(output: str, command: str) -> list[Comment]:
             is_new = bool(is_signed) or _names_a_comment(fields)
         else:
             is_new = any(getattr(comments[-1], key) for key in fields.keys() & {"author", "path"})
+            is_new |= bool(comments[-1].thread_id) and fields.get("node", "").startswith("PRRT_")
         if is_new:
             comments.append(Comment())
             bodies.append([])
@@ -57,7 +59,8 @@ def comments_in_text(output: str, command: str) -> list[Comment]:
             bodies[-1].append(line)
         elif not bodies[-1]:
             _fill(comments[-1], fields)
-            if rest.strip() and not is_rule:
+            is_all_heading = is_rule or (fields and rest.rstrip().endswith(("===", "---")))
+            if rest.strip() and not is_all_heading:
                 bodies[-1].append(rest)
         follows_rule = is_rule or (follows_rule and not line.strip())
     for comment, body in zip(comments, bodies, strict=True):
@@ -124,4 +127,6 @@ def _fill(comment: Comment, fields: dict[str, str]) -> None:
     comment.state = state if state in STATES else comment.state
     comment.comment_id = int(fields.get("comment_id", 0)) or comment.comment_id
     comment.is_reply |= fields.get("reply", "").isdecimal()
-    comment.is_resolved |= "resolved" in fields
+    comment.is_resolved |= "resolved" in fields or "flag" in fields
+    if fields.get("node", "").startswith("PRRT_"):
+        comment.thread_id = fields["node"]

@@ -15,6 +15,8 @@ from gate_ledger.text.patterns import pattern
 _OPENS_JSON = pattern(r'^\s{0,8}\[?\{\s*"\w+":', '[{"id": 1}]', re.M)
 _ONLY_BODIES = pattern(r"""\.body\b[^|'"]{0,12}['"]""", "--jq '.[].body'")
 _CHOSEN_AUTHOR = pattern(r'select\(\s?\.\w+\.login ?== ?"([^"]+)"\s?\)', 'select(.user.login=="a")')
+_PICKS_FIELDS = pattern(r"(?:--jq|\bjq| -q|--template|python3? -c)\b", "--jq '.[].path'")
+_PICKS_TEXT = pattern(r"""[.'"](?i:body)(?!=)""", "--jq '.[].body'")
 _SHORTEST_BARE_COMMENT = 60  # characters; anything shorter may be a message from `gh`
 # A projection may leave out what marks a reply, so its words have to tell.
 _REPLY = pattern(
@@ -42,9 +44,10 @@ def comments_of(action: Action, fetches: Sequence[Fetch]) -> list[Comment]:
     if action.answer.state is not AnswerState.ANSWERED:
         return []
     output, command = action.answer.text, action.command
-    is_inline = all(fetch.store is Store.INLINE for fetch in fetches)
-    found = comments_in_json(output) if _OPENS_JSON.search(output) else []
-    found = found or _in_text(output, command)
+    stores = {fetch.store for fetch in fetches} - {Store.REACTIONS}
+    is_inline = stores == {Store.INLINE}
+    found = comments_in_json(output) if stores and _OPENS_JSON.search(output) else []
+    found = found or (_in_text(output, command) if stores else [])
     numbers = {fetch.pull_request for fetch in fetches}
     chosen = _CHOSEN_AUTHOR.findall(command)
     comments = []
@@ -56,6 +59,10 @@ def comments_of(action: Action, fetches: Sequence[Fetch]) -> list[Comment]:
         comment.is_inline |= is_inline or bool(bots.tag_of(comment.body))
         if comment.body or (comment.state and not comment.is_inline):
             comments += [comment, *bots.unfolded(comment)]
+    reactions = [fetch for fetch in fetches if fetch.store is Store.REACTIONS]
+    if len(set(reactions)) == 1 and bots.THUMBS_UP.search(output):
+        number = reactions[0].pull_request
+        comments.append(Comment(author=bots.CODEX, state="APPROVED", pull_request=number))
     return comments
 
 
@@ -80,9 +87,19 @@ def is_review(comment: Comment) -> bool:
     return writes_prose and is_finished and bool(_SOUNDS_LIKE_A_REVIEW.search(body[:600]))
 
 
+def is_placeholder(comment: Comment) -> bool:
+    """A bot's note with no verdict yet. It may edit one in, which is then a new comment."""
+    is_bots = bots.reviewer_of(comment) not in (bots.PEOPLE, bots.OTHER)
+    is_unfinished = is_bots or bool(_UNFINISHED.search(comment.body))
+    return is_unfinished and not (comment.is_inline or is_review(comment))
+
+
 def _in_text(output: str, command: str) -> list[Comment]:
     first, *others = comments_in_text(output, command)
-    is_marked = first.author or first.path or first.state or first.comment_id
+    if _PICKS_FIELDS.search(command) and not _PICKS_TEXT.search(command):
+        for comment in (first, *others):  # what looks like its text is some other column
+            comment.body = ""
+    is_marked = first.author or first.path or first.state or first.comment_id or first.thread_id
     is_signed = bots.tag_of(first.body) or bots.opens_summary(first.body)
     is_bare_body = _ONLY_BODIES.search(command) and len(first.body) >= _SHORTEST_BARE_COMMENT
     is_text = not first.body.startswith(("gh:", "jq:", "{", "[", "("))

@@ -142,5 +142,6 @@ def _login(comment: Comment) -> str:
 
 def _complete(first: Comment, again: Comment) -> None:
     first.body = max(first.body, again.body, key=len)
-    for field in (*_FIELDS, "author", "line", "is_reply", "is_authors"):
+    first.is_resolved_later = again.is_resolved or first.is_resolved_later
+    for field in (*_FIELDS, "thread_id", "author", "line", "is_reply", "is_authors"):
         setattr(first, field, getattr(first, field) or getattr(again, field))
