@@ -73,13 +73,18 @@ class Outline:
             self._read_paragraph(line)
             return
         self._close(level)
+        if _only_clears(self._open[-1]) and split_tag(line.text[:200])[0]:
+            self._open.pop()
         parent = self._open[-1]
         section = None if parent.role is Role.ASIDE and level > 3 else _section(line, level, parent)
         if not section:
             parent.body.append(line)
             return
         section.recap = parent.recap or (
-            bool(self.sections) and level < ITEM_LEVEL and bool(_RECAP.match(line.lower))
+            bool(self.sections and _RECAP.match(line.lower))
+            and level < ITEM_LEVEL
+            # Optional advice repeats no finding.
+            and (section.role, section.severity) != (Role.FAULTS, Severity.LOW)
         )
         if parent.role is Role.FINDING and parent.line and not (parent.has_findings or line.item):
             section.heading = [parent.line]
@@ -159,6 +164,12 @@ class Outline:
             section.severity = None
             section.role = Role.TOPIC
         section.body.append(line)
+
+
+def _only_clears(section: Section) -> bool:
+    """Whether it is a remark such as a bold "No blocking issues", which rated points may follow."""
+    line = section.line
+    return bool(line and line.level == BOLD_LEVEL and says_nothing_found(line.lower))
 
 
 def _section(line: Line, level: int, parent: Section) -> Section | None:

@@ -184,7 +184,7 @@ FILE_KEYS = (
 )
 # A block of JSON among prose is a report, or a list of findings, if it has one of these.
 REPORT_KEYS = {"findings", "security_findings", "verdict", "decision"}
-FINDING_KEYS = {"severity", "failure_scenario", "summary"}
+FINDING_KEYS = {"severity", "failure_scenario", "potential_consequence", "summary"}
 # /code-review and BMAD give no severities: what they report with a way to fail is a bug.
 FAILURE_KEYS = {"failure_scenario", "potential_consequence"}
 OPTIONAL_CATEGORIES = (  # of /code-review
@@ -227,6 +227,7 @@ _CODEX_SPEAKER = pattern(
     "[2026-01-05T09:30:00] tokens used: 5120",
     re.M,
 )
+_TOKEN_COUNT = pattern(r"\A\s{0,9}[\d,]{1,20}$", "\n5,120\n", re.M)
 _CODEX_PROGRESS = pattern(r"^\[codex\] .*\n?", "[codex] Starting the review\n", re.M)
 _CODEX_ERROR = pattern(
     r"^(?:\[[\dT:-]{10,25}\] )?(ERROR: .*|Reconnecting\.{3} .*)", "ERROR: Quota exceeded", re.M
@@ -240,7 +241,7 @@ def last_answer(output: str) -> str:
         return _CODEX_PROGRESS.sub("", output) if "[codex]" in output else output
     if turns and turns[-1][1] == "tokens used":
         usage = turns.pop()
-        if repeated := output[usage.end() :].lstrip("\n0123456789,").strip():
+        if repeated := _TOKEN_COUNT.sub("", output[usage.end() :]).strip():
             return repeated
         output = output[: usage.start()]
     if turns and turns[-1][1] == "codex":

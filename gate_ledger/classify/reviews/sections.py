@@ -42,7 +42,7 @@ _GROUP = pattern(
 _OPTIONAL_GROUP = pattern(
     rf"\W{{0,4}}(?:suggested improvements|soft fixes"
     rf"|(?:improvement|optimi[sz]ation|simplification|refactoring) opportunities){_END}"
-    r"|[\w ]{1,30}\((?:not |non-)blocking\)\W{0,4}$",
+    r"|[\w ]{1,30}\((?:(?:not |non-)blocking|advisory)(?:,[^()]{1,40})?\)\W{0,4}$",
     "suggested improvements",
 )
 _DEMANDS = pattern(
@@ -74,7 +74,8 @@ _ASIDE = pattern(
     r"|(?:\w{1,12} ){0,2}(?:issues?|findings?|items?|bugs?) (?:resolved|fixed|addressed)"
     r"|(?:resolved|fixed|addressed|dismissed|verified)(?:$|:| issues| findings| items| correct)"
     r"|fixes (?:verified|applied)|verification of|pre-existing|out of scope|critical files"
-    r"|files (?:reviewed|modified|changed)|test plan|plan (?:summary|restated|patch)"
+    r"|files (?:i )?(?:reviewed|read|modified|changed|referenced)"
+    r"|test plan|plan (?:summary|restated|patch)"
     r"|risks (?:&|and) mit|(?:major changes|important notes?):?$"
     rf"|{cue('aside')})",
     "key strengths",
@@ -83,7 +84,8 @@ _FINDING_ID = pattern(
     rf"\W{{0,3}}(?:(?:finding|issue|problem|vuln|concern|gap|{cue('finding')}) ?#?"
     r"(?:[a-z]-?)?\d{1,3}"
     r"|(?:one )?(?:concern|edge case|gap)(?=: | [-–—])|finding(?= [-–—])"
-    rf"|#\d{{1,3}}(?!['’])|(?:{printed('finding_ids')}|[bchmlfis])-?\d{{1,3}}(?=[.:]| [-–—]))"
+    rf"|#\d{{1,3}}(?!['’])|observation (?:[a-z]|\d{{1,2}})(?=: | [-–—])"
+    rf"|(?:{printed('finding_ids')}|[bchmlfis])-?\d{{1,3}}(?=[.:]| [-–—]))"
     r"\b[-–—.:：\s]{0,4}",
     "Finding 3: The lock leaks",
     re.I,

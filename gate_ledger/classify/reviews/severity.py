@@ -31,7 +31,8 @@ _NOUN = rf"(?: ?(?:{_SCALE_NAME}|{cue('risk')}|issue|finding|bug|concern|gap))?"
 _OPENING = pattern(rf"[^\w`]{{0,6}}({WORD})", "🔴 high")
 _LEADING = pattern(
     rf"[^\w`]{{0,6}}(?:severity:? )?({WORD}){_NOUN}(?: ?#?\d{{1,3}}|-\d{{1,3}})?"
-    r"(?: ?\([^()]{1,40}\))?(?:[\])】:：]| [-–—]|—|\.(?= ))[-–—:\s]{0,4}",
+    r"(?: ?\([^()]{1,40}\)| (?:for|if|before) [\w ]{1,30}(?=\]))?"
+    r"(?:[\])】:：]| [-–—]|—|\.(?= ))[-–—:\s]{0,4}",
     "[P1] The lock leaks",
     re.I,
 )

@@ -15,7 +15,8 @@ from gate_ledger.text.patterns import pattern
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _COUNTS = {word: n for n, name in enumerate(_NUMBERS, 1) for word in (name, str(n))}
 _COUNT = pattern(
-    rf"(?<![\w#./-])([1-9]\d?|{'|'.join(_NUMBERS)}) (?:(?!of |the )[a-z-]{{1,15}},? ){{0,2}}"
+    r"(?<![\w#./-])(?<!round )(?<!phase )(?<!step )(?<!task )(?<!pr )"
+    rf"([1-9]\d?|{'|'.join(_NUMBERS)}) (?:(?!of |the )[a-z-]{{1,15}},? ){{0,2}}"
     r"(?:finding|(?:issue|problem|bug|defect|violation|contradiction|comment)"
     r"(?=s?(?:[:,.]| [-–—(]| (?:were |was )?(?:found|posted|left|survived|remain|inline))))s?\b",
     "three findings, all posted inline",

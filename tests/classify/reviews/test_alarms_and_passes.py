@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from gate_ledger.classify.reviews.products import last_answer
 from gate_ledger.classify.reviews.prose import read_answer
 from gate_ledger.classify.reviews.structured import read_structured
 
@@ -110,3 +111,33 @@ def test_a_waiver_covers_only_its_own_finding():
     waived = f"{LOST} This is not a blocker."
     assert read(f"One finding:\n{waived}")[0] == PASS
     assert read(f"Two findings:\n{waived}\n{LOST.replace('8', '9')}")[0] == REJECT
+
+
+@pytest.mark.parametrize(
+    "review",
+    [
+        "**No blocking issues.**\n**Minor: The helper has a vague name**",
+        "**Recommendations (advisory, do not block approval):**\n- The helper has a vague name",
+    ],
+)
+def test_minor_points_beside_a_pass_are_found(review):
+    assert read(review) == (PASS, ["The helper has a vague name"])
+
+
+def test_a_rating_with_a_scope_counts():
+    review = "**[CRITICAL for the release] Tax is left out**\n**[MINOR] A vague name**"
+    assert read(review) == (REJECT, ["Tax is left out", "A vague name"])
+
+
+def test_edge_cases_in_json_outweigh_a_closing_all_clear():
+    cases = json.dumps([{"trigger_condition": "An empty cart", "potential_consequence": "A crash"}])
+    assert read(f"Done.\n```json\n{cases}\n```\nTax: no regression.") == (REJECT, ["An empty cart"])
+
+
+def test_advice_is_no_digest_of_the_issues():
+    review = "## Issues\n1. The cart has no test\n## Recommendations (advisory)\n- Rename the cart"
+    assert read(review)[1] == ["The cart has no test", "Rename the cart"]
+
+
+def test_a_numbered_answer_keeps_its_first_number_after_the_token_count():
+    assert last_answer("codex\n1. Sound\ntokens used\n5,120\n1. Sound") == "1. Sound"
