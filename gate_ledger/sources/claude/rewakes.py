@@ -23,7 +23,8 @@ def background_blocks(session: Session) -> Iterator[Message]:
         if notice.text and not (notice.name or notice.status):
             (delivered if notice.copy_rank == FIRST_HAND else queued)[notice.text].append(notice)
     for text in queued | delivered:
-        yield from map(_as_block, max(queued[text], delivered[text], key=len))
+        notices = max(queued[text], delivered[text], key=len)
+        yield from map(_as_block, notices)
 
 
 def _as_block(notice: Message) -> Message:
