@@ -30,6 +30,8 @@ def drop_twins(db: Database, table: str) -> None:
         hash(agent_id, date_trunc('millisecond', logged_at), {marks}) as marks
     """
     wanted = f"{has_made_up_key} and year(logged_at) > 1970"
+    if not db.rows(f"select 1 from incoming where {wanted} limit 1"):
+        return
     # A fork's copies all bear one time, so among those only a newer reader's row prevails.
     db.rows(f"""
         create or replace temp table twins as

@@ -21,6 +21,12 @@ from gate_ledger.store.database import Database
 _CREATED = re.compile(r"^create (?:or replace )?\w+ ([\w.]+)", re.M)
 _USED = re.compile(r"\b(?:main\.|(?=_internal\.))([\w.]+)")
 _KEPT = re.compile(r"^create view (\S+)_afresh", re.M)
+# These are slow to plan, and have no rows unless the query beside them has.
+_ONLY_WITH = {
+    "_internal.comment_readings": "select 1 from _private.findings where comment_key is not null",
+    "_internal.late_readings": "select 1 from _private.checks where gate_type in ('ci', 'pr')",
+    "_internal.judged_passes": "select 1 from _internal.late_readings",
+}
 
 
 @cache
@@ -50,7 +56,9 @@ def create(db: Database) -> None:
 
 def renew_kept(db: Database) -> None:
     for name in _KEPT.findall("\n".join(_scripts())):
-        db.rows(f"delete from {name}; insert into {name} from {name}_afresh")
+        db.rows(f"delete from {name}")
+        if name not in _ONLY_WITH or db.rows(f"{_ONLY_WITH[name]} limit 1"):
+            db.rows(f"insert into {name} from {name}_afresh")
 
 
 def public(db: Database) -> list[str]:
