@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -54,8 +53,7 @@ def format_of(path: Path) -> int | None:
     with opening.explained(path):
         if not (path.is_file() and opening.exists(path) and opening.is_duckdb(path)):
             return None
-        connection = opening.when_free(path, lambda: opening.connect(path, read_only=True))
-        with closing(connection):
+        with opening.connected(path, read_only=True) as connection:
             try:
                 version: int | None = Database(connection).value("from _private.format")
             except (duckdb.CatalogException, duckdb.BinderException):
@@ -146,7 +144,7 @@ def _copy(db: Database, path: Path) -> Path:
 def _as_ledger(db: Database, path: Path, export: Manifest) -> Path:
     """A ledger in the export's own format, so that the same migrations serve both."""
     copy = db.new_folder() / "copy.duckdb"
-    with closing(opening.connect(copy)) as connection:
+    with opening.connected(copy) as connection:
         for migration in opening.MIGRATIONS[: export.format]:
             connection.execute(migration.read_text(encoding="utf-8"))
         connection.execute(f"insert into _private.format values ({export.format})")

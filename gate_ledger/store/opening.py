@@ -7,14 +7,14 @@ import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
 import duckdb
 
 from gate_ledger.errors import LedgerError, is_closed_pipe
-from gate_ledger.store import damage, reports
+from gate_ledger.store import damage, instances, reports
 from gate_ledger.store.database import Database, literal
 
 T = TypeVar("T")
@@ -22,11 +22,6 @@ T = TypeVar("T")
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 WAIT_SECONDS = 60.0
 USUAL_MEGABYTES = 400  # of DuckDB's memory, which is enough for the longest texts that are stored
-_SETTINGS: dict[str, str | bool | int | float | list[str]] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    "temp_directory": "",  # or a large query would spill log text into the working folder
-}
 # The storage version is one that every supported DuckDB release opens. A checkpoint compresses
 # each table's last row group anew, so small groups keep small updates cheap.
 _WRITING = "storage_version 'v1.4.0', row_group_size 4096"
@@ -75,13 +70,13 @@ def reading(path: Path) -> Iterator[Database]:
             "or `gate-ledger demo` to see one."
         )
     with explained(path):
-        connection = when_free(path, lambda: connect(path, read_only=True))
-        if _format_of(connection, path) < len(MIGRATIONS):
-            connection.close()
-            with writing(path):
-                pass
-            connection = when_free(path, lambda: connect(path, read_only=True))
-        with closing(connection):
+        with connected(path, read_only=True) as connection:
+            if _format_of(connection, path) == len(MIGRATIONS):
+                yield Database(connection)
+                return
+        with writing(path):
+            pass
+        with connected(path, read_only=True) as connection:
             yield Database(connection)
 
 
@@ -102,7 +97,8 @@ def exclusive(path: Path) -> Iterator[None]:
             lock.acquire(blocking=False)
         except Timeout:
             if exists(path):
-                connect(path, read_only=True).close()  # fails with the holder's name
+                with _connected_now(path, read_only=True):  # fails with the holder's name
+                    pass
             raise _BusyError("another gate-ledger command") from None
 
     with explained(path), ExitStack() as stack:
@@ -125,11 +121,11 @@ def opened(path: Path) -> Iterator[Database]:
     """The ledger in today's format, for one who holds it exclusively."""
     version = 0
     if exists(path):
-        with closing(when_free(path, lambda: connect(path, read_only=True))) as connection:
+        with connected(path, read_only=True) as connection:
             version = _format_of(connection, path)
     if version < len(MIGRATIONS):
         _migrate(path, version)
-    with closing(when_free(path, lambda: connect(path))) as connection:
+    with connected(path) as connection:
         db, length = _in_bounded_memory(connection, _beside(path, ".scratch")), 0
         yield db
         with suppress(duckdb.Error):  # what was committed is safe in the write-ahead log
@@ -153,7 +149,7 @@ def _in_bounded_memory(connection: duckdb.DuckDBPyConnection, scratch: Path) -> 
 def replacing(path: Path) -> Iterator[Path]:
     """A place for the ledger's next file, which takes over only if the block ends well."""
     if exists(path):
-        with closing(when_free(path, lambda: connect(path))) as connection:
+        with connected(path) as connection:
             connection.execute("checkpoint ledger")  # so that the file alone is the whole ledger
     draft = _beside(path, ".scratch") / "draft.duckdb"
     yield draft
@@ -188,7 +184,7 @@ def _migrate(path: Path, version: int) -> None:
 
 
 def _apply_migrations(path: Path, version: int) -> None:
-    with closing(connect(path)) as connection:
+    with connected(path) as connection:
         db = _in_bounded_memory(connection, path.parent)
         for migration in MIGRATIONS[version:]:
             db.rows(migration.read_text(encoding="utf-8"))
@@ -200,7 +196,7 @@ def _apply_migrations(path: Path, version: int) -> None:
 def _copy_masked(source: Path, target: Path) -> None:
     from gate_ledger.store.migrating import copy_masked  # the masks are slow to import
 
-    with closing(connect(target)) as connection:
+    with connected(target) as connection:
         db = _in_bounded_memory(connection, target.parent)
         copy_masked(db, source)
         db.rows("checkpoint ledger")
@@ -210,10 +206,8 @@ def _format_of(connection: duckdb.DuckDBPyConnection, path: Path) -> int:
     try:
         version: int = connection.execute("select version from _private.format").fetchall()[0][0]
     except (duckdb.CatalogException, duckdb.BinderException, IndexError):
-        connection.close()
         raise _not_a_ledger(path) from None
     if version > len(MIGRATIONS):
-        connection.close()
         raise LedgerError(
             f"{path} has format {version}, and this gate-ledger knows formats up to "
             f"{len(MIGRATIONS)}. Upgrade gate-ledger; the ledger is unchanged."
@@ -228,39 +222,28 @@ def _not_a_ledger(path: Path) -> LedgerError:
     )
 
 
-def connect(path: Path, *, read_only: bool = False) -> duckdb.DuckDBPyConnection:
+@contextmanager
+def connected(path: Path, *, read_only: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
+    """The file as it is, once no other program holds it."""
+    with ExitStack() as stack:
+        yield when_free(path, lambda: stack.enter_context(_connected_now(path, read_only)))
+
+
+@contextmanager
+def _connected_now(path: Path, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection]:
     if path.exists() and not is_duckdb(path):  # DuckDB would open a CSV or SQLite file too
         raise _not_a_ledger(path)
-    connection = _attached(path, "read_only" if read_only else _WRITING)
-    try:
+    with instances.connection() as connection:
+        _attach(connection, path, "read_only" if read_only else _WRITING)
         if damage.is_cut_short(connection, path):
             raise damage.error(path, damage.CUT_SHORT)
-    except BaseException:
-        connection.close()
-        raise
-    return _set_up(connection)
+        yield connection
 
 
-def in_memory(scratch: Path) -> duckdb.DuckDBPyConnection:
-    """An empty database in a ledger's place, which spills to the scratch folder."""
-    connection = duckdb.connect(config=_SETTINGS | {"temp_directory": str(scratch)})
-    return _set_up(connection.execute("attach ':memory:' as ledger; use ledger"))
-
-
-def _set_up(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
-    connection.execute("set global TimeZone = 'UTC'")
-    # In Jupyter without ipywidgets the bar is already off, and setting it is an error.
-    if connection.execute("select current_setting('enable_progress_bar')").fetchone() == (True,):
-        connection.execute("set enable_progress_bar = false")
-    return connection
-
-
-def _attached(path: Path, options: str) -> duckdb.DuckDBPyConnection:
-    connection = duckdb.connect(config=_SETTINGS)
+def _attach(connection: duckdb.DuckDBPyConnection, path: Path, options: str) -> None:
     try:
-        return connection.execute(f"attach {literal(path)} as ledger ({options}); use ledger")
+        connection.execute(f"attach {literal(path)} as ledger ({options}); use ledger")
     except duckdb.Error as error:
-        connection.close()
         if holder := _HOLDER.search(str(error)):
             raise _BusyError(holder[1]) from None
         if re.search("set lock|handle conflict|already attached", str(error)):

@@ -56,11 +56,13 @@ def test_letter_case_does_not_split_a_project_of_windows(ledger_of):
         assert sorted(ledger.forget(project=name).tables["sessions"]["session_id"]) == wanted
 
 
-def refuse_once(monkeypatch, owner, name, error):
+def refuse_once(monkeypatch, owner, name, error, start=""):
     """As Windows does while another program has the file open."""
     original = getattr(owner, name)
 
-    def refuse(*arguments):
+    def refuse(self, argument):
+        if not str(argument).startswith(start):
+            return original(self, argument)
         monkeypatch.setattr(owner, name, original)
         raise error
 
@@ -74,6 +76,6 @@ def test_on_windows_a_busy_ledger_is_waited_for_in_any_language(tmp_path, monkey
     with opening.writing(path):
         pass
     busy = duckdb.IOException(f'Cannot open file "{path}": Der Prozess kann nicht zugreifen.')
-    refuse_once(monkeypatch, duckdb.DuckDBPyConnection, "execute", busy)
+    refuse_once(monkeypatch, duckdb.DuckDBPyConnection, "execute", busy, start="attach")
     with opening.reading(path) as db:
         assert db.row_count("settings") == 0

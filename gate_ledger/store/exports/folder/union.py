@@ -10,7 +10,7 @@ import duckdb
 
 from gate_ledger.errors import LedgerError
 from gate_ledger.records.names import can_name_gate
-from gate_ledger.store import opening, pricing, state, tables, views
+from gate_ledger.store import instances, opening, pricing, state, tables, views
 from gate_ledger.store.database import Database, columns_of, literal, path_literal
 from gate_ledger.store.exports.folder import choosing, labels
 from gate_ledger.store.exports.folder.locating import Export, Found
@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 @contextmanager
 def empty(folder: Path, scratch: Path) -> Iterator[Database]:
     """A database in memory, whose errors are put down to the folder."""
-    with closing(opening.in_memory(scratch / "spill")) as connection, _explained(folder):
+    with closing(instances.in_memory(scratch / "spill")) as connection, _explained(folder):
         yield Database(connection)
 
 
