@@ -123,7 +123,7 @@ class Database:
         return {row[0]: row[1] for row in self.rows(f"describe {relation}")}
 
     def state(self, key: Key[Value]) -> Value | None:
-        encoded = self.value("select value from _private.state where name = ?", key.name)
+        encoded = self.value(f"select value from _private.state where name = {literal(key.name)}")
         return msgspec.json.decode(encoded) if encoded else None
 
     def set_state(self, key: Key[Value], value: Value) -> None:

@@ -5,6 +5,13 @@ from gate_ledger.store.database import Database
 from gate_ledger.store.exports.folder.choosing import is_part_of_check
 from gate_ledger.store.exports.text_free import NOT_A_GATE
 
+_ANY_LABEL = """
+    select 1 from _exported.judgments
+    union all select 1 from _exported.findings where fate_source in ('human', 'model')
+    union all select 1 from _exported.checks
+    where decision_source in ('human', 'model') or error_class_source in ('human', 'model')
+    limit 1
+"""
 _LABELLED = f"""
     create table _exported.labelled as
     select
@@ -27,6 +34,8 @@ _OF_A_DECISION = """conditional rule evidence is_unsure error_class error_class_
 
 def carry_over(db: Database) -> set[str]:
     """Changes `_private` by the rows of `_exported`, and returns the sessions that it changed."""
+    if not db.rows(_ANY_LABEL):
+        return set()
     db.rows(_LABELLED)
     changed = _carry(db, "checks", "decision")
     _follow_decisions(db)
