@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 import polars as pl
 
 from gate_ledger.demo.writer import Transcript
+from gate_ledger.pipeline import derive
+from gate_ledger.store import queries
 from tests.pipeline.test_started_runs import Work
 from tests.steps import APPROVAL, REJECTION, review, run_tests
 from tests.store.test_misses import pushed, read_ci, read_comment, session
@@ -109,7 +111,14 @@ def assert_it_is_entangled(ledger):
     assert checks.filter(session_id="compacted", judge="model")["cost_usd"].item() > 0
 
 
+def every_view(ledger, ending=""):
+    """As `Ledger.sql` gives them, but with one opening, which for a folder takes long."""
+    with derive.for_questions(ledger.path) as db:
+        names = queries.public_columns(db)["view"].unique()
+        return {name: queries.run_query(db, f"from {name} {ending}") for name in names}
+
+
 def public_views(ledger):
-    views = {name: ledger.sql(f"from {name}") for name in ledger.sql()["view"].unique()}
+    views = every_view(ledger)
     assert all(view.height for view in views.values())
     return {name: view.sort(pl.first()).to_dicts() for name, view in views.items()}

@@ -51,7 +51,7 @@ def holds_secret(ledger):
     ],
 )
 def test_forgetting_one_of_an_unmarked_pair_leaves_the_other_as_if_read_alone(
-    forgotten, fork_id, log_is_gone, both_go_on, ledger_of, logs, tmp_path
+    forgotten, fork_id, log_is_gone, both_go_on, ledger_of, ledger_at, logs, tmp_path
 ):
     original = session("m")
     fork = fork_of(original, fork_id, is_marked=False)
@@ -59,7 +59,7 @@ def test_forgetting_one_of_an_unmarked_pair_leaves_the_other_as_if_read_alone(
     went_on(gone, SECRET, 10)
     if both_go_on:
         went_on(kept, "Now the tax", 20)
-    ledger, alone = ledger_of(gone, kept), Ledger(tmp_path / "alone.duckdb")
+    ledger, alone = ledger_of(gone, kept), ledger_at(tmp_path / "alone.duckdb")
     alone.extract(kept.write(tmp_path / "alone"))
     label_first(ledger)
     label_first(alone)

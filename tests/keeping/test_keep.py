@@ -13,6 +13,7 @@ from gate_ledger import Ledger, LedgerError
 from gate_ledger.demo.writer import Transcript
 from gate_ledger.store import merging, opening
 from gate_ledger.store.exports import manifest
+from tests.entangled import every_view
 from tests.steps import APPROVAL, REJECTION, review
 from tests.store.bytes import readable_bytes
 
@@ -30,8 +31,7 @@ def session(name, project="shop", word="cart", day=2):
 
 
 def views(ledger):
-    names = ledger.sql()["view"].unique()
-    return {name: ledger.sql(f"from {name} order by all").rows() for name in names}
+    return {name: view.rows() for name, view in every_view(ledger, "order by all").items()}
 
 
 def ids(ledger):

@@ -10,7 +10,7 @@ import pytest
 from gate_ledger import Ledger, LedgerError
 from gate_ledger.demo.writer import Transcript
 from gate_ledger.store.exports.folder.locating import find_exports
-from tests.entangled import assert_it_is_entangled, fork_of, public_views, write_history
+from tests.entangled import assert_it_is_entangled, every_view, fork_of, public_views, write_history
 from tests.questions.test_hook_stats import complain
 from tests.steps import APPROVAL, REJECTION, review, run_tests
 from tests.store.test_misses import pushed, read_ci, session
@@ -92,9 +92,10 @@ def test_without_text_every_figure_that_needs_none_is_the_same(history, team, ca
     names = ("projects", "repositories")
     expected = figures(history.stats(), *names)
     assert expected["actions"].pop()["kind"] == "recurring_finding"
-    assert figures(team.stats(), *names) == expected
+    stats = team.stats()
+    assert figures(stats, *names) == expected
     assert figures(team.error_analysis()) == figures(history.error_analysis())
-    assert team.stats().tables["coverage"].select(names).row(0) == (None, None)
+    assert stats.tables["coverage"].select(names).row(0) == (None, None)
     [notice] = set(caplog.messages)
     assert "without text" in notice and "repositories, recurring findings" in notice
     for form in ("html", "markdown"):
@@ -173,10 +174,11 @@ def test_without_text_what_a_fork_copied_counts_once(is_marked, keeper, share, t
         (keeper, "code-reviewer", "NEEDS_REVISION"),
         ("fork", "pytest", "APPROVED"),
     ]
+    views = every_view(team)
     for view in ("findings", "interventions", "compactions"):
-        assert team.sql(f"from {view}").height == 1, view
+        assert views[view].height == 1, view
     for view in ("tool_calls", "responses"):
-        assert team.sql(f"from {view}").height == 3, view
+        assert views[view].height == 3, view
     assert team.checks(shipped=True).tables["checks"].height == 1
 
 
@@ -192,10 +194,11 @@ def test_late_gates_are_joined_across_exports(share, team):
 
 def test_an_export_of_the_first_release_without_text_counts_for_what_it_has(share, team, caplog):
     old = shutil.copytree(FIRST_FORMAT / "export-no-text", team.path / "old")
+    views = every_view(team)
     for view in (old / "views").iterdir():
         exported = pl.read_parquet(view).sort(pl.first())
         exported = exported.with_columns(pl.col(pl.Datetime).dt.replace_time_zone(None))
-        read = team.sql(f"from {view.name}").select(exported.columns).sort(pl.first())
+        read = views[view.name].select(exported.columns).sort(pl.first())
         assert read.to_dicts() == exported.to_dicts(), view.name
     tables = team.stats().tables
     assert tables["scorecard"]["findings"].sum() > 0
