@@ -1,6 +1,7 @@
 import pytest
 
 from gate_ledger.derive.fates.stances import stance_of
+from gate_ledger.languages import LANGUAGES
 from tests.steps import review
 
 REPORT = """## Critical
@@ -144,3 +145,102 @@ def test_feedback_on_a_plan_is_fixed_by_the_next_plan(log, derive):
 def test_stances(words, fate):
     stance = stance_of(words)
     assert (stance and stance.fate) == fate
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "| 2 | Expired coupons are accepted | dismiss |",
+        "- Expired coupons are accepted — declined: the query filters them",
+        "### Withdrawn\n- Expired coupons are accepted",
+        "Expired coupons accepted: the claim does not hold.",
+        "The expired coupons finding was rejected because the query filters them.",
+    ],
+)
+def test_ways_to_dispute(words, log, fates):
+    log.say(words)
+    assert fates() == [None, "disputed", None]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "That expired coupons are accepted may be a false positive.",
+        "That expired coupons are accepted is not a false positive.",
+        "Expired coupons are accepted, and the card is declined.",
+        "**4 to patch, 9 dismissed as noise:**\n- Expired coupons are accepted",
+        "Expired coupons in `vouchers.py` are accepted by design.",
+    ],
+)
+def test_words_that_dispute_nothing(words, log, fates):
+    log.say(words)
+    assert "disputed" not in fates()
+
+
+def test_a_reply_on_a_thread_can_dispute(log, fates):
+    body = "Expired coupons are not accepted, so this is a false positive"
+    log.call("mcp__github__add_reply_to_pull_request_comment", {"body": body})
+    assert fates()[1] == "disputed"
+
+
+def test_a_rebuttal_answers_only_the_finding_that_it_is_of(log, derive):
+    review(
+        log,
+        "## Critical\n1. **`pickCarrier` mutates the sorted input**\n"
+        "2. **`pickCarrier` breaks ties arbitrarily**\n\nVerdict: REQUEST CHANGES",
+    )
+    log.say("**Not applicable:**\n- `pickCarrier` mutates input")
+    assert [finding.fate for finding in derive().checks[0].findings] == ["disputed", None]
+
+
+PUT_OFF = "- Refunds are rounded down, as `int(amount * rate)` drops the cents: left for later"
+
+
+def test_what_is_put_off_and_then_changed_is_fixed(log, fates):
+    log.say(PUT_OFF)
+    assert fates()[0] == "deferred"
+    log.prompt("Do it now.")
+    fix_rounding(log)
+    assert fates()[0] == "fixed"
+
+
+@pytest.mark.parametrize(
+    ("reply", "fate"),
+    [
+        ("Refunds are now rounded up. I changed how refunds are rounded.", "fixed"),
+        ("No luck.", None),
+    ],
+)
+def test_what_is_put_off_and_then_handed_over_is_no_longer_deferred(reply, fate, log, fates):
+    log.say(PUT_OFF)
+    log.agent("Fix the cents", reply, prompt="Refunds are rounded down. Keep the cents.")
+    assert fates()[0] == fate
+
+
+BRIEF = "### Fix 1: Refunds are rounded down\n\n### Fix 2: Expired coupons are accepted"
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("- Fix 1: Swapped the call.\n- Fix 2: Guarded it.", ["fixed", "fixed", None]),
+        ("Fix 1 and Fix 2 are done.", ["fixed", "fixed", None]),
+        ("- Fix 1: done\n- Fix 2: not done", ["fixed", None, None]),
+        ("- Fix 1: blocked by the schema\n- Fix 2: a false positive", [None, "disputed", None]),
+        ("All done.", [None, None, None]),
+    ],
+)
+def test_a_subagent_reports_by_the_labels_of_its_brief(reply, expected, log, fates):
+    log.agent("Fix the defects", reply, prompt=BRIEF)
+    assert fates() == expected
+
+
+def test_a_subagent_that_only_looks_fixes_nothing(log, fates):
+    log.agent("Score the defects", "- Fix 1: scored 80\n- Fix 2: scored 20", prompt=BRIEF)
+    assert "fixed" not in fates()
+
+
+def test_every_languages_cues_give_a_stance():
+    fields = ["disputes_finding", "defers_finding", "plays_down_finding", "fixes_finding"]
+    cues = [getattr(each, field) for each in LANGUAGES for field in [*fields, "leaves_open"]]
+    assert all(stance_of(example) for phrases in cues for example in phrases.values())

@@ -3,16 +3,22 @@
 import re
 from typing import NamedTuple
 
+from gate_ledger.derive.fates.handovers import replies
 from gate_ledger.derive.fates.sequel import Sequel
 from gate_ledger.derive.fates.stances import Stance
 from gate_ledger.derive.fates.statements import Statement, Voice
+from gate_ledger.derive.fates.terms import Subject
 from gate_ledger.derive.fates.traces import Trace
+from gate_ledger.records.checks import Finding
 from gate_ledger.records.vocabulary import Fate
 from gate_ledger.text.patterns import pattern
+from gate_ledger.text.words import file_names
 
 # How closely a statement must fit a finding. One rare word of its title counts about one.
 _NAMES_IT = 1.8
+_NAMES_IT_IN_A_LIST = 2.5
 _SURELY_NAMES_IT = 3.5
+_HINT_OF_TITLE = 0.15
 _SHARE_OF_TITLE = 0.33
 _SHARE_OF_STATEMENT = 0.7
 _NEAR_BEST = 0.8
@@ -35,6 +41,7 @@ _ASKS_TO_CHECK = pattern(
     "Check that it was removed",
     re.I,
 )
+_NUMBER = pattern(r"\d+", "48")
 # A reviewer says "added" and "removed" of any work. These cues say that a fault is gone.
 _CONFIRMS = pattern(r"fixed|resolved|addressed|corrected|applied|^now |[^ -~]", "resolved")
 
@@ -53,12 +60,42 @@ def mentions(trace: Trace) -> list[tuple[Statement, float]]:
 def claims_about(trace: Trace) -> list[Claim]:
     """The mentions that take a stance, in order of time."""
     finding = trace.subject.finding
-    own_words = f"{finding.title} {finding.detail}".lower()
-    return [
+    claims = [
         Claim(stance.fate, stance.is_firm, statement, fit)
         for statement, fit in mentions(trace)
-        if (stance := _own_stance(statement, own_words))
+        if (stance := _own_stance(statement, finding))
+        if stance.fate is not Fate.DISPUTED or _may_rebut(trace.subject, statement)
     ]
+    claims += [
+        Claim(stance.fate, stance.is_firm, reply, fit)
+        for asked, fit in requests(trace)
+        for reply, stance in replies(trace, asked)
+        if _own_stance(reply, finding) or not reply.stance
+    ]
+    return sorted(claims, key=lambda claim: claim.statement.speech.at)
+
+
+def requests(trace: Trace) -> list[tuple[Statement, float]]:
+    """The parts of briefs that ask another agent to mend it, by its words or by its place."""
+    found = [
+        (statement, fit)
+        for statement, fit in trace.said
+        if statement.speech.errand and fit >= _NAMES_IT
+        if _is_about(trace, statement, fit) or _names_its_line(trace, statement)
+        if not sets_aside(_own_stance(statement, trace.subject.finding))
+    ]
+    best = max((fit for _, fit in found), default=0)
+    return [(statement, fit) for statement, fit in found if fit >= _NEAR_BEST * best]
+
+
+def sets_aside(stance: Stance | None) -> bool:
+    return stance is not None and stance.fate in (Fate.DISPUTED, Fate.DEFERRED)
+
+
+def _names_its_line(trace: Trace, statement: Statement) -> bool:
+    line = trace.subject.finding.line
+    is_in_file = any(file in statement.text for file in trace.subject.home)
+    return is_in_file and str(line) in _NUMBER.findall(statement.text)
 
 
 def last_word(claims: list[Claim]) -> Claim | None:
@@ -88,10 +125,24 @@ def _is_about(trace: Trace, statement: Statement, fit: float) -> bool:
         fit >= _SURELY_NAMES_IT
         or subject.share_of_title(terms) >= _SHARE_OF_TITLE
         or len(terms & subject.title) >= _SHARE_OF_STATEMENT * len(terms)
+        or (fit >= _NAMES_IT_IN_A_LIST and _is_listed_as_wrong(statement))
     )
 
 
-def _own_stance(statement: Statement, findings_words: str) -> Stance | None:
+def _is_listed_as_wrong(statement: Statement) -> bool:
+    """An item under a heading such as "Dismissed" is known to be of some finding."""
+    stance = statement.headings[-1].own_stance if statement.is_item and statement.headings else None
+    return stance is not None and stance.fate is Fate.DISPUTED
+
+
+def _may_rebut(subject: Subject, statement: Statement) -> bool:
+    """A rebuttal says what it answers, and is of no other file."""
+    files = file_names(statement.text)
+    is_elsewhere = files and subject.files and files.isdisjoint(subject.files)
+    return not is_elsewhere and subject.share_of_title(statement.terms) >= _HINT_OF_TITLE
+
+
+def _own_stance(statement: Statement, finding: Finding) -> Stance | None:
     """Its stance, unless it only repeats the reviewer's words or describes the work."""
     stance, voice = statement.stance, statement.speech.voice
     if stance is None:
@@ -107,4 +158,6 @@ def _own_stance(statement: Statement, findings_words: str) -> Stance | None:
         return None
     if voice in (Voice.REVIEWER, Voice.BRIEF) and not stance.is_firm:
         return None
-    return None if is_inline and stance.cue in findings_words else stance
+    its_words = f"{finding.title} {finding.detail}" if is_inline else finding.title
+    is_repeated = stance.cue in its_words.lower() and (is_inline or stance.is_firm)
+    return None if is_repeated else stance

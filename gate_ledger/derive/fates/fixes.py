@@ -1,5 +1,6 @@
 """Tells whether the work was changed where a finding points."""
 
+from datetime import datetime
 from functools import cached_property
 
 from gate_ledger.derive.fates.claims import Claim, mentions
@@ -32,12 +33,18 @@ class Fixes:
     @cached_property
     def shown(self) -> str | None:
         """The file and line of a change that answers the finding with no word said."""
+        return self._shown_since(datetime.min)
+
+    def shown_after(self, claim: Claim) -> str | None:
+        return self._shown_since(claim.statement.speech.at)
+
+    def _shown_since(self, since: datetime) -> str | None:
         for patch in self._sequel.patches if self._trace.own_code else ():
-            if patch.file in self._subject.files:
+            if patch.file in self._subject.files and patch.at >= since:
                 for code in self._trace.own_code:
                     if code in patch.change.old and code not in patch.change.new:
                         return f"Edited {patch.file}: replaced {code}"
-        answers = [(patch, fit) for patch, fit in self._near if self._answers(patch, fit)]
+        answers = [(p, fit) for p, fit in self._near if p.at >= since and self._answers(p, fit)]
         if not answers:
             return None
         patch, _ = max(answers, key=lambda answer: answer[1])
@@ -46,7 +53,7 @@ class Fixes:
 
     def backs(self, claim: Claim) -> bool:
         """Whether a change, a command or a hand-over stands behind a claim to have fixed it."""
-        if self.is_possible or self.shown:
+        if self.is_possible or self.shown or claim.statement.speech.voice is Voice.WORKER:
             return True
         named = [fit for p, fit in self._trace.changed if p.file in claim.statement.text]
         if max(named, default=0) >= _TOUCHES_IT:

@@ -6,13 +6,22 @@ from datetime import timedelta
 from functools import cache, partial
 from typing import NamedTuple
 
-from gate_ledger.derive.fates.claims import Claim, claims_about, last_word, mentions, sweeping_claim
+from gate_ledger.derive.fates.claims import (
+    Claim,
+    claims_about,
+    last_word,
+    mentions,
+    requests,
+    sets_aside,
+    sweeping_claim,
+)
 from gate_ledger.derive.fates.fixes import Fixes
 from gate_ledger.derive.fates.sequel import Sequel, Sequels
 from gate_ledger.derive.fates.statements import Statement, Voice
+from gate_ledger.derive.fates.terms import Subject
 from gate_ledger.derive.fates.traces import Trace, traces
 from gate_ledger.records.actions import Action
-from gate_ledger.records.checks import Check, Finding
+from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Session
 from gate_ledger.records.vocabulary import Fate, FollowUp, Judge, LabelSource
 from gate_ledger.work.history import History
@@ -20,6 +29,9 @@ from gate_ledger.work.history import History
 _ANSWERS = (Fate.FIXED, Fate.DISPUTED, Fate.DEFERRED)
 _OUTWEIGHED = 0.7  # a claimed fix counts for nothing if it fits this much worse than a refusal
 _HINTS_AT_IT = 1.5
+_TAKES_IT_UP = 0.6  # a later fix must fit this well, beside the words that put the finding off
+_MAY_ANSWER_IT = 2.5
+_MAY_BE_MENDED = 5.0
 _LONGEST_QUOTE = 200
 _OPEN = (Fate.IGNORED, Fate.REPORTED)
 _INSTANT = timedelta(microseconds=1)
@@ -28,6 +40,7 @@ _INSTANT = timedelta(microseconds=1)
 class Ruling(NamedTuple):
     fate: Fate
     evidence: str
+    statement: Statement | None = None
 
 
 class Fates:
@@ -53,13 +66,13 @@ def _round_of(check: Check) -> tuple[str, int | None]:
 
 
 def _give_fates(reviews: Sequence[Check], sequels: Sequels) -> None:
-    rulings: list[tuple[Finding, Ruling | None]] = []
+    ruled: list[tuple[Subject, Ruling | None]] = []
     for check in reviews:
         sequel = sequels.after(check)
         sweeping = sweeping_claim(sequel, len(check.findings))
         for trace in traces(check.findings, sequel):
-            ruling = _ruling(check, trace, sequel, sweeping)
-            rulings.append((trace.subject.finding, ruling))
+            ruled.append((trace.subject, _ruling(check, trace, sequel, sweeping)))
+    rulings = [(s.finding, None if _is_borrowed(s, own, ruled) else own) for s, own in ruled]
     # An answer to one reviewer's finding is an answer to another's of the same fault.
     answers = {f.fault_id: ruling for f, ruling in rulings if ruling and ruling.fate in _ANSWERS}
     for finding, own in rulings:
@@ -68,10 +81,24 @@ def _give_fates(reviews: Sequence[Check], sequels: Sequels) -> None:
             finding.give_fate(ruling.fate, LabelSource.RULE, _shortened(ruling.evidence))
 
 
+def _is_borrowed(
+    subject: Subject, ruling: Ruling | None, ruled: Sequence[tuple[Subject, Ruling | None]]
+) -> bool:
+    """Whether a rebuttal fits it only by words that it shares with the finding that is meant."""
+    if not (ruling and ruling.fate is Fate.DISPUTED and ruling.statement):
+        return False
+    terms = ruling.statement.terms
+    shared = (terms & subject.title) - subject.places
+    rivals = [terms & s.title for s, its in ruled if its and its.statement is ruling.statement]
+    return any(shared < theirs and len(theirs - subject.terms) > 1 for theirs in rivals)
+
+
 def _ruling(check: Check, trace: Trace, sequel: Sequel, sweeping: Claim | None) -> Ruling | None:
     claims, fixes = claims_about(trace), Fixes(check, trace, sequel)
     credible = _credible(claims, fixes)
     if claim := last_word([claim for claim in credible if claim.is_firm]):
+        if claim.fate is Fate.DEFERRED:
+            return _unless_taken_up(claim, claims, trace, fixes)
         is_sure = claim.fate in _ANSWERS and not _is_contested(claim, credible)
         return _as_claimed(claim) if is_sure else None
     if edit := fixes.shown:
@@ -81,12 +108,32 @@ def _ruling(check: Check, trace: Trace, sequel: Sequel, sweeping: Claim | None) 
         is_unopposed = all(claim.fate is Fate.FIXED for claim in claims)
         return _approved_since(trace, sequel) if is_let_pass and is_unopposed else None
     if claim := last_word(credible) or sweeping:
-        return _as_claimed(claim)
+        is_put_off = claim.fate is Fate.DEFERRED
+        return _unless_taken_up(claim, claims, trace, fixes) if is_put_off else _as_claimed(claim)
     if claims:
         return None
     if is_let_pass:
         return _approved_since(trace, sequel)
     return _unanswered(check, trace, sequel)
+
+
+def _unless_taken_up(
+    deferral: Claim, claims: list[Claim], trace: Trace, fixes: Fixes
+) -> Ruling | None:
+    """What is put off and then fixed is fixed, though the fix is told in other words."""
+    since = deferral.statement.speech.at
+    later = [
+        claim
+        for claim in claims
+        if claim.is_firm and claim.statement.speech.at > since
+        if claim.fit >= _TAKES_IT_UP * deferral.fit or claim.statement.speech.voice is Voice.WORKER
+    ]
+    if later and later[-1].fate is Fate.FIXED and fixes.backs(later[-1]):
+        return _as_claimed(later[-1])
+    if edit := fixes.shown_after(deferral):
+        return Ruling(Fate.FIXED, edit)
+    is_handed_over = any(asked.speech.at > since for asked, _ in requests(trace))
+    return None if is_handed_over else _as_claimed(deferral)
 
 
 def _approved_since(trace: Trace, sequel: Sequel) -> Ruling | None:
@@ -118,14 +165,16 @@ def _unanswered(check: Check, trace: Trace, sequel: Sequel) -> Ruling | None:
             return Ruling(Fate.REPORTED, told.text)
         if sequel.is_shown:
             return Ruling(Fate.REPORTED, "The review was addressed to the person.")
-    hints = (statement for statement, fit in trace.said if fit >= _HINTS_AT_IT)
-    if sequel.has_moved_on and not said and not any(map(_sets_aside, hints)):
-        return Ruling(Fate.IGNORED, "The work went on, and nothing said or changed answers it.")
-    return None
+    hints = (statement.stance for statement, fit in trace.said if fit >= _HINTS_AT_IT)
+    if not sequel.has_moved_on or said or any(map(sets_aside, hints)) or _may_be_answered(trace):
+        return None
+    return Ruling(Fate.IGNORED, "The work went on, and nothing said or changed answers it.")
 
 
-def _sets_aside(statement: Statement) -> bool:
-    return statement.stance is not None and statement.stance.fate in (Fate.DISPUTED, Fate.DEFERRED)
+def _may_be_answered(trace: Trace) -> bool:
+    """A brief or a change comes near it, though not near enough to give it a fate."""
+    is_asked = any(s.speech.errand and fit >= _MAY_ANSWER_IT for s, fit in trace.said)
+    return is_asked or any(fit >= _MAY_BE_MENDED for _, fit in trace.changed)
 
 
 def _is_to_a_person(statement: Statement) -> bool:
@@ -138,7 +187,7 @@ def _as_claimed(claim: Claim) -> Ruling:
     text, stance = claim.statement.text.lstrip("-*•| "), claim.statement.stance
     if stance and stance.heading:
         text = f"{_shortened(stance.heading, 60)}: {text}"
-    return Ruling(claim.fate, text.replace("**", ""))
+    return Ruling(claim.fate, text.replace("**", ""), claim.statement)
 
 
 def _shortened(text: str, length: int = _LONGEST_QUOTE) -> str:

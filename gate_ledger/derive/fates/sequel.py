@@ -1,5 +1,6 @@
 """Gathers what was said and changed after a review."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -16,15 +17,30 @@ from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Kind, Session
 from gate_ledger.text.patterns import pattern
 from gate_ledger.text.words import file_names
+from gate_ledger.work.attempts import Shipment, Stage
 from gate_ledger.work.edits import Edit, EditKind
 from gate_ledger.work.history import History
 
 _POSTS = pattern(
-    r"\b(?:gh|glab) (?:(?:pr|mr|issue) (?:comment|review|create|edit|note)"
+    r"g(?<!\wg)(?:h|lab) (?:(?:pr|mr|issue) (?:comment|review|create|edit|note)"  # a literal first
+    r"|api graphql[\s\S]{0,300}ThreadReply"
     r"|api [^\n]{0,200}/(?:comments|reviews|replies)\b[^\n]{0,200}(?:body|--input))",
     "gh pr comment 7 --body 'Two findings'",
 )
+_POSTING_TOOL = pattern(r"comment|reply|review", "mcp__github__add_issue_comment")
 _NOTES = pattern(r"/plans/[^/]{1,200}\.md$", "docs/plans/refunds.md")
+_CHANGE = pattern(
+    r"\b(?:fix(?:es|ing)?|address|apply|implement|resolve|repair|correct|add|remove|replace|rename"
+    r"|update|change|refactor|revise|move|use|make)\b",
+    "Fix the defects",
+    re.I,
+)
+_ONLY_LOOK = pattern(
+    r"(?:re-?)?(?:review|verify|score|check|validate|investigate|audit|research|explore|find)\b",
+    "Verify the fix",
+    re.I,
+)
+_OPENING = 300  # characters of a brief, which say what it is for
 # These bound the work for each review, however long the session is.
 _SPEECHES_READ = 200
 _CHANGES_READ = 150
@@ -131,21 +147,38 @@ def _writings(
 ) -> Iterator[Speech]:
     """Briefs, plans, commit messages and what was posted."""
     asked = {check.tool_use_id for check in checks if check.is_review}
-    committing = {commit.action.action_id for commit in history.shipments.commits}
     for action in actions:
         at = action.started_at
         if action.kind is ActionKind.PLAN or action.tool_use_id in asked:
             yield Speech(at, Voice.AGENT, action.request, action.agent_id)
         elif action.is_hand_over:
-            yield Speech(at, Voice.BRIEF, action.request, action.agent_id)
+            errand = action if _asks_for_changes(action) else None
+            yield Speech(at, Voice.BRIEF, action.request, action.agent_id, errand=errand)
         elif _POSTS.search(action.command):
             yield Speech(at, Voice.POST, action.command, action.agent_id)
-        elif action.action_id in committing:
+        elif body := _posted_by_tool(action):
+            yield Speech(at, Voice.POST, body, action.agent_id)
+        elif any(map(_may_be_committed, history.shipments.attempts_by(action))):
             message = action.command.partition(" commit")[2]
             yield Speech(at, Voice.COMMIT, message, action.agent_id)
         for change in action.changes:
             if change.is_whole_file and _NOTES.search(change.path):
                 yield Speech(at, Voice.AGENT, change.new, action.agent_id)
+
+
+def _may_be_committed(attempt: Shipment) -> bool:
+    """A message tells what was done, even where the log ends before git answers."""
+    return attempt.stage is Stage.COMMIT and attempt.has_happened is not False
+
+
+def _posted_by_tool(action: Action) -> str:
+    body = action.arguments.get("body")
+    return body if isinstance(body, str) and _POSTING_TOOL.search(action.name) else ""
+
+
+def _asks_for_changes(action: Action) -> bool:
+    opening = f"{action.title} {action.request[:_OPENING]}".lstrip()
+    return bool(_CHANGE.search(opening)) and not _ONLY_LOOK.match(opening)
 
 
 def _reviews(checks: Sequence[Check]) -> Iterator[Speech]:

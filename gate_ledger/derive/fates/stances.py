@@ -8,26 +8,47 @@ from gate_ledger.records.vocabulary import Fate
 from gate_ledger.text.patterns import Phrases, compile_lazily, pattern
 
 
-def _any_of(phrases: Phrases, field: str) -> re.Pattern[str]:
-    """One pattern for these phrases, each at a word's start, and for the other languages' cues."""
-    for source, example in phrases.items():
-        pattern(source, example)
-    return compile_lazily(rf"(?<![a-z])(?:{'|'.join(phrases)})|{cue(field)}")
+class _AnyOf:
+    """Finds one of these phrases at a word's start, or one of the other languages' cues."""
+
+    def __init__(self, phrases: Phrases, field: str) -> None:
+        for source, example in phrases.items():
+            pattern(source, example)
+        english = rf"(?<![a-z])(?:{'|'.join(phrases)})"
+        self._english, self._others = compile_lazily(english), compile_lazily(cue(field))
+
+    def search(self, text: str) -> re.Match[str] | None:
+        found = self._english.search(text)
+        # The others are all in other scripts, and cost a third of the time.
+        return found if found or text.isascii() else self._others.search(text)
 
 
 _NOT = r"(?:not|[a-z]{2,6}n't)"
-_DISPUTES = _any_of(
+# A word is a verdict where it opens a line, a cell or a clause, and little follows it.
+_OPENS = r"(?:^\W{0,6}|(?<=[—–→:|(.])\W{0,5})"
+_CLOSES = r"(?=\W{0,3}(?:$|[—–:|(),.;]| - | as | because | since | with ))"
+_DISPUTES = _AnyOf(
     {
         r"false[ -](?:positive|alarm)|non-?issue|not applicable": "a false positive",
         r"by design|as (?:designed|intended)|on purpose": "it works as intended",
         r"(?<!not )(?:intentional|deliberate)\b(?! \w{3})": "the delay (intentional)",
         r"(?:is|are|was|it's|that's) (?:intentional|deliberate|intended)\b": "that's intended",
         rf"(?:i|we) disagree|push(?:ing|ed)? back|{_NOT} apply\b": "it doesn't apply here",
+        rf"{_OPENS}(?:dismiss(?:ed)?|declin(?:ed?|ing)|disagreed?|pushback|refuted|withdrawn"
+        rf"|not valid|no (?:bug|issue)){_CLOSES}": "| 3 | tabs in comments | dismiss |",
+        r"(?<![\d*] )(?:dismiss|reject|dropp)(?:ed|ing) as (?:invalid|noise|wrong|incorrect)"
+        r"|(?:declin|dismiss|reject)(?:ed|ing) (?:this|that|the) (?:one|finding|suggestion)"
+        r"|(?:i'm|i am|i) declin(?:ed?|ing)": "dropped as invalid",
+        r"(?:finding|concern|claim|premise) (?:does|did)(?: not|n't) hold": "claim doesn't hold",
+        r"reviewer (?:misread|misunderstood|overlooked)": "the reviewer misread the loop",
         rf"{_NOT} (?:actually |really )?(?:an? )?(?:real |actual |valid |practical )?"
-        r"(?:bugs?|issues?|problems?|concern|regression)\b(?! fix)": "not a real problem",
-        r"(?:finding|reviewer|review|concern)s? (?:is|was|are|were) "
-        r"(?:wrong|incorrect|mistaken|invalid|moot|not valid)": "the reviewer is mistaken",
+        r"(?:bugs?|issues?|problems?|concern|regression|risk|defect|vulnerability)\b"
+        r"(?! fix| before)": "not a real problem",
+        r"(?:finding|review(?:er)?(?:'s)?(?: claim)?|concern|suggestion|bot|copilot|codex)s? "
+        r"(?:is|was|are|were) (?:[a-z]{3,12}ly )?(?:wrong|incorrect|mistaken|invalid|moot|not valid"
+        r"|unfounded|rejected|dismissed|declined|refuted)": "the reviewer is mistaken",
         r"hallucinat(?:ed|ion)|not the case": "a hallucination",
+        r"(?:verified|confirmed)\W{1,3}(?:as )?(?:benign|harmless)": "verified as harmless",
         r"already (?:handled|correct|covered|guarded|safe)": "already handled by the caller",
         r"actually (?:correct|fine)|(?:is|are) (?:fine|correct) as": "it is fine as written",
         r"(?:can't|cannot|can never) (?:happen|occur)": "that cannot happen",
@@ -35,9 +56,10 @@ _DISPUTES = _any_of(
     },
     "disputes_finding",
 )
-_DEFERS = _any_of(
+_DEFERS = _AnyOf(
     {
         r"defer(?:red|ring)\b|defer (?:to|it|this|that|the)": "deferred to next week",
+        rf"{_OPENS}defer{_CLOSES}": "### defer (5)",
         r"out[ -]of[ -]scope|(?:not in|beyond|outside) (?:\w{1,9} ){0,2}scope": "out of scope",
         r"follow-?ups?\b(?! (?:review|commit|question))": "left for a follow-up",
         r"(?:separate|future|later|another|next) "
@@ -55,16 +77,17 @@ _DEFERS = _any_of(
     "defers_finding",
 )
 # These put a finding off only where no change may have answered it.
-_PLAYS_DOWN = _any_of(
+_PLAYS_DOWN = _AnyOf(
     {
         r"pre-?existing|non-?blocking|not blocking|nice[ -]to[ -]have|noted\b": "pre-existing",
         r"^\W{0,6}(?:remaining|suggestions)\b": "### remaining",
     },
     "plays_down_finding",
 )
-_FIXES = _any_of(
+_FIXES = _AnyOf(
     {
-        r"(?:fixed|fixing|addressed|addressing|resolved|applied|corrected)\b": "i fixed it",
+        r"(?:fixed|(?<!worth )(?:fixing|addressing)|addressed|resolved|applied"
+        r"|corrected)\b": "i fixed it",
         r"(?:added|removed|replaced|renamed|updated|changed|extracted|moved)\b": "added a guard",
         r"^\W{0,6}(?:[\w-]{1,20} ){0,2}fixes\b": "### review fixes",
         r"(?:implemented|deleted|switched)\b": "switched to a set",
@@ -75,15 +98,23 @@ _FIXES = _any_of(
     },
     "fixes_finding",
 )
-_STILL_OPEN = _any_of(
+_STILL_OPEN = _AnyOf(
     {
         rf"(?:{_NOT}|never) (?:yet |been |be |fully )?(?:fix(?:ed)?|address(?:ed)?|resolved"
-        r"|applied|added|updated|removed|changed|implemented)\b": "not yet fixed",
+        r"|applied|added|updated|removed|changed|implemented|done)\b": "not yet fixed",
+        r"(?:could not|couldn't|unable to|did not|didn't) (?:get to|finish|do|complete)\b"
+        r"|\d\W{1,8}(?:blocked|failed|attempted|reverted)\b": "r2: blocked by the schema",
         r"still (?:open|present|missing|broken|there)|unresolved|i reverted": "it is still open",
         r"(?:should|must|could|to|can) be \w{2,20}ed\b": "it should be removed",
         r"(?:want me|shall i|should i|would you like)\b": "shall i fix the rest?",
     },
     "leaves_open",
+)
+# A dispute that is only supposed, or offered as one of two answers, has not been made.
+_SUPPOSES = pattern(
+    r"(?:\b(?:may|might|could) be|\b(?:whether|if) [^,.;:—]{1,80}|\bor|\bversus|\bnot|n't)"
+    r" (?:an? )?\W{0,3}$",
+    "it may be a ",
 )
 _EITHER = pattern(r" or | / |或|または", "skipped (false positives or not worth it)")
 
@@ -98,6 +129,8 @@ class Stance(NamedTuple):
 def stance_of(text: str) -> Stance | None:
     text = text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     dispute, deferral = _DISPUTES.search(text), _DEFERS.search(text)
+    if dispute and _SUPPOSES.search(text[: dispute.start()]):
+        dispute = None
     if dispute and not (deferral and _EITHER.search(text)):
         return Stance(Fate.DISPUTED, dispute[0])
     if deferral:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
 from gate_ledger.derive.fates.stances import Stance, stance_of
 from gate_ledger.derive.fates.terms import Terms, terms_of
-from gate_ledger.records.vocabulary import Fate
+from gate_ledger.records.actions import Action
+from gate_ledger.records.vocabulary import AnswerState, Fate
 from gate_ledger.text.patterns import compile_lazily
 
 _HEADING = compile_lazily(r"(#{1,6}) |\*\*[^*]{2,120}\*\*[^*]{0,60}$|[^-*|\d].{0,200}[:：]\W{0,2}$")
@@ -21,12 +22,16 @@ _TEXT_READ = 12_000
 _LINE_READ = 800
 _ITEM_READ = 400  # past this, an item has wandered from its subject
 _LEAD_IN = 7  # the depth of a line that ends in a colon or is bold: below any heading's
+# Briefs, reports and posts repeat each other's lines.
+_terms_of = lru_cache(maxsize=4096)(terms_of)
+_stance_of = lru_cache(maxsize=4096)(stance_of)
 
 
 class Voice(Enum):
     AGENT = auto()
     PERSON = auto()
     BRIEF = auto()  # the agent, to another that is to do the work
+    WORKER = auto()  # that other, in its reply
     POST = auto()  # the agent, on a pull request or an issue
     COMMIT = auto()
     REVIEWER = auto()  # in a later review
@@ -40,10 +45,19 @@ class Speech(Struct, dict=True):
     text: str
     agent_id: str | None = None
     asked_at: datetime | None = None  # when its speaker was set to work, if not the main agent
+    errand: Action | None = None  # of a brief that asks for changes
 
     @cached_property
     def statements(self) -> list["Statement"]:
         return list(_statements(self))
+
+    @cached_property
+    def reply(self) -> list["Statement"]:
+        """What the agent that was to make the changes answered."""
+        if not self.errand or self.errand.answer.state is not AnswerState.ANSWERED:
+            return []
+        answer = self.errand.answer
+        return Speech(answer.answered_at or self.at, Voice.WORKER, answer.text).statements
 
 
 class Statement(Struct, dict=True):
@@ -66,7 +80,7 @@ class Statement(Struct, dict=True):
 
     @cached_property
     def own_stance(self) -> Stance | None:
-        return stance_of(_CODE.sub("`", self.text))
+        return _stance_of(_CODE.sub("`", self.text))
 
 
 def _statements(speech: Speech) -> Iterator[Statement]:
@@ -80,7 +94,7 @@ def _statements(speech: Speech) -> Iterator[Statement]:
             outline = {above: text for above, text in outline.items() if above < depth}
             headings = list(outline.values())
         for text in [line[:_ITEM_READ]] if is_item else _sentences(line):
-            statement = Statement(speech, text, terms_of(text), is_item, headings)
+            statement = Statement(speech, text, _terms_of(text), is_item, headings)
             yield statement
         if heading:
             outline[depth] = statement

@@ -40,8 +40,12 @@ _TYPICAL_TEXTS = 200  # added to their number, so that a word is rare in a short
 
 def terms_of(text: str) -> Terms:
     """Its words' stems, its names whole and in parts, and character pairs in unspaced scripts."""
-    words = chain.from_iterable(map(_token_terms, _tokens(text)))
-    return frozenset(chain(words, character_pairs(text)))
+    words = frozenset(chain.from_iterable(map(_token_terms, _tokens(text))))
+    return words if text.isascii() else words.union(character_pairs(text))
+
+
+def is_name(term: str) -> bool:
+    return term[0] == _NAME
 
 
 class _TermsByToken(dict[str, tuple[str, ...]]):
@@ -77,8 +81,8 @@ class Subject:
         self.title = terms_of(finding.title)
         self.terms = terms_of(text)
         # Findings share files, so a file's name says little of which one is meant.
-        places = terms_of(" ".join([finding.file or "", *self.files]))
-        self.weights = _weights(self.terms, self.title, _whole_terms(text) - places)
+        self.places = terms_of(" ".join([finding.file or "", *self.files]))
+        self.weights = _weights(self.terms, self.title, _whole_terms(text) - self.places)
         self._title_weight = self._weight_of(self.title)
 
     def share_of_title(self, terms: Terms) -> float:
@@ -95,7 +99,7 @@ def _weights(terms: Terms, title: Terms, telling: set[str]) -> dict[str, float]:
         weight = 1.0 if term in title else _DETAIL_WEIGHT
         if term not in telling:
             weight *= _MINOR_WEIGHT
-        elif term[0] == _NAME:
+        elif is_name(term):
             weight *= _NAME_WEIGHT
         weights[term] = weight
     return weights

@@ -22,6 +22,7 @@ class Trace(Struct):
 
     subject: Subject
     own_code: list[str]  # the expressions that it alone quotes
+    own_terms: Terms  # those of its title that no other's has, without its files' names
     said: list[tuple[Statement, float]]
     changed: list[tuple[Edit, float]]
 
@@ -31,10 +32,12 @@ def traces(findings: Sequence[Finding], sequel: Sequel) -> list[Trace]:
     said = _fits(subjects, [statement.terms for statement in sequel.statements], 12)
     changed = _fits(subjects, [terms_in(patch) for patch in sequel.patches], 40)
     quoted = Counter(code for subject in subjects for code in subject.code)
+    titles = Counter(term for subject in subjects for term in subject.title)
     return [
         Trace(
             subject,
             sorted(code for code in subject.code if quoted[code] == 1),
+            frozenset(term for term in subject.title - subject.places if titles[term] == 1),
             [(sequel.statements[position], fit) for position, fit in statements],
             [(sequel.patches[position], fit) for position, fit in patches],
         )
