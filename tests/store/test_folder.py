@@ -41,6 +41,26 @@ def share(team, tmp_path, ledger_at):
     return share
 
 
+@pytest.fixture(scope="module")
+def _exports_of_one_test():
+    return {}
+
+
+@pytest.fixture
+def share_one_test(share, team, _exports_of_one_test, tmp_path_factory):
+    """Like `share` for a session with one test run, whose export is made only once."""
+
+    def share_one_test(name, session_id):
+        if kept := _exports_of_one_test.get(session_id):
+            shutil.copytree(kept, team.path / name)
+            return
+        share(name, with_a_test(session_id))
+        kept = tmp_path_factory.mktemp("export") / session_id
+        _exports_of_one_test[session_id] = shutil.copytree(team.path / name, kept)
+
+    return share_one_test
+
+
 @pytest.fixture
 def history(tmp_path, ledger_at):
     write_history(tmp_path / "logs")
@@ -275,8 +295,10 @@ def test_one_changed_bit_in_any_file_is_found(no_text, share, team):
     ("name", "code"),
     [("manifest.json", 1), ("facts/calls/*", 1), ("judgments/outcomes/*", 1), ("views/runs/*", 0)],
 )
-def test_a_merge_names_any_damage_and_stops_if_it_needs_the_file(name, code, share, team, run):
-    share("a", with_a_test("a"))
+def test_a_merge_names_any_damage_and_stops_if_it_needs_the_file(
+    name, code, share_one_test, team, run
+):
+    share_one_test("a", "a")
     [file] = (team.path / "a").glob(name)
     spoil(file)
     outcome = run("merge", team.path / "a")
@@ -305,9 +327,9 @@ def without_table(name):
         (lambda export: change_manifest(export, lambda _: {"is_demo": True}), "synthetic"),
     ],
 )
-def test_an_export_that_cannot_be_used_is_named(damage, reason, share, team, run):
-    share("good", with_a_test("a"))
-    share("zqxj", with_a_test("b"))
+def test_an_export_that_cannot_be_used_is_named(damage, reason, share_one_test, team, run):
+    share_one_test("good", "a")
+    share_one_test("zqxj", "b")
     damage(team.path / "zqxj")
     outcome = run("stats", "--ledger", team.path)
     assert outcome.code == 0 and "1 check in 1 session" in outcome.out
@@ -316,8 +338,8 @@ def test_an_export_that_cannot_be_used_is_named(damage, reason, share, team, run
     assert "could not be used" in report and "zqxj" not in report
 
 
-def test_the_demos_export_alone_is_called_the_demo(share, team):
-    share("demo", with_a_test("a"))
+def test_the_demos_export_alone_is_called_the_demo(share_one_test, team):
+    share_one_test("demo", "a")
     change_manifest(team.path / "demo", lambda _: {"is_demo": True})
     assert "This is the demo" in team.report().read_text()
 
@@ -337,8 +359,10 @@ def test_a_folder_with_no_export_says_so(team, run):
         "stability --outcomes outcomes.csv",
     ],
 )
-def test_a_command_that_needs_a_ledger_refuses_a_folder(command, share, team, run, monkeypatch):
-    share("a", with_a_test("a"))
+def test_a_command_that_needs_a_ledger_refuses_a_folder(
+    command, share_one_test, team, run, monkeypatch
+):
+    share_one_test("a", "a")
     monkeypatch.chdir(team.path.parent)
     Path("outcomes.csv").write_text("session_id,task,outcome\na,cart,pass\n")
     outcome = run(*command.split(), "--ledger", team.path)

@@ -28,12 +28,16 @@ TEAM = Path("team")
 LABELS = [{"decision": "APPROVED"}, {"decision": "NEEDS_REVISION"}, {"not_a_gate": True}]
 
 
-def read(name, *logs, config=None):
-    for log in logs:
-        log.write(Path(name))
-    ledger = Ledger(f"{name}.duckdb", config=config)
-    ledger.extract(name)
-    return ledger
+@pytest.fixture
+def read(ledger_at):
+    def read(name, *logs, config=None):
+        for log in logs:
+            log.write(Path(name))
+        ledger = Ledger(ledger_at(f"{name}.duckdb").path, config=config)
+        ledger.extract(name)
+        return ledger
+
+    return read
 
 
 def share(*ledgers, no_text=False):
@@ -76,7 +80,7 @@ def give_outcome(ledger, session_id, outcome):
     import_outcomes(ledger.path, "outcomes.csv")
 
 
-def some_of(history, name, chance):
+def some_of(history, name, chance, read):
     """A ledger of some of the logs, some of them cut short, with a few labels."""
     for file in sorted(path for path in history.rglob("*") if path.is_file()):
         if chance.random() < 0.6:
@@ -99,14 +103,14 @@ def some_of(history, name, chance):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_overlapping_parts_of_an_entangled_history(seed, tmp_path):
+def test_overlapping_parts_of_an_entangled_history(seed, read, tmp_path):
     write_history(tmp_path / "logs")
     chance = random.Random(seed)
-    share(*(some_of(tmp_path / "logs", Path(name), chance) for name in "abc"))
+    share(*(some_of(tmp_path / "logs", Path(name), chance, read) for name in "abc"))
     assert_same_as_merge()
 
 
-def test_a_caller_meets_its_codex_review_and_the_rest_is_not_derived_again():
+def test_a_caller_meets_its_codex_review_and_the_rest_is_not_derived_again(read):
     work = Work(Path.cwd())
     work.review()
     work.call()
@@ -123,7 +127,7 @@ def test_a_caller_meets_its_codex_review_and_the_rest_is_not_derived_again():
     assert caller == {"s1"} and started and "aside" not in started
 
 
-def test_exports_of_every_release_and_one_persons_gates():
+def test_exports_of_every_release_and_one_persons_gates(read):
     for sample in FORMATS:
         shutil.copytree(sample / "export", TEAM / sample.name)
     Path("own.toml").write_text('[[gate]]\nname = "shop"\ntype = "lint"\ncommand = ["shopcheck"]')
@@ -137,7 +141,9 @@ def test_exports_of_every_release_and_one_persons_gates():
 @pytest.mark.parametrize(
     ("short_text", "long_text"), [(False, False), (True, False), (False, True)]
 )
-def test_without_text_labels_are_carried_over_and_the_rest_is_said(short_text, long_text, caplog):
+def test_without_text_labels_are_carried_over_and_the_rest_is_said(
+    short_text, long_text, read, caplog
+):
     log = session("s")
     review(log, REJECTION)
     for command in ("pytest", "ruff check", "mypy"):
@@ -170,7 +176,7 @@ def test_without_text_labels_are_carried_over_and_the_rest_is_said(short_text, l
     assert team.stats().tables["coverage"]["checks"].item() == 4
 
 
-def test_the_text_that_a_killed_command_left_is_removed(tmp_path, monkeypatch):
+def test_the_text_that_a_killed_command_left_is_removed(read, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     left = tmp_path / "gate-ledger-folder-killed"
     left.mkdir()
