@@ -1,5 +1,6 @@
 import pytest
 
+from gate_ledger.classify.pull_requests import UNREAD_COMMENT
 from gate_ledger.derive.fates.stances import stance_of
 from gate_ledger.languages import LANGUAGES
 from tests.steps import review
@@ -244,3 +245,15 @@ def test_every_languages_cues_give_a_stance():
     fields = ["disputes_finding", "defers_finding", "plays_down_finding", "fixes_finding"]
     cues = [getattr(each, field) for each in LANGUAGES for field in [*fields, "leaves_open"]]
     assert all(stance_of(example) for phrases in cues for example in phrases.values())
+
+
+def test_a_brief_that_asks_for_a_look_claims_nothing(log, fates):
+    change(log, "", "")
+    log.agent("Score the defect", "80", prompt="Expired coupons are accepted since it was changed")
+    assert fates()[1] is None
+
+
+def test_a_comment_that_was_not_read_is_not_called_ignored(log, derive):
+    review(log, f"## Critical\n1. **{UNREAD_COMMENT}**\n\nVerdict: REQUEST CHANGES")
+    log.bash("git commit -am 'Finish'")
+    assert [finding.fate for finding in derive().checks[0].findings] == [None]

@@ -6,6 +6,7 @@ from datetime import timedelta
 from functools import cache, partial
 from typing import NamedTuple
 
+from gate_ledger.classify.pull_requests import UNREAD_COMMENT
 from gate_ledger.derive.fates.claims import (
     Claim,
     claims_about,
@@ -157,11 +158,14 @@ def _is_contested(claim: Claim, claims: list[Claim]) -> bool:
 
 def _unanswered(check: Check, trace: Trace, sequel: Sequel) -> Ruling | None:
     """Reported or ignored, for a finding on which nobody took a stance."""
+    if trace.subject.finding.title == UNREAD_COMMENT:
+        return None  # without its words, no answer to it can be seen
     said = [statement for statement, _ in mentions(trace)]
     if any(statement.speech.voice is Voice.BRIEF for statement in said):
         return None
     if sequel.is_left_alone and check.gate.judge is Judge.MODEL:
-        if told := next(filter(_is_to_a_person, said), None):
+        repeats = (statement for statement in said if statement.terms & trace.subject.title)
+        if told := next(filter(_is_to_a_person, repeats), None):
             return Ruling(Fate.REPORTED, told.text)
         if sequel.is_shown:
             return Ruling(Fate.REPORTED, "The review was addressed to the person.")

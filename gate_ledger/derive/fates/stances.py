@@ -49,6 +49,7 @@ _DISPUTES = _AnyOf(
         r"|unfounded|rejected|dismissed|declined|refuted)": "the reviewer is mistaken",
         r"hallucinat(?:ed|ion)|not the case": "a hallucination",
         r"(?:verified|confirmed)\W{1,3}(?:as )?(?:benign|harmless)": "verified as harmless",
+        r"no change\W{1,8}(?:verified |it is |it's )?correct\b": "no change: verified correct",
         r"already (?:handled|correct|covered|guarded|safe)": "already handled by the caller",
         r"actually (?:correct|fine)|(?:is|are) (?:fine|correct) as": "it is fine as written",
         r"(?:can't|cannot|can never) (?:happen|occur)": "that cannot happen",
