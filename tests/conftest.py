@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -17,6 +18,8 @@ pytest_plugins = ["tests.survived"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+gc.set_threshold(100_000)  # at the usual 700, collecting takes a twentieth of the tests' time
 
 INHERITED = (
     "CLAUDE",

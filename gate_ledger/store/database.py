@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args, get_type_hints
 
@@ -136,6 +137,18 @@ class Database:
         self.set_state(REVISION, (self.state(REVISION) or 0) + 1)
 
 
+class ReadOnlyDatabase(Database):
+    """Its state cannot change, so one query reads all of it."""
+
+    def state(self, key: Key[Value]) -> Value | None:
+        encoded = self._state.get(key.name)
+        return msgspec.json.decode(encoded) if encoded else None
+
+    @cached_property
+    def _state(self) -> dict[str, str]:
+        return dict(self.rows("select name, value from _private.state"))
+
+
 def _for_polars(relation: duckdb.DuckDBPyRelation, hugeint: str) -> duckdb.DuckDBPyRelation:
     """An integer sum is a hugeint, which would arrive as a decimal."""
     types = [
@@ -191,6 +204,7 @@ def marks_of(row: type[Struct]) -> dict[str, Mark]:
     return marks
 
 
+@cache
 def _types_of(row: type[Struct]) -> dict[str, inspect.Type]:
     info = inspect.type_info(row)
     assert isinstance(info, inspect.StructType)

@@ -15,7 +15,7 @@ import duckdb
 
 from gate_ledger.errors import LedgerError, is_closed_pipe
 from gate_ledger.store import damage, instances, reports
-from gate_ledger.store.database import Database, literal
+from gate_ledger.store.database import Database, ReadOnlyDatabase, literal
 
 T = TypeVar("T")
 
@@ -72,12 +72,12 @@ def reading(path: Path) -> Iterator[Database]:
     with explained(path):
         with connected(path, read_only=True) as connection:
             if _format_of(connection, path) == len(MIGRATIONS):
-                yield Database(connection)
+                yield ReadOnlyDatabase(connection)
                 return
         with writing(path):
             pass
         with connected(path, read_only=True) as connection:
-            yield Database(connection)
+            yield ReadOnlyDatabase(connection)
 
 
 @contextmanager
