@@ -144,13 +144,14 @@ def _may_rebut(subject: Subject, statement: Statement) -> bool:
 
 def _own_stance(statement: Statement, finding: Finding) -> Stance | None:
     """Its stance, unless it only repeats the reviewer's words or describes the work."""
-    stance, voice = statement.stance, statement.speech.voice
+    voice = statement.speech.voice
+    if voice is Voice.BRIEF and not statement.speech.errand:
+        return None  # it only hands the finding on, to be looked into
+    stance = statement.stance
     if stance is None:
         return Stance(Fate.FIXED, "") if voice is Voice.COMMIT else None
     if _ASKS_TO_CHECK.search(statement.text):
         return None
-    if voice is Voice.BRIEF and not statement.speech.errand:
-        return None  # it only hands the finding on, to be looked into
     if stance.fate is Fate.FIXED and voice is Voice.REVIEWER:
         return stance if _CONFIRMS.search(stance.cue) else None
     if stance.fate in (Fate.FIXED, Fate.IGNORED):

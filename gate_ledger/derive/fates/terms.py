@@ -116,9 +116,10 @@ class Index:
                 holders[term].append(position)
         self._holders = holders
 
-    def scores(self, subject: Subject) -> list[float]:
-        """How much each text shares with it. A rare word of its title counts one."""
+    def scores(self, subject: Subject, least: float) -> list[tuple[int, float]]:
+        """The texts that share this much with it, in order. A rare word of its title counts one."""
         scores = [0.0] * self._size
+        reached = set()
         count = self._size + _TYPICAL_TEXTS
         for term, weight in subject.weights.items():
             if holders := self._holders.get(term):
@@ -126,4 +127,6 @@ class Index:
                     weight *= log(count / len(holders)) / log(count / _RARE)
                 for position in holders:
                     scores[position] += weight
-        return scores
+                    if scores[position] >= least:
+                        reached.add(position)
+        return [(position, scores[position]) for position in sorted(reached)]

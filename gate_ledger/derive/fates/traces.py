@@ -53,10 +53,7 @@ def _fits(
         return [[] for _ in subjects]
     index = Index(texts, frozenset().union(*(subject.terms for subject in subjects)))
     least = _FAINT / _scale(0)  # most texts fall short even at the largest scale
-    scores = [
-        [(position, score) for position, score in enumerate(by_position) if score >= least]
-        for by_position in map(index.scores, subjects)
-    ]
+    scores = [index.scores(subject, least) for subject in subjects]
     best: dict[int, float] = {}
     for position, score in chain.from_iterable(scores):
         if score > best.get(position, 0):
