@@ -4,7 +4,7 @@ create view _internal.comment_readings_afresh as
 select
     f.finding_id,
     f.check_id,
-    first(f.check_id order by c.checked_at, c.check_id) over readings as kept_id,
+    first(f.check_id order by c.checked_at, c.check_id) over comment_copies as kept_id,
     first(
         f.finding_id order by
             f.fate is null,
@@ -12,12 +12,12 @@ select
             f.fate in ('fixed', 'disputed', 'deferred') desc,
             c.checked_at desc,
             c.check_id
-    ) over readings as fate_from
+    ) over comment_copies as fate_from
 from _private.findings as f
 join _private.checks as c using (check_id)
 left join _internal.sessions as s on s.session_id = c.session_id
 where f.comment_key is not null
-window readings as (partition by coalesce(s.repository, c.session_id), f.comment_key);
+window comment_copies as (partition by coalesce(s.repository, c.session_id), f.comment_key);
 create table _internal.comment_readings as from _internal.comment_readings_afresh limit 0;
 
 -- Every session's reading of a late check. `kept_id` is the best informed reading in its
