@@ -6,6 +6,7 @@ from msgspec import Struct, structs
 
 from gate_ledger.classify.pull_requests import UNREAD_COMMENT
 from gate_ledger.derive import later_looks
+from gate_ledger.derive.commits.rows import commit_rows
 from gate_ledger.derive.costs import Costs
 from gate_ledger.derive.misses import push_rows, sighting_rows
 from gate_ledger.derive.runs import run_of
@@ -54,6 +55,7 @@ def rows_of(
     if session.responses:
         yield run_of(session, derived.actions, derived.checks, derived.history)
     yield from _shipment_rows(derived, session_id)
+    yield from commit_rows(session_id, derived.checks, derived.history)
     yield from push_rows(session_id, derived.checks, derived.history)
     yield from sighting_rows(derived, session_id)
     for candidate in find_candidates(derived.actions, catalog, [*derived.checks, *derived.removed]):
@@ -62,6 +64,7 @@ def rows_of(
 
 def _check_row(check: Check, session_id: str, costs: Costs, later: Check | None) -> CheckRow:
     gate, label, late = check.gate, check.label, check.late or Late(branch=check.branch)
+    ending = check.ending
     return CheckRow(
         check_id=check.check_id,
         tool_use_id=check.tool_use_id,
@@ -92,6 +95,11 @@ def _check_row(check: Check, session_id: str, costs: Costs, later: Check | None)
         round=check.round,
         previous_check_id=check.previous.check_id if check.previous else None,
         follow_up=check.follow_up,
+        resolution=ending.resolution if ending else None,
+        resolution_evidence=ending.evidence if ending and ending.resolution else None,
+        silenced_at=ending.silenced_at if ending else None,
+        failures=list(check.failures.names),
+        failure_count=check.failures.count,
         reviser=check.reviser,
         finding_came_back=later_looks.finding_came_back(check),
         later_gate=later.gate.name if later else None,

@@ -18,6 +18,7 @@ from gate_ledger.derive.faults import name_findings, share_faults
 from gate_ledger.derive.follow_ups import FollowUps
 from gate_ledger.derive.links import link_rechecks
 from gate_ledger.derive.outputs import leave_answers_on_disk
+from gate_ledger.derive.resolutions.resolving import resolve_failures
 from gate_ledger.derive.shipping import is_anothers_work
 from gate_ledger.derive.subjects import Work
 from gate_ledger.derive.threads import settle_threads
@@ -61,6 +62,7 @@ def derive_session(
             derived.follow_ups.settle(check)
     for check in derived.checks:
         derived.fates.give_in_round_of(check)
+    resolve_failures(session, derived.checks, derived.history)
     return derived
 
 

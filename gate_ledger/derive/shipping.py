@@ -35,13 +35,13 @@ def reviewed_edits(check: Check, history: History) -> list[Edit]:
     if judged := [edit for edit in before if not named.isdisjoint(edit.names)]:
         return judged
     is_of_a_change = not check.is_of_a_document and _NAMES_A_CHANGE.search(request)
-    return before if is_of_a_change and not _pull_request(check) else []
+    return before if is_of_a_change and not pull_request_of(check) else []
 
 
 def is_anothers_work(check: Check, history: History) -> bool:
     """Whether a review is of a pull request that the session had no part in."""
     has_pushed = any(push.at < check.checked_at for push in history.shipments.pushes)
-    return bool(_pull_request(check)) and not (has_pushed or reviewed_edits(check, history))
+    return bool(pull_request_of(check)) and not (has_pushed or reviewed_edits(check, history))
 
 
 def shipped_while_open(check: Check, history: History) -> Shipment | None:
@@ -54,7 +54,7 @@ def shipped_while_open(check: Check, history: History) -> Shipment | None:
     if check.late:
         return _merged_over(check, later)
     if check.is_anothers_work:
-        return next((s for s in later if _merged_number(s) == _pull_request(check)), None)
+        return next((s for s in later if _merged_number(s) == pull_request_of(check)), None)
     work = reviewed_edits(check, history)
     since = work[-1].at if work else datetime.min
     earlier = (s.stage for s in shipped[:start] if s.at > since)
@@ -82,7 +82,7 @@ def _merged_over(check: Check, later: Sequence[Shipment]) -> Shipment | None:
     is_owed = any(
         f.blocking and not f.is_resolved and f.fate in (None, Fate.IGNORED) for f in check.findings
     )
-    number = _pull_request(check)
+    number = pull_request_of(check)
     merges = (shipment for shipment in later if _merged_number(shipment) == number)
     return next(merges, None) if is_owed and number else None
 
@@ -91,7 +91,7 @@ def _takes_along(
     shipment: Shipment, check: Check, work: list[Edit], reached: Stage, history: History
 ) -> bool:
     if shipment.stage is Stage.MERGE:
-        reviewed = _pull_request(check) or _proposed_in(work, history)
+        reviewed = pull_request_of(check) or _proposed_in(work, history)
         if reviewed and shipment.pull_request:
             return reviewed == shipment.pull_request
         is_own_branch = shipment.step.action.branch in (None, check.branch)
@@ -120,7 +120,7 @@ def _proposed_in(work: list[Edit], history: History) -> int | None:
     return next((push.pull_request for push in pushes), None)
 
 
-def _pull_request(check: Check) -> int | None:
+def pull_request_of(check: Check) -> int | None:
     """The number of the pull request that a review is asked about."""
     named = _PULL_REQUEST.search(f"{check.title}\n{check.request[:400]}")
     return int(named[1] or named[2]) if named else None

@@ -19,6 +19,7 @@ from gate_ledger.records.vocabulary import (
     GateType,
     Judge,
     LabelSource,
+    Resolution,
     Severity,
 )
 from gate_ledger.shell import Shell
@@ -118,6 +119,28 @@ class Late(Struct, frozen=True, kw_only=True):
     kinds: tuple[GateType, ...] = ()  # of a CI run: test and lint, if such jobs failed or passed
 
 
+class Failures(Struct, frozen=True):
+    """What failed in a run, as far as its output names it."""
+
+    tests: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()  # with faults, where no test is named
+    count: int | None = None
+    is_only_floor: bool = False  # every test passed, and too little of the code was covered
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.tests or self.files
+
+
+class Ending(Struct, frozen=True):
+    """How a failed run ended."""
+
+    resolution: Resolution | None
+    evidence: str
+    gone_at: datetime | None = None  # when a run no longer showed the failure
+    silenced_at: datetime | None = None  # the same for all the runs that one edit silenced
+
+
 class Check(Struct, kw_only=True):
     """One use of a gate. Finding it sets the first fields, and each later step adds its own."""
 
@@ -157,6 +180,8 @@ class Check(Struct, kw_only=True):
     reviser: str | None = None  # "same" or "fresh": the agent that revised before the re-check
     cycle_id: str | None = None
     round: int | None = None
+    failures: Failures = Failures()
+    ending: Ending | None = None
 
     @property
     def ran_at(self) -> datetime:
@@ -182,6 +207,22 @@ class Check(Struct, kw_only=True):
     @property
     def is_rejection(self) -> bool:
         return self.label.decision is Decision.NEEDS_REVISION
+
+    @property
+    def is_run(self) -> bool:
+        """Whether it is a run of tests, of a linter or of a type checker."""
+        return self.gate.judge is Judge.TOOL and self.gate.gate_type in (
+            GateType.TEST,
+            GateType.LINT,
+        )
+
+    @property
+    def is_green(self) -> bool:
+        return self.label.decision is Decision.APPROVED or self.failures.is_only_floor
+
+    @property
+    def is_git_hook(self) -> bool:
+        return self.gate.judge is Judge.HOOK and self.title in ("git commit", "git push")
 
     @property
     def is_review(self) -> bool:

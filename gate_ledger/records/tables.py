@@ -68,6 +68,11 @@ class CheckRow(Struct, kw_only=True):
     round: int | None
     previous_check_id: str | None
     follow_up: Name[str | None]
+    resolution: Name[str | None]
+    resolution_evidence: LongText[str | None]
+    silenced_at: datetime | None  # the same for all the runs that one edit silenced
+    failures: Private[list[str]]  # the tests that failed, or else the files with faults
+    failure_count: int | None
     reviser: Name[str | None]
     finding_came_back: bool | None
     later_gate: GateName[str | None]  # another gate that looked at what this one passed
@@ -102,6 +107,41 @@ class ShipmentRow(Struct):
     shipped_at: datetime
     action: Name[str]
     command: str
+
+
+class CommitRow(Struct, kw_only=True):
+    commit_id: str
+    session_id: str
+    tool_use_id: str | None
+    committed_at: datetime
+    sha: CommitHash[str | None]
+    subject: str | None
+    branch: JoinKey[str | None]
+    tests: Name[str | None]
+    tests_check_id: str | None
+    lint: Name[str | None]
+    lint_check_id: str | None
+    skipped_hooks: bool
+    files: Private[list[str]]  # of code that the session changed, from the top of the checkout
+    is_replaced: bool  # by an amendment
+    push_id: str | None  # the session's own push that carried it
+
+
+class CommitCheckRow(Struct):
+    """A review that judged a commit's work, or a run whose failure was silenced on the way."""
+
+    commit_id: str
+    session_id: str
+    check_id: str
+
+
+class MergeRow(Struct):
+    """Of a pull request, which is known by its number or else by its branch."""
+
+    session_id: str
+    merged_at: datetime
+    pull_request: JoinKey[int | None]
+    branch: JoinKey[str | None]
 
 
 class PushRow(Struct):

@@ -83,6 +83,26 @@ class FollowUp(StrEnum):
     EXPECTED = "expected"
 
 
+class Resolution(StrEnum):
+    """How a failed run ended. Where several are true, the first applies."""
+
+    EXPECTED = "expected"
+    SILENCED = "silenced"
+    FIXED = "fixed"
+    EXCUSED = "excused"
+    RERUN = "rerun"
+    UNRESOLVED = "unresolved"
+
+
+class Checked(StrEnum):
+    """What tests, or linters, said of a commit's final code."""
+
+    PASSED = "passed"
+    FAILED = "failed"
+    UNTESTED = "untested"
+    NO_CODE = "no_code"
+
+
 class ArcType(StrEnum):
     INTERACTIVE = "interactive"
     QUICK = "quick"

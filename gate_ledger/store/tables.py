@@ -16,8 +16,11 @@ from gate_ledger.records.tables import (
     AgreementRow,
     CandidateRow,
     CheckRow,
+    CommitCheckRow,
+    CommitRow,
     FindingRow,
     InterventionRow,
+    MergeRow,
     PushedPassRow,
     PushRow,
     ReviewerResponseRow,
@@ -95,6 +98,15 @@ DERIVED = {
     "pushed_passes": Table(
         PushedPassRow, ("check_id",), references={"check_id": "checks", "push_id": "pushes"}
     ),
+    "commits": Table(
+        CommitRow,
+        ("commit_id",),
+        references={"tests_check_id": "checks", "lint_check_id": "checks", "push_id": "pushes"},
+    ),
+    "commit_checks": Table(
+        CommitCheckRow, references={"commit_id": "commits", "check_id": "checks"}
+    ),
+    "merges": Table(MergeRow),
     "reviewer_responses": Table(ReviewerResponseRow, references={"check_id": "checks"}),
     "interventions": Table(InterventionRow, ("intervention_id",)),
     "sightings": Table(SightingRow, ("check_id",), references={"check_id": "checks"}),

@@ -10,7 +10,7 @@ from msgspec import Struct
 from gate_ledger.records.actions import Action
 from gate_ledger.shell import without_options
 from gate_ledger.text.patterns import pattern
-from gate_ledger.work.steps import Step, is_absolute, is_within, steps_of, was_started
+from gate_ledger.work.steps import Step, are_in_one_worktree, is_within, steps_of, was_started
 
 EVERYTHING = "."
 
@@ -24,7 +24,6 @@ _SHORT_BYPASS = pattern(r"-[aqsv]{0,4}n[aqsvm]{0,5}$", "-anm")
 _SWITCHES_HOOKS_OFF = pattern(
     r"(?:HUSKY|LEFTHOOK|HK)=(?:0|false)$|HUSKY_SKIP_HOOKS=1$|core\.hooksPath=/dev/null$", "HUSKY=0"
 )
-_WORKTREE = pattern(r".*worktrees?/[^/]+/", "/shop/.worktrees/tax/cart.py")
 _MERGE_OPTIONS = "-R --repo -t --subject -b --body -F --body-file --match-head-commit"
 _MERGE_ADDRESS = pattern(r"repos/(\S+/\S+)/pulls/(\d{1,6})/merge$", "repos/a/shop/pulls/7/merge")
 
@@ -63,8 +62,7 @@ class Shipment(Struct, kw_only=True):
 
     def takes(self, path: str) -> bool:
         """Whether a change of this file, made before, may be in it."""
-        folder = self.step.folder
-        if is_absolute(path) and is_absolute(folder) and not _may_share_checkout(path, folder):
+        if not are_in_one_worktree(path, self.step.folder):
             return False
         is_picked = (is_within(path, each) or each.endswith(f"/{path}") for each in self.staged)
         return not (self.staged and path) or any(is_picked)
@@ -178,9 +176,3 @@ def _skips_hooks(step: Step) -> bool:
         or (is_commit and any(map(_SHORT_BYPASS.match, step.argv)))
         or any(map(_SWITCHES_HOOKS_OFF.match, [*command.assignments, *options]))
     )
-
-
-def _may_share_checkout(path: str, folder: str) -> bool:
-    """Git may run in any folder of a checkout, but a worktree inside one is another."""
-    own, others = (_WORKTREE.match(f"{each}/") for each in (path, folder))
-    return (own and own[0]) == (others and others[0])

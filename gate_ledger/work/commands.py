@@ -41,6 +41,11 @@ _WRITES = pattern(
     "Path('cart.py').write_text(text)",
 )
 _NAMED_FILE = pattern(r"""["']((?:[\w@.~$()\[\]-]*/)*[\w.-]*\w\.[a-z]{1,7})["']""", "'a/cart.py'")
+_OPENED_FILE = pattern(
+    rf"(?:\b(?:Path|open|readFileSync)\(|^ *\w+ ?= ?|^ *\w+\(\s*|/ ){_LITERAL}",
+    "Path('a.py')",
+    re.M,
+)
 _FILE_ENDING = pattern(r"\.(?:md|rst|txt|json|ya?ml|toml|ini|cfg|xml|csv|lock|snap)$", "a.json")
 _SCRIPT_FAILED = pattern(r'^ +File "<(?:stdin|string)>", line', '  File "<stdin>", line 4', re.M)
 _BRINGS_OTHER_WORK = {"merge", "rebase", "pull", "checkout", "switch"}
@@ -79,7 +84,8 @@ def _by_program(step: Step) -> list[Effect]:
         return _of_files(step, files) if is_in_place else []
     if program in ("rm", "mv", "cp"):
         paths = _moved(step) if program != "rm" else _operands(step)
-        return [effect for effect in _of_files(step, paths) if effect.change.path]
+        effects = [effect for effect in _of_files(step, paths) if effect.change.path]
+        return [*_backup(step), *effects]
     if program == "patch":
         return [] if "--dry-run" in arguments else [Effect(_SOMEWHERE)]
     if _INTERPRETER.match(program) and (effects := _by_script(step)):
@@ -104,7 +110,10 @@ def _by_script(step: Step) -> list[Effect]:
     targets = [write[1] or write[2] or write[3] for write in _WRITES.finditer(script)]
     if not targets or _SCRIPT_FAILED.search(step.action.answer.text):
         return []
-    named = targets if all(targets) else [*_NAMED_FILE.findall(script), *step.argv[1:]]
+    # A script that writes a report names many files that it does not open.
+    given = [word for word in step.argv[1:] if _is_known_file(word)]
+    opened = [*filter(_is_known_file, _OPENED_FILE.findall(script)), *given]
+    named = targets if all(targets) else opened or _NAMED_FILE.findall(script)
     effects = _of_files(step, list(dict.fromkeys(named)))
     return effects if effects[0].change.path else [Effect(_SOMEWHERE, EditKind.POSSIBLE)]
 
@@ -140,6 +149,15 @@ def _undoes(verb: str, rest: list[str]) -> bool:
         case "stash":
             return not rest or rest[0] in ("push", "save") or rest[0].startswith("-")
     return False
+
+
+def _backup(step: Step) -> list[Effect]:
+    """The copy of a file under a name such as `cart.py.bak`, from which it may be put back."""
+    match _operands(step):
+        case [source, target] if step.argv[0] != "rm" and _is_known_file(source):
+            is_backup = not _is_known_file(target)
+            return [Effect(Change(step.path_of(target)), EditKind.SCRATCH)] if is_backup else []
+    return []
 
 
 def _moved(step: Step) -> list[str]:

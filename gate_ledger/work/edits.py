@@ -1,6 +1,7 @@
 """One change to the work, and what kind of change it is."""
 
 import posixpath
+import re
 from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
@@ -55,6 +56,8 @@ _TEMPORARY = pattern(
     r"(?:/private)?/(?:tmp|var/tmp|var/folders)(?=/|$)|.{0,99}/appdata/local/temp(?=/|$)", "/tmp/a"
 )
 _COMMENT = pattern(r"(?:#(?![\[!{\w])|//(?!go:)|/\*|\*(?: |/|$)|-- |<!--)", "# why")
+_INLINE_TEST = pattern(r"^(?:#\[(?:\w+::)?test\]|(?:prop_)?assert)", "#[test]", re.M)
+_VERSION = pattern(r"""(?i)version_{0,2}\W{1,9}v?\d+\.\d+\.\d+\S{0,20}$""", '__version__ = "1.2.3"')
 _LONGEST_COMPARED = 20_000
 
 
@@ -91,6 +94,18 @@ class Edit(Struct, kw_only=True, dict=True, eq=False):
         return _lines_only_in(self.change.old, self.change.new)
 
     @property
+    def is_code(self) -> bool:
+        """Whether it is of source or of tests, and not of the data that is kept beside tests."""
+        is_data = self.path and not (is_source(self.path) or self.path.endswith(".snap"))
+        return self.kind in CODE and not is_data
+
+    @cached_property
+    def is_of_tests(self) -> bool:
+        """Rust keeps its tests in the files of their source."""
+        is_inline = self.path.endswith(".rs") and _INLINE_TEST.search("\n".join(self.lines))
+        return self.kind is EditKind.TEST or bool(is_inline)
+
+    @property
     def lines(self) -> list[str]:
         return [*self.added, *self.removed]
 
@@ -105,6 +120,8 @@ def kind_of(change: Change, checkouts: Iterable[str]) -> EditKind:
     if _squeezed(old) == _squeezed(new):
         # In Python, to indent a line is to change what it does.
         return kind if is_only_moved and change.path.endswith(".py") else EditKind.FORMAT
+    if all(_VERSION.search(line) for line in set(old) ^ set(new) or {""}):
+        return EditKind.SETTINGS
     return EditKind.PROSE if _without_comments(old) == _without_comments(new) else kind
 
 

@@ -18,6 +18,7 @@ from gate_ledger.work.commands import MAY_CHANGE, Effect, effects_of
 from gate_ledger.work.edits import SUBSTANCE, Edit, EditKind, kind_of
 from gate_ledger.work.shipments import Shipments
 from gate_ledger.work.steps import Step, in_slashes, joined, steps_of, was_started
+from gate_ledger.work.versions import Versions
 
 ANY_PLAN = "any plan"
 
@@ -56,6 +57,15 @@ class History:
         """Of every kind, by time."""
         return sorted((edit for action in self._actions for edit in self._made_by(action)), key=_AT)
 
+    @cached_property
+    def versions(self) -> Versions:
+        return Versions(self.edits, self.shipments.commits)
+
+    @cached_property
+    def home(self) -> str:
+        """The folder in which the session began."""
+        return next((in_slashes(action.cwd) for action in self._actions if action.cwd), "")
+
     def has_changed(
         self, start: datetime, end: datetime = datetime.max, kinds: Collection[EditKind] = SUBSTANCE
     ) -> bool | None:
@@ -89,6 +99,12 @@ class History:
 
     def is_check(self, action: Action) -> bool:
         return action.tool_use_id in self._checked
+
+    def is_unlogged(self, action: Action) -> bool:
+        """Whether it gave work to a subagent whose own log is missing."""
+        return (
+            action.is_hand_over and (action.worker or action.recipient) not in self._logged_agents
+        )
 
     def step_of(self, check: Check) -> Step | None:
         """The command that a check is, if it is one."""
@@ -164,9 +180,8 @@ class History:
 
     def _is_unseen_work(self, action: Action) -> bool:
         """Whether it asked a subagent whose own log is missing to change something."""
-        is_logged = (action.worker or action.recipient) in self._logged_agents
         asks = _ASKS_FOR_CHANGES.search(f"{action.title}\n{action.request[:300]}")
-        return bool(asks) and not is_logged and not self.is_check(action)
+        return bool(asks) and self.is_unlogged(action) and not self.is_check(action)
 
     def _edit(self, action: Action, at: datetime, effect: Effect, command: str = "") -> Edit:
         change = effect.change

@@ -1,5 +1,6 @@
 """A session's commits, pushes and merges, completed by what its later commands show."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -84,10 +85,15 @@ class Shipments:
                 for each in attempts
                 if each.has_happened and each.stage is Stage.COMMIT
             }
+            own: list[str] = []
             for step in steps_of(action) if attempts or _STAGES.search(action.command) else ():
-                staged[action.agent_id] += picked_by(step)
+                own += picked_by(step)
                 if commit := made.get(step.position):
-                    commit.staged = staged.pop(action.agent_id)
+                    earlier = staged.pop(action.agent_id, [])
+                    # What was staged before may have been committed, or reset, outside the log.
+                    is_all = re.search(rf"(?m)^ ?{len(own)} files? changed", action.answer.text)
+                    commit.staged, own = own if is_all else earlier + own, []
+            staged[action.agent_id] += own
 
     def _name_pushed_commits(self) -> None:
         """A push that prints no hash sent the branch's last commit, unless git has moved on."""

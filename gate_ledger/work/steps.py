@@ -13,8 +13,10 @@ from gate_ledger.shell import Command, decisive_commands, split_commands
 from gate_ledger.text.patterns import compile_lazily
 
 _ABSOLUTE = compile_lazily(r"[/~]|[A-Za-z]:/")
+_DRIVE = compile_lazily(r"[A-Za-z]:")
 _HOME = compile_lazily(r"(?:[A-Za-z]:)?/(?:Users|home)/[^/]+|/root\b")
 _VARIABLE = compile_lazily(r"\$\{?(\w+)\}?")
+_WORKTREE = compile_lazily(r".*worktrees?/[^/]+/")
 _NEVER_STARTED = (AnswerState.BLOCKED, AnswerState.DENIED)
 
 
@@ -45,6 +47,8 @@ class Step(Struct):
             values.setdefault("HOME", home[0])
             word = re.sub(r"^~(?=/|$)", "$HOME", word)
         word = in_slashes(_VARIABLE.sub(lambda named: values.get(named[1], named[0]), word))
+        if _DRIVE.match(self.action.cwd or "") and re.match(r"/[A-Za-z]/", word):
+            word = f"{word[1].upper()}:{word[2:]}"  # Git Bash writes C:/shop as /c/shop
         return joined(self.folder, word)
 
     @property
@@ -119,3 +123,11 @@ def joined(folder: str, path: str) -> str:
 
 def is_within(path: str, folder: str) -> bool:
     return folder == "." or f"{path}/".startswith(f"{folder.rstrip('/')}/")
+
+
+def are_in_one_worktree(path: str, other: str) -> bool:
+    """Git may run in any folder of a checkout, but a worktree inside one is another."""
+    if not (is_absolute(path) and is_absolute(other)):
+        return True
+    own, others = (_WORKTREE.match(f"{each}/") for each in (path, other))
+    return (own and own[0]) == (others and others[0])

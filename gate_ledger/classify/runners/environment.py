@@ -19,6 +19,8 @@ _OBSTACLES = (
     r"(?:connect to the|[Ii]s the) [Dd]ocker (?:daemon|API)|valid Docker environment",
     r"DockerUnavailableException|Docker is either not running",
     r"Docker not found|service \S{1,80} is not running|Is the server running",
+    # The wrong folder
+    r"^pattern \S{1,200}: lstat \S{1,200}: no such file|stat \S{1,300}: directory not found",
     # Something that is not installed
     r"Executable doesn't exist at|node_modules missing|Cannot find module '\S{0,300}node_modules",
     rf"No module named '(?:{_COMMON_PACKAGES})'",

@@ -8,7 +8,8 @@ select
     repository,
     caught_by,
     cost_usd, cost_is_lower_bound, waited_minutes,
-    source
+    source,
+    resolution, resolution_evidence
 from _internal.all_checks;
 
 comment on view gate_checks is
@@ -59,6 +60,11 @@ comment on column gate_checks.follow_up is
     'What followed a rejection. After a re-check it is `recovered`, `rejected_again` or '
     '`escalated`. Without one it is `edited`, `dismissed`, `unanswered` or `pending` (unanswered,'
     ' but within an hour of the newest record). A test that was meant to fail is `expected`.';
+comment on column gate_checks.resolution is
+    'How a failed run of tests or of a linter ended: `expected`, `silenced`, `fixed`, `excused`, '
+    '`rerun` or `unresolved`. It is NULL for other checks, and where the log cannot tell.';
+comment on column gate_checks.resolution_evidence is
+    'The edit, the words or the later run that shows its resolution.';
 comment on column gate_checks.arc_id is 'The arc in `arcs` during which the check was made.';
 comment on column gate_checks.minutes is
     'The time from request to answer, which commands on one line share equally. For a hook it is '

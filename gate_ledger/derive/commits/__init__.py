@@ -1,0 +1,1 @@
+"""What stood behind each commit."""

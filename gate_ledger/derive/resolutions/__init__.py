@@ -1,0 +1,1 @@
+"""How each failed run of tests or of a linter ended."""

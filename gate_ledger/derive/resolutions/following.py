@@ -1,0 +1,108 @@
+"""Follows a failure through later runs, whatever their commands, until one shows it gone."""
+
+from typing import NamedTuple
+
+from gate_ledger.classify.runners.failures import own_name
+from gate_ledger.classify.runners.signs import runners_in
+from gate_ledger.records.checks import Check
+from gate_ledger.records.vocabulary import Decision, GateType
+from gate_ledger.work.coverage import Reach, reach_of
+from gate_ledger.work.history import History
+from gate_ledger.work.steps import are_in_one_worktree
+
+_RUNS_FOLLOWED = 80
+_HIDDEN = (Decision.UNKNOWN, Decision.NO_VERDICT)
+
+
+class Trail(NamedTuple):
+    last_seen: Check  # the last run that showed the failure, which may be the first
+    gone_in: Check | None = None  # the run that showed it gone, or a part of it
+    is_hidden: bool = False  # a later run may have, but its verdict is not in the log
+
+
+class Follower:
+    def __init__(self, runs: list[Check], history: History) -> None:
+        self._runs = runs
+        steps = {run.check_id: history.step_of(run) for run in runs}
+        self._reach = {id_: reach_of(step) for id_, step in steps.items() if step}
+
+    def follow(self, position: int) -> Trail:
+        failed = last_seen = self._runs[position]
+        is_hidden = False
+        for later in self._runs[position + 1 :][:_RUNS_FOLLOWED]:
+            if not self._looks_again(later, failed):
+                continue
+            if later.is_green or (later.is_rejection and _has_moved_on(later, failed)):
+                return Trail(last_seen, later)
+            # One that names no test may well have failed on another.
+            if later.is_rejection and (later.failures.tests or not failed.failures.tests):
+                last_seen, is_hidden = later, False
+            is_hidden = is_hidden or later.label.decision in _HIDDEN
+        return Trail(last_seen, is_hidden=is_hidden)
+
+    def _looks_again(self, later: Check, failed: Check) -> bool:
+        """Whether the later run took in what had failed."""
+        own, other = self._reach.get(later.check_id), self._reach.get(failed.check_id)
+        if own and other and not are_in_one_worktree(own.folder, other.folder):
+            return False
+        if later.gate.gate_type is not failed.gate.gate_type or _is_other_tool(later, failed):
+            return False
+        if not (own and other):
+            return later.title == failed.title
+        if later.title == failed.title and not (own.filters or own.paths):
+            return own.covers(other) is not False or _is_in(own, failed)
+        return bool(own.covers(other)) or _picks_the_failed(own, failed) or _is_in(own, failed)
+
+
+def _is_other_tool(later: Check, failed: Check) -> bool:
+    """A task may run any runner of tests. One linter says nothing of another."""
+    if later.gate.name == failed.gate.name:
+        return False
+    own, other = (runners_in(f"{run.gate.name} {run.title}") for run in (later, failed))
+    if own and other:
+        return own.isdisjoint(other)
+    if later.gate.gate_type is GateType.TEST:
+        return False
+    return _lint_job(later) != _lint_job(failed)
+
+
+def _lint_job(run: Check) -> str:
+    jobs = {"types": ("tsc", "type", "mypy", "pyright"), "format": ("fmt", "format", "prettier")}
+    return next((job for job, words in jobs.items() if any(w in run.title for w in words)), "lint")
+
+
+def _picks_the_failed(reach: Reach, failed: Check) -> bool:
+    """Whether a run of chosen tests has one that failed among them."""
+    tests = failed.failures.tests
+    picked = [name for names in reach.filters.values() for name in names if name]
+    if tests and picked:
+        return any(name in test for name in picked for test in tests)
+    files = [path.partition("::")[0].rpartition("/")[2] for path in reach.paths]
+    if any("::" in path for path in reach.paths):
+        return any(own_name(path) == own_name(test) for path in reach.paths for test in tests)
+    places = [name for name in (*tests, *failed.failures.files) if "/" in name or "::" in name]
+    if places and files and not reach.filters:
+        return any(file in place for file in files for place in places)
+    return reach.is_named_in(failed.answer.text)
+
+
+def _is_in(reach: Reach, failed: Check) -> bool:
+    """Whether all of a package was run, and the failure was in that package."""
+    package = reach.folder.rpartition("/")[2]
+    is_whole = not (reach.paths or reach.filters)
+    return is_whole and any(f"{package}/" in name for name in failed.failures.names)
+
+
+def _has_moved_on(later: Check, failed: Check) -> bool:
+    """Whether a run that failed too no longer shows something that failed before."""
+    before, after = failed.failures, later.failures
+    if before.tests and after.tests:
+        # A list that is cut short, or a run that stops at its first failure, leaves names out.
+        is_whole = (after.count or 0) <= len(after.tests)
+        gone = set(map(own_name, before.tests)) - set(map(own_name, after.tests))
+        return is_whole and bool(gone) and later.title == failed.title
+    if after.tests and before.files and " pass" not in failed.answer.text:
+        return True  # what did not build before has now run
+    is_fewer = (after.count or 0) < (before.count or 0) and after.count is not None
+    is_elsewhere = before.files and after.files and set(before.files).isdisjoint(after.files)
+    return later.title == failed.title and bool(is_fewer or is_elsewhere)
