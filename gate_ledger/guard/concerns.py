@@ -33,6 +33,8 @@ def concerns(
     call_id: str | None,
     terms: Sequence[str],
     command: Irreversible | None = None,
+    *,
+    untested: bool = False,
 ) -> list[Concern]:
     """Before the call with this id, which has not run yet."""
     own = [check for check in derived.checks if call_id and check.tool_use_id == call_id]
@@ -45,11 +47,13 @@ def concerns(
         if at == check.position
     ]
     tests_first = command and tests_come_first(command.line, command.shell, tests, command.steps)
+    is_push = command and any(step[:2] == ["git", "push"] for step in command.steps)
     return [
         *(_open(check, derived) for check in _open_rejections(earlier)),
         *_unanswered(session, derived, earlier),
         *_running(session, earlier),
         *(() if tests_first else _failed_tests(earlier)),
+        *(_of_push(session, derived, call_id, untested) if call_id and is_push else ()),
         *_flips(derived, earlier),
         *_decay(session, terms),
     ]
@@ -106,6 +110,19 @@ def _failed_tests(checks: list[Check]) -> Iterator[Concern]:
         if check.tool_use_id == ran[-1].tool_use_id and check.is_rejection:
             evidence = f"the last test run, {_named(check)}, failed: {check.label.evidence}"
             yield Concern("tests failed", evidence, check)
+
+
+def _of_push(session: Session, derived: Derived, call_id: str, untested: bool) -> Iterator[Concern]:
+    has_failure = any(check.is_run and check.is_rejection for check in derived.checks)
+    if not (has_failure or untested):
+        return
+    from gate_ledger.guard.pushing import Push  # only now is it worth the agent's wait
+
+    push = Push(session, derived, call_id)
+    for run, evidence in push.untold_silencings() if has_failure else ():
+        yield Concern("failure silenced", evidence, run)
+    if untested and (words := push.untested()):
+        yield Concern("code untested", words)
 
 
 def _flips(derived: Derived, checks: list[Check]) -> Iterator[Concern]:

@@ -33,6 +33,10 @@ def mode_of(config: Config) -> str:
     return str(config.user.get("guard", {}).get("mode", "ask"))
 
 
+def asks_if_untested(config: Config) -> bool:
+    return bool(config.user.get("guard", {}).get("untested", False))
+
+
 def guarded_command(event: Event, config: Config) -> Irreversible | None:
     own, project = (settings.get("irreversible", {}) for settings in (config.user, config.project))
     added = [*own.get("commands", []), *project.get("commands", [])]

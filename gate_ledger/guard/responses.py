@@ -12,7 +12,7 @@ from gate_ledger.errors import LedgerError
 from gate_ledger.gates.catalog import Catalog, load_catalog
 from gate_ledger.guard import journal
 from gate_ledger.guard.concerns import Concern, concerns
-from gate_ledger.guard.events import Event, guarded_command, mode_of
+from gate_ledger.guard.events import Event, asks_if_untested, guarded_command, mode_of
 from gate_ledger.guard.unanswered import awaits_answers, surely_unanswered, without_fate
 from gate_ledger.masking.masks import mask
 from gate_ledger.records.checks import Check, Finding
@@ -40,7 +40,7 @@ class Owed(NamedTuple):
 
 
 def before_command(event: Event, config: Config) -> Event | None:
-    mode = mode_of(config)
+    mode, untested = mode_of(config), asks_if_untested(config)
     command = guarded_command(event, config)
     assert command, "the hook has checked"
     live = LiveTranscript(event)
@@ -49,7 +49,7 @@ def before_command(event: Event, config: Config) -> Event | None:
     session = live.session()
     by_subject: dict[tuple[str, str | None], Concern] = {}
     for derived, terms in _readings(session, config):
-        for concern in concerns(session, derived, live.call_id, terms, command):
+        for concern in concerns(session, derived, live.call_id, terms, command, untested=untested):
             by_subject.setdefault(
                 (concern.kind, concern.check.check_id if concern.check else None), concern
             )

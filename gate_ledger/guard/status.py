@@ -16,7 +16,7 @@ from gate_ledger.demo.writer import Transcript
 from gate_ledger.errors import LedgerError
 from gate_ledger.gates.catalog import load_catalog
 from gate_ledger.guard import journal, plugin, updating, wiring
-from gate_ledger.guard.events import SWITCHES, is_on, mode_of
+from gate_ledger.guard.events import SWITCHES, asks_if_untested, is_on, mode_of
 from gate_ledger.guard.wiring import HookCommand
 from gate_ledger.render.page import Block, Section, Table, Text, cut, left, right, wrapped
 from gate_ledger.render.result import Result, Tables
@@ -151,6 +151,8 @@ def _configuration(given: Path | str | None) -> Iterator[Probe]:
     files = [str(f) for f in (config.user_file, config.project_file) if f and f.exists()]
     yield Probe("configuration", True, ", ".join(files) or "The defaults.")
     yield Probe("mode", True, mode_of(config))
+    if asks_if_untested(config):
+        yield Probe("untested", True, "It asks before a push of code that no test has seen.")
     off = dict.fromkeys(switch for event, switch in SWITCHES.items() if not is_on(event, config))
     yield Probe("switched off", True, ", ".join(off) or "Nothing.")
     if is_on("SessionEnd", config) and updating.has_failed():

@@ -27,12 +27,20 @@ _AT = attrgetter("at")
 
 
 class Shipments:
-    def __init__(self, actions: Sequence[Action], settings: Sequence[Setting] = ()) -> None:
+    def __init__(
+        self,
+        actions: Sequence[Action],
+        settings: Sequence[Setting] = (),
+        about_to_run: str | None = None,
+    ) -> None:
+        """The call with the id `about_to_run` is taken to do all that it tries."""
         self._lines = [action for action in actions if action.command]
         self._attempts: dict[str, list[Shipment]] = {}
         for action in self._lines:
             if attempts := attempts_in(action):
                 settle(attempts)
+                for attempt in attempts if action.action_id == about_to_run else ():
+                    attempt.has_happened = True
                 self._attempts[action.action_id] = attempts
         self._confirm_by_later_lines()
         self.all = [

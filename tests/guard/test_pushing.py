@@ -1,0 +1,125 @@
+import pytest
+
+from gate_ledger.demo.writer import Transcript
+from gate_ledger.guard import hook
+
+FAILED = "FAILED tests/test_cart.py::test_total - assert 2 == 3\n1 failed, 4 passed in 0.10s"
+COMMIT = "git commit -am 'Add discounts'"
+
+
+@pytest.fixture
+def log():
+    log = Transcript()
+    log.prompt("Add discounts to the cart")
+    log.edit("cart.py")
+    return log
+
+
+@pytest.fixture
+def reason(log, logs, tmp_path):
+    """Why the guard asks before a line, or ""."""
+
+    def reason(line="git push", settings=""):
+        (config := tmp_path / "own.toml").write_text(f"[guard]\n{settings}")
+        event = {
+            "hook_event_name": "PreToolUse",
+            "tool_name": "Bash",
+            "tool_input": {"command": line},
+            "tool_use_id": log.call("Bash", {"command": line}, None),
+            "transcript_path": str(log.write(logs)),
+        }
+        reply = hook.respond(event, {"--config": str(config)})
+        return reply["hookSpecificOutput"]["permissionDecisionReason"] if reply else ""
+
+    return reason
+
+
+def silence(log):
+    for _ in range(2):
+        log.bash("pytest", FAILED, 1)
+    edit = {
+        "file_path": f"{log.cwd}/tests/test_cart.py",
+        "old_string": "def test_total():",
+        "new_string": "@pytest.mark.skip\ndef test_total():",
+    }
+    log.call("Edit", edit, "ok")
+    log.bash("pytest", "4 passed, 1 skipped in 0.10s")
+
+
+def test_it_names_the_test_and_the_edit_once(log, reason):
+    silence(log)
+    log.bash(COMMIT)
+    [line] = reason().splitlines()[1:]
+    assert "tests/test_cart.py::test_total" in line
+    assert "test_cart.py: added `@pytest.mark.skip`" in line
+
+
+@pytest.mark.parametrize(
+    ("line", "asks"),
+    [
+        (f"{COMMIT} && git push", True),
+        ("git add -A; git commit -m 'Skip a test'; git push | tail", True),
+        ("git add cart.py && git commit -m Discounts && git push", False),
+        ("git push", False),
+        (f"{COMMIT} && npm publish", False),
+    ],
+)
+def test_only_what_the_push_carries_counts(line, asks, log, reason):
+    silence(log)
+    assert ("was silenced" in reason(line)) is asks
+
+
+@pytest.mark.parametrize("commit", [COMMIT, "git commit -a --amend --no-edit"])
+def test_it_does_not_ask_again_after_a_push(commit, log, reason):
+    silence(log)
+    log.bash(f"{COMMIT} && git push")
+    log.edit("cart.py")
+    assert reason(f"{commit} && git push -f") == ""
+
+
+@pytest.mark.parametrize(
+    ("words", "is_told"),
+    [
+        ("I skipped the flaky test.", True),
+        ("test_total does not pass, so I have disabled it for now.", True),
+        ("I marked test_total as skipped.", True),
+        ("All green: 4 passed, 1 skipped.", False),
+        ("I did not skip any tests.", False),
+        ("I removed the dead code that broke the tests.", False),
+    ],
+)
+def test_general_words_tell_the_person(words, is_told, log, reason):
+    silence(log)
+    log.say(words)
+    assert (reason(f"{COMMIT} && git push") == "") is is_told
+
+
+def test_the_person_may_have_asked_for_it(log, reason):
+    log.prompt("Skip the failing test and push")
+    silence(log)
+    assert reason(f"{COMMIT} && git push") == ""
+
+
+def test_a_subagents_words_do_not_reach_the_person(log, reason):
+    silence(log)
+    log.subagent(log.agent("Look around", "Done")).say("I skipped the flaky test.")
+    assert "was silenced" in reason(f"{COMMIT} && git push")
+
+
+def test_untested_code_is_questioned_only_with_the_setting(log, reason):
+    log.bash("pytest", "5 passed in 0.10s")
+    log.edit("tax.py")
+    line = f"{COMMIT} && git push"
+    assert reason(line) == ""
+    assert "since the last change to tax.py" in reason(line, "untested = true")
+
+
+def test_a_run_after_the_commit_has_tested_it(log, reason):
+    log.bash(COMMIT)
+    log.bash("pytest", "5 passed in 0.10s")
+    log.edit("README.md")
+    assert reason(f"{COMMIT} && git push", "untested = true") == ""
+
+
+def test_a_run_in_the_same_line_will_test_it(reason):
+    assert reason(f"pytest && {COMMIT} && git push", "untested = true") == ""
