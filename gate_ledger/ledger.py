@@ -189,6 +189,28 @@ class Ledger:
         is_filtered = bool(fate or blocking)
         return self._answer(analyse, present, narrowing, findings.SUBJECT, is_filtered=is_filtered)
 
+    def commits(
+        self,
+        revisions: str | None = None,
+        *,
+        tests: str | None = None,
+        all: bool = False,
+        **narrowing: Unpack[Narrowing],
+    ) -> Result:
+        """Lists commits, newest first; given a hash or a range, writes their receipt.
+
+        A range, such as "main..HEAD", is read from the checkout in the working folder.
+        """
+        from gate_ledger.questions.commits import tables, text
+
+        if revisions is None:
+            analyse = partial(tables.list_commits, tests=tests)
+            present = partial(text.present_list, limit=None if all else 20)
+            return self._answer(analyse, present, narrowing, text.SUBJECT, is_filtered=bool(tests))
+        if tests is not None or scope_of(self.path, narrowing).is_narrowed:
+            raise LedgerError("A receipt covers every commit that you name. Leave out the filters.")
+        return self._answer(lambda given: tables.receipt(given.db, revisions), text.present_receipt)
+
     def checklist(
         self,
         *,

@@ -124,6 +124,29 @@ def findings(
 
 
 @with_shared_options
+def commits(
+    *,
+    revisions: Annotated[
+        str | None,
+        Argument(metavar="RANGE", help="A hash, or a range such as main..HEAD, for a receipt."),
+    ] = None,
+    tests: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="Only this verdict of tests: passed, failed, untested, no_code or unknown.",
+        ),
+    ] = None,
+    filters: Filters,
+    everything: Everything = False,
+    printer: Printer,
+    files: FilesOrExports,
+) -> None:
+    """List commits, or write a receipt of what stood behind some."""
+    printer.show(files.open().commits(revisions, tests=tests, all=everything, **vars(filters)))
+
+
+@with_shared_options
 def checklist(
     *,
     filters: Filters,
@@ -194,6 +217,7 @@ COMMANDS: list[Callable[..., None]] = [
     error_analysis,
     checks,
     findings,
+    commits,
     checklist,
     report,
     sql,

@@ -8,8 +8,8 @@ from gate_ledger.render.wording import printable
 
 # An underscore inside a word is no markup, and gate names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$!#]|(?<![^\W_])_|_(?![^\W_])")
-# On a code host, these would notify a person or become a link.
-_LINKING = re.compile(r"@(?=\w)|:(?=//)|(?<=www)\.")
+# On a code host, these would notify a person or become a link, even after a backslash.
+_LINKING = re.compile(r"@(?=\w)|:(?=//)|(?<=www)\.|(?:[#!]|\bGH-)(?=\d)", re.IGNORECASE)
 _LIST_MARK = re.compile(r"^[-+=]")
 
 

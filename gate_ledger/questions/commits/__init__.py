@@ -1,0 +1,1 @@
+"""`commits`: what stood behind each commit."""

@@ -1,0 +1,129 @@
+"""The list of commits, and the tables of a receipt."""
+
+import json
+import re
+from pathlib import Path
+
+import polars as pl
+
+from gate_ledger.errors import LedgerError, refuse_blank
+from gate_ledger.questions.commits import checkout
+from gate_ledger.questions.commits.matching import Code, Match, MatchedBy, match_all
+from gate_ledger.questions.common.scope import Inputs, project_name, require
+from gate_ledger.records.vocabulary import Checked
+from gate_ledger.render.result import Tables
+from gate_ledger.render.wording import Row
+from gate_ledger.sources.repositories import checkout_of
+from gate_ledger.store.database import Database
+
+UNKNOWN = "unknown"  # what --tests calls a NULL
+_HASH = re.compile("[0-9a-f]{4,64}")
+_LISTED = """
+    select c.*, i.project from commits as c join _internal.commits as i using (commit_id)
+    order by c.committed_at desc nulls last, commit_id
+"""
+_LOGGED = """
+    select c.*, i.project, i.is_replaced, coalesce(r.logged_at, c.committed_at) as answered_at
+    from commits as c
+    join _internal.commits as i using (commit_id)
+    left join (
+        select tool_use_id, max(logged_at) as logged_at from _private.results group by all
+    ) as r on r.tool_use_id = c.tool_use_id
+    where c.committed_at is not null
+    order by c.committed_at, commit_id
+"""
+_BEHIND = """
+    select commit_id, 'tests' as role, tests_check_id as check_id from _internal.commits
+    union all select commit_id, 'lint', lint_check_id from _internal.commits
+    union all select commit_id, 'review', check_id from _internal.commit_reviews
+    union all select commit_id, 'silenced', check_id from _internal.commit_silencings
+"""
+_CHECKS = f"""
+    select commit_id, role, check_id, gate, title, decision, resolution_evidence
+    from ({_BEHIND}) join gate_checks using (check_id)
+    where list_contains(?::varchar[], commit_id)
+    order by checked_at, check_id, commit_id, role
+"""
+_FINDINGS = """
+    select commit_id, finding_id, title, file, line, fate
+    from _internal.commit_findings as o join findings using (finding_id)
+    where list_contains(?::varchar[], commit_id)
+    qualify row_number() over (partition by commit_id, o.fault_id order by finding_id) = 1
+    order by finding_id, commit_id
+"""
+
+
+def list_commits(given: Inputs, tests: str | None) -> Tables:
+    refuse_blank({"--tests": tests})
+    commits = given.scope.narrow(given.db, given.db.frame(_LISTED), "committed_at")
+    if tests:
+        require(tests.lower(), [*(word.value for word in Checked), UNKNOWN], "verdict of tests")
+        commits = commits.filter(pl.col("tests").fill_null(UNKNOWN) == tests.lower())
+    if given.scope.gate:
+        behind = given.db.frame(_BEHIND).join(given.checks, on="check_id", how="semi")
+        commits = commits.join(behind, on="commit_id", how="semi", maintain_order="left")
+    return {"commits": commits.drop("project")}
+
+
+def receipt(db: Database, revisions: str) -> Tables:
+    """One row for each commit that is named, whether or not a log covers it."""
+    refuse_blank({"The hash or range": revisions})
+    logged = db.frame(_LOGGED).to_dicts()
+    try:
+        commits = checkout.commits_named(revisions.strip())
+    except LedgerError:
+        if not (known := _with_hash(logged, revisions.strip().lower())):
+            raise
+        rows = [_row(Match(known, MatchedBy.HASH, Code.SAME))]
+    else:
+        here = _repositories_here(logged)
+        logged = [row | {"is_here": row["repository"] in here} for row in logged]
+        hashes = [row["sha"] for row in logged if row["is_here"] and row["sha"]]
+        versions = checkout.earlier_versions(filter(_HASH.fullmatch, hashes))
+        rows = [
+            _row(match) | {"sha": commit.sha, "subject": commit.subject}
+            for commit, match in zip(commits, match_all(commits, versions, logged), strict=True)
+        ]
+    schema = {**db.frame("from commits limit 0").schema, "matched_by": pl.String, "code": pl.String}
+    table = pl.DataFrame([{name: row.get(name) for name in schema} for row in rows], schema)
+    return {"commits": table} | evidence(db, table["commit_id"].drop_nulls().to_list())
+
+
+def evidence(db: Database, commit_ids: list[str]) -> Tables:
+    """The checks behind these commits, and the findings that they left open."""
+    return {"checks": db.frame(_CHECKS, commit_ids), "findings": db.frame(_FINDINGS, commit_ids)}
+
+
+def _row(match: Match) -> dict[str, object]:
+    row = {**(match.logged or {}), "matched_by": match.by, "code": match.code}
+    if match.code is Code.CHANGED:  # these were said of other code
+        row |= dict.fromkeys(["tests", "tests_check_id", "lint", "lint_check_id", "ci"])
+    return row
+
+
+def _with_hash(logged: list[dict[str, object]], sha: str) -> Row | None:
+    """The log may hold more of a hash than was typed, or less."""
+    if not _HASH.fullmatch(sha):
+        return None
+    found = [
+        row
+        for row in logged
+        if isinstance(known := row["sha"], str) and (known.startswith(sha) or sha.startswith(known))
+    ]
+    if len(found) > 1:
+        raise LedgerError(
+            f"{len(found)} logged commits fit {sha!r}. Give more of the hash, in its checkout."
+        )
+    return found[0] if found else None
+
+
+def _repositories_here(logged: list[dict[str, object]]) -> set[object]:
+    """The ledger's names for this checkout's repository, which may be a clone or a worktree."""
+    told = json.loads(checkout_of(str(Path.cwd())) or "{}")
+    root, remote = Path(told.get("root") or Path.cwd()), told.get("remote") or ""
+    names = {name.lower() for name in (root.name, remote, project_name(remote))}
+    return {
+        row["repository"]
+        for row in logged
+        if str(row["repository"]).lower() in names or Path(str(row["project"])).is_relative_to(root)
+    }
