@@ -84,7 +84,7 @@ def receipt(db: Database, revisions: str) -> Tables:
             _row(match) | {"sha": commit.sha, "subject": commit.subject}
             for commit, match in zip(commits, match_all(commits, versions, logged), strict=True)
         ]
-    schema = {**db.frame("from commits limit 0").schema, "matched_by": pl.String, "code": pl.String}
+    schema = db.frame("select *, '' as matched_by, '' as code from commits limit 0").schema
     table = pl.DataFrame([{name: row.get(name) for name in schema} for row in rows], schema)
     return {"commits": table} | evidence(db, table["commit_id"].drop_nulls().to_list())
 
