@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 from uuid import UUID
 
-from gate_ledger.demo import gates, texts
+from gate_ledger.demo import commits, gates, texts
 from gate_ledger.demo.texts import Fault, Project
 from gate_ledger.demo.writer import Transcript
 
@@ -29,7 +29,8 @@ Review = Callable[[Fault | None], bool]
 def write_demo_logs(folder: Path, seed: int = 0) -> None:
     """Write the demo's sessions under a folder. The same seed gives the same bytes."""
     random = Random(seed)
-    for sessions in (_everyday_sessions, _repeated_runs, _long_sessions, _panel_sessions):
+    kinds = (_everyday_sessions, _repeated_runs, _long_sessions, _panel_sessions, _commit_sessions)
+    for sessions in kinds:
         for log in sessions(random):
             log.write(folder)
 
@@ -98,6 +99,13 @@ def _panel_sessions(random: Random) -> Iterator[Transcript]:
         yield log
 
 
+def _commit_sessions(random: Random) -> Iterator[Transcript]:
+    for number in range(len(commits.STORIES)):
+        log = _open_session(random, texts.PROJECTS[0], DAYS - 20 + 3 * number)
+        commits.work_and_ship(log, number)
+        yield log
+
+
 def _migrate(random: Random, log: Transcript, steps: list[str]) -> None:
     for part in texts.PARTS * 3:
         log.edit(f"shop/{part}.py")
@@ -132,7 +140,8 @@ class _Work:
         # Larger changes are rejected more often.
         review = self.random.choice(reviews)
         self.cycle(review, texts.CODE_FAULTS, self.file, 0.45 + 0.04 * workers)
-        self.log.bash(f'git commit -am "{self.task}" && git push', "main -> main")
+        made = f"[main {self.log.session_id[:7]}] {self.task}"
+        self.log.bash(f'git commit -am "{self.task}" && git push', f"{made}\nmain -> main")
         self.log.say("The change is pushed.")
         self.stop()
 

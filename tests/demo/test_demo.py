@@ -71,3 +71,14 @@ def test_simplify_starts_its_three_reviewers(decisions):
 
 def test_the_rules_label_every_check(decisions):
     assert [gate for gate, seen in decisions.items() if "UNKNOWN" in seen] == []
+
+
+def test_its_commits_are_of_every_kind_and_its_failures_end_in_several_ways(demo):
+    commits = demo.sql("from commits")
+    assert set(commits["tests"]) == {"passed", "untested", "failed", "no_code"}
+    assert set(commits["ci"]) == {"passed", "failed", None}
+    assert commits["pushed_at"].null_count() == commits["sha"].null_count() == 0
+    assert commits.drop_nulls("merged_at")["pull_request"].sort().to_list() == [200, 203, 204]
+    assert commits["silenced"].sum() == 1
+    resolutions = set(demo.sql("from gate_checks")["resolution"])
+    assert resolutions >= {"fixed", "silenced", "excused", "rerun", "unresolved"}
