@@ -67,6 +67,7 @@ def _late_gates():
     for reader in readers:
         read_ci(reader, test="fail")
         read_comment(reader)
+    readers[-1].bash("gh pr merge 7 --squash", "✓ Squashed and merged pull request #7")
     return [pushed("pusher"), *readers]
 
 
@@ -106,6 +107,9 @@ def assert_it_is_entangled(ledger):
     assert of(session_id="long") == [("review_code", "NEEDS_REVISION")]
     assert of(session_id="s1") == [("codex-review", "NEEDS_REVISION")]
     assert of(source="codex", judge="model") == []
+    assert checks["resolution"].drop_nulls().to_list() == ["unresolved"]
+    sequel = "select tests, reviews, ci, merged_at > pushed_at from commits"
+    assert ledger.sql(sequel).rows() == [("passed", 2, "failed", True)]
     assert len(of(gate_type="ci")) == len(of(gate_type="pr")) == 1
     assert set(checks.drop_nulls("caught_by")["gate"]) == {"pytest", "code-reviewer"}
     assert checks.filter(session_id="compacted", judge="model")["cost_usd"].item() > 0

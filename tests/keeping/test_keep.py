@@ -26,6 +26,7 @@ def session(name, project="shop", word="cart", day=2):
     review(log, f"{REJECTION} {word}", title=f"Review the {word}")
     log.edit(f"{word}.py")
     review(log, APPROVAL, title=f"Review the {word}")
+    log.bash(f"git commit -am {word} && git push", f"[{word} a1b2c3d] Mend the {word}")
     log.say(f"The {word} is done")
     return log
 
@@ -113,6 +114,7 @@ def test_an_export_restores_views_labels_and_gate_definitions(built, tmp_path):
     restored.merge(tmp_path / "out[1]")
     assert views(restored) == views(ledger)
     checks = restored.sql("from gate_checks")
+    assert restored.sql("select subject from commits").item() == "Mend the cart"
     assert "audit" in checks["gate"]
     assert "human" in checks["error_class_source"]
 
@@ -193,6 +195,7 @@ def test_forget_removes_the_bytes_and_nothing_brings_them_back(built, tmp_path):
     assert "2 checks in 1 session" in summary.read_text(encoding="utf-8")
     after = views(ledger)
     assert ledger.sql("from gate_checks")["session_id"].to_list() == ["s2", "s2"]
+    assert ledger.sql("select session_id from commits").item() == "s2"
 
     ledger.extract(shutil.copytree(tmp_path / "a-logs", tmp_path / "moved"))
     ledger.merge(backup)
@@ -291,6 +294,7 @@ def test_doctor_shows_what_was_skipped_and_what_will_expire(ledger_of, logs, run
     [
         ("insert into _private.calls from _private.calls limit 1", "1 duplicate keys in calls"),
         ("delete from _private.arcs", "2 checks whose arc_id leads nowhere"),
+        ("delete from _private.pushes", "1 commits whose push_id leads nowhere"),
         ("update _private.format set version = 99", "format 99"),
     ],
 )

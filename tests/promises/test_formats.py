@@ -38,10 +38,11 @@ def test_it_opens_whole(folder, restore):
 
 @pytest.mark.parametrize("export", ["export", "export-no-text"])
 @pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
-def test_its_exports_are_read_in_place(folder, export):
+def test_its_exports_are_read_in_place(folder, export, caplog):
     decisions = ["check_id", "decision"]
     written = pl.read_parquet(folder / export / "views" / "gate_checks")[decisions]
     read = Ledger(folder / export).checks().tables["checks"][decisions]
+    assert ("commits, and how their failed runs" in caplog.text) == (export == "export-no-text")
     assert sorted(read.rows()) == sorted(written.rows()) != []
 
 

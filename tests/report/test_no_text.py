@@ -123,6 +123,13 @@ def test_names_that_rows_are_joined_by_can_be_neither_read_nor_guessed(ledger_of
     push(log, commit="abc1234", branch=MARKER, opens=7)
     read_ci(log, test="fail")
     read_comment(log, path=f"{MARKER}.py")
+    log.bash("pytest", f"FAILED tests/test_{MARKER}.py::test_{MARKER}\n1 failed in 0.1s", 1)
+    log.edit(f"{MARKER}.py")
+    run_tests(log, passes=True)
+    log.bash(f"git commit -am {MARKER}", f"[{MARKER} def5678] {MARKER}")
+    log.branch = MARKER
+    for number in ("7", ""):
+        log.bash(f"gh pr merge {number}", "✓ Merged pull request")
     ledger = ledger_of(log)
     Path("outcomes.csv").write_text(
         f"session_id,task,arm,outcome,model,{MARKER}\n"
@@ -133,7 +140,11 @@ def test_names_that_rows_are_joined_by_can_be_neither_read_nor_guessed(ledger_of
 
     first, second = (exported(ledger, tmp_path / name, no_text=True) for name in "ab")
     assert marked_columns(first) == set()
+    assert first["commits"].select("sha", "branch", "pull_request").count().row(0) == (0, 0, 0)
+    assert "fixed" in first["gate_checks"]["resolution"]
     keys = {
+        "commits": ["sha", "branch"],
+        "merges": ["branch", "pull_request"],
         "pushes": ["branch", "commit_hash", "pull_request"],
         "checks": ["late_key", "pull_request"],
         "findings": ["file", "comment_key"],

@@ -24,7 +24,7 @@ _LISTED = {
         lacks_speed""",
     "responses": """message_id session_id agent_id logged_at copy_rank effort input_tokens
         output_tokens cache_read_tokens cache_write_tokens cache_write_5m_tokens
-        cache_write_1h_tokens complete""",
+        cache_write_1h_tokens complete reader""",
     "settings": "session_id name first_at last_at",
     "judgments": "session_id subject topic made_at",
     "outcomes": "session_id outcome source made_at",

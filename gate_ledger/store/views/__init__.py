@@ -26,6 +26,8 @@ _ONLY_WITH = {
     "_internal.comment_readings": "select 1 from _private.findings where comment_key is not null",
     "_internal.late_readings": "select 1 from _private.checks where gate_type in ('ci', 'pr')",
     "_internal.judged_passes": "select 1 from _internal.late_readings",
+    "_internal.commit_sequels": "select 1 from _private.commits, _private.pushes",
+    "_internal.commit_reviews": "select 1 from _private.commits",
 }
 
 

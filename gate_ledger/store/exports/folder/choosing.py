@@ -45,8 +45,8 @@ _CHOSEN = f"""
         join _exported.exports using (export)
         qualify row_number() over (
             partition by session_id
-            order by last_at desc, has_views_only, responses desc, has_text desc, labels desc,
-                written_at desc, export
+            order by last_at desc, has_views_only, has_commits desc, responses desc, has_text desc,
+                labels desc, written_at desc, export
         ) = 1
     )
     select
@@ -97,11 +97,12 @@ def choose_sessions(db: Database, exports: Sequence[Export]) -> None:
         """
         create table _exported.exports as
         select unnest(range(len($1))) as export, unnest($1) as has_text,
-            unnest($2) as has_views_only, unnest($3) as written_at
+            unnest($2) as has_views_only, unnest($3) as written_at, unnest($4) as has_commits
         """,
         [export.manifest.has_text for export in exports],
         [export.layout.has_views_only for export in exports],
         [export.manifest.written_at or datetime.min for export in exports],
+        ["internal/commits" in export.manifest.tables for export in exports],
     )
     db.rows(_CHOSEN)
 

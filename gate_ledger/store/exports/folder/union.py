@@ -27,6 +27,7 @@ _NEWER = (
     "fates, fixes, misses, late gates, shipped work, interventions, the dollars of reviews, "
     "recurring findings, stability, comparisons and compaction scores"
 )
+_UNKNOWN = "so that their commits, and how their failed runs ended, are unknown"
 _INEXACT = "so that their rounds, cycles, arcs and runs may not be those of a merge"
 
 log = logging.getLogger(__name__)
@@ -102,7 +103,7 @@ def _make_views(db: Database, exports: Sequence[Export]) -> None:
     views.create(db)
     db.rows("""
         insert into _internal.exported_sessions
-        select session_id, has_text, has_views_only from _exported.chosen
+        select session_id, has_text, has_views_only, has_commits from _exported.chosen
     """)
     # People can set their own prices. Of those that are known, the newest export's apply to all.
     priced = [export for export in exports if "internal/prices" in export.manifest.tables]
@@ -119,14 +120,16 @@ def _make_views(db: Database, exports: Sequence[Export]) -> None:
 
 def _tell_gaps(db: Database, left_out: int, inexact: int) -> None:
     """Warns of what the figures leave out, and keeps that for the report, with no path in it."""
-    [(total, without_text, old)] = db.rows("""
-        select count(*), count(*) filter (not has_text), count(*) filter (has_views_only)
+    [(total, without_text, old, without_commits)] = db.rows("""
+        select count(*), count(*) filter (not has_text), count(*) filter (has_views_only),
+            count(*) filter (not has_commits)
         from _internal.exported_sessions
     """)
     set_aside = db.row_count("set_aside")
     gaps = {
         f"exported without text, and so left out of {_NEEDING_TEXT}": without_text,
         f"exported without text by release 0.1.0, and so left out of {_NEWER}": old,
+        f"exported without text before release 0.3.0, {_UNKNOWN}": without_commits,
         "set aside as impossible to label, and so in no figure on checks": set_aside,
         f"that share labels or history with an export without text, {_INEXACT}": inexact,
     }

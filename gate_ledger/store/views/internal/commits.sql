@@ -1,46 +1,87 @@
 -- What became of each commit, in whichever session of its repository that happened.
 create view _internal.commit_sequels_afresh as
-with pushes as materialized (
-    select p.*, s.repository from _private.pushes as p join _internal.sessions as s using (session_id)
+with places as materialized (
+    -- A session of no known repository is joined to no other.
+    select session_id, project, coalesce(repository, session_id) as repository
+    from _internal.sessions
 ),
--- A branch's name may be used again, so its pull request is the first that was seen after a push.
+commits as materialized (from _private.commits join places using (session_id)),
+pushes as materialized (from _private.pushes join places using (session_id)),
+merges as materialized (from _private.merges join places using (session_id)),
+carried as (
+    select commit_id, push_id from commits where push_id is not null
+    union all
+    select c.commit_id, p.push_id
+    from commits as c
+    join pushes as p on p.repository = c.repository and left(p.commit_hash, 7) = left(c.sha, 7)
+    where p.pushed_at > c.committed_at
+    union all
+    -- Another folder may be someone else's clone, whose branch of that name lacks the commit.
+    select c.commit_id, p.push_id
+    from commits as c
+    join pushes as p using (repository, project, branch)
+    where c.push_id is null and not c.is_replaced and p.session_id <> c.session_id
+        and p.pushed_at > c.committed_at and p.pushed_at < c.committed_at + interval 14 days
+),
+first_pushes as (
+    select commit_id, first(push_id order by pushed_at, push_id) as push_id
+    from carried join pushes using (push_id)
+    group by commit_id
+),
 proposals as materialized (
     select repository, branch, pull_request, pushed_at as seen_at
     from pushes
     where pull_request is not null
-    union all
+    union
     select repository, branch, pull_request, first_read_at
     from _internal.late_readings
     where pull_request is not null and branch is not null
 ),
-pushed as materialized (
-    select
-        c.commit_id, c.committed_at, s.repository,
-        first(p order by p.push_id is distinct from c.push_id, p.pushed_at, p.push_id) as push
-    from _private.commits as c
-    join _internal.sessions as s using (session_id)
-    join pushes as p on p.repository is not distinct from s.repository
-    where p.push_id = c.push_id
-        or (
-            p.session_id <> c.session_id and not c.is_replaced and p.pushed_at > c.committed_at
-            and s.repository is not null
-            and (
-                left(p.commit_hash, 7) = left(c.sha, 7)
-                or (p.branch = c.branch and p.pushed_at < c.committed_at + interval 14 days)
-            )
-        )
-    group by all
+merged_branches as materialized (
+    select repository, branch, merged_at from merges where branch is not null
+    union
+    select repository, p.branch, merged_at
+    from merges join proposals as p using (repository, pull_request)
 ),
-proposed as (
+-- A branch's name may be used again, after a merge or a long pause. `since` and `until` bound the
+-- use that each push is of.
+uses as materialized (
     select
-        pushed.*,
-        coalesce(push.pull_request, (
-            select first(pull_request order by abs(epoch(seen_at - push.pushed_at)), pull_request)
-            from proposals
-            where proposals.repository = pushed.repository and proposals.branch = push.branch
-            having count(distinct pull_request) = 1
-        )) as pull_request
-    from pushed
+        p.push_id, p.repository, p.branch, p.pull_request, p.pushed_at,
+        greatest(earlier.merged_at, p.pushed_at - interval 14 days) as since,
+        least(later.merged_at, p.pushed_at + interval 14 days) as until
+    from pushes as p
+    asof left join merged_branches as earlier
+        on earlier.repository = p.repository and earlier.branch = p.branch
+            and earlier.merged_at < p.pushed_at
+    asof left join merged_branches as later
+        on later.repository = p.repository and later.branch = p.branch
+            and later.merged_at >= p.pushed_at
+),
+proposed as materialized (
+    select
+        u.push_id, u.repository, u.branch, u.pushed_at, u.until,
+        count(distinct seen.pull_request) <= 1 as is_one_use,
+        coalesce(u.pull_request, if(is_one_use, min(seen.pull_request), null)) as number
+    from uses as u
+    left join proposals as seen
+        on seen.repository = u.repository and seen.branch = u.branch
+            and seen.seen_at > u.since and seen.seen_at <= u.until
+    group by u.push_id, u.repository, u.branch, u.pushed_at, u.until, u.pull_request
+),
+merged as (
+    select push_id, min(merged_at) as merged_at
+    from (
+        select push_id, merged_at
+        from proposed as p
+        join merges as m on m.repository = p.repository and m.pull_request = p.number
+        where merged_at >= pushed_at
+        union all
+        select push_id, merged_at
+        from proposed join merges using (repository, branch)
+        where is_one_use and merged_at between pushed_at and until
+    )
+    group by push_id
 ),
 ci as (
     select
@@ -53,23 +94,19 @@ ci as (
 )
 select
     commit_id,
-    push.push_id,
-    push.pushed_at,
-    pull_request,
+    push_id,
+    pushed_at,
+    number as pull_request,
     ci.ci,
     ci.ci_check_id,
     -- CI judges only the last commit of a push.
-    committed_at = max(committed_at) over (partition by push.push_id) as is_last_of_push,
-    (
-        select min(m.merged_at)
-        from _private.merges as m
-        join _internal.sessions as s using (session_id)
-        where s.repository is not distinct from proposed.repository
-            and m.merged_at >= push.pushed_at
-            and (m.pull_request = proposed.pull_request or m.branch = push.branch)
-    ) as merged_at
-from proposed
-left join ci on ci.push_id = proposed.push.push_id;
+    committed_at = max(committed_at) over (partition by push_id) as is_last_of_push,
+    merged_at
+from first_pushes
+join (select commit_id, committed_at from commits) using (commit_id)
+join proposed using (push_id)
+left join ci using (push_id)
+left join merged using (push_id);
 
 create table _internal.commit_sequels as from _internal.commit_sequels_afresh limit 0;
 
@@ -88,14 +125,14 @@ where gate_type = 'pr' and decision in ('APPROVED', 'NEEDS_REVISION', 'ESCALATE'
 create table _internal.commit_reviews as from _internal.commit_reviews_afresh limit 0;
 
 -- Their blocking findings that were left. Where the work was changed or passed later and the fate
--- is not known, a finding is not called open.
+-- is not known, a finding is not called open. A later pass closes none that was put off.
 create view _internal.commit_findings as
 select r.commit_id, f.finding_id, f.fault_id
 from _internal.commit_reviews as r
 join _internal.findings as f using (check_id)
 join _private.checks as c using (check_id)
 where f.blocking
-    and c.follow_up is distinct from 'recovered'
+    and (c.follow_up is distinct from 'recovered' or f.fate = 'deferred' or f.fate_source = 'human')
     and coalesce(f.fate not in ('fixed', 'disputed'), c.follow_up = 'unanswered');
 
 -- The failures that were silenced on the way to each commit, each by the last run that showed it.
@@ -105,6 +142,14 @@ from _private.commit_checks
 join _private.checks using (check_id)
 where silenced_at is not null
 group by commit_id, silenced_at;
+
+-- From when a failure may have been silenced unseen, in a session that only release 0.1.0 read.
+create view _internal.unseen_silencings as
+select session_id, min(checked_at) as since
+from _private.checks
+where gate_type in ('test', 'lint') and decision = 'NEEDS_REVISION' and resolution is null
+    and session_id in (select session_id from _private.responses where reader = 1)
+group by session_id;
 
 -- Every column of every commit, including those of trials.
 create view _internal.all_commits as
@@ -120,7 +165,7 @@ select
     w.source,
     coalesce(r.reviews, 0) as reviews,
     coalesce(f.open_findings, 0) as open_findings,
-    coalesce(q.silenced, 0) as silenced,
+    coalesce(q.silenced, if(unseen.since < c.committed_at, null, 0)) as silenced,
     later.* exclude (commit_id) replace (
         if(e.has_text is false, null, later.pull_request) as pull_request
     )
@@ -128,6 +173,7 @@ from _private.commits as c
 left join _internal.sessions as s using (session_id)
 left join _internal.session_sources as w using (session_id)
 left join _internal.exported_sessions as e using (session_id)
+left join _internal.unseen_silencings as unseen using (session_id)
 left join _internal.commit_sequels as later using (commit_id)
 left join (
     select commit_id, count(*) as reviews from _internal.commit_reviews group by commit_id

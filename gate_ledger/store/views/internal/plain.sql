@@ -7,7 +7,8 @@ create macro _internal.shown(name) as case when not starts_with(name, 'stand-in#
 create table _internal.exported_sessions (
     session_id varchar,
     has_text boolean,
-    has_views_only boolean  -- as release 0.1.0 wrote it
+    has_views_only boolean,  -- as release 0.1.0 wrote it
+    has_commits boolean  -- and resolutions, which releases up to 0.2.0 did not export
 );
 
 -- The sessions whose export lacks what the questions about runs and compactions need.
