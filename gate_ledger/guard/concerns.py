@@ -5,20 +5,30 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from gate_ledger.derive import constraints
+from gate_ledger.derive.resolutions.resolving import resolve_failures
 from gate_ledger.derive.session import Derived
+from gate_ledger.gates.ci.readings import TRUNKS
 from gate_ledger.guard.irreversible import Irreversible
 from gate_ledger.guard.tests_first import tests_come_first
 from gate_ledger.guard.unanswered import awaits_answers, surely_unanswered, without_fate
 from gate_ledger.masking.masks import mask
 from gate_ledger.records.checks import Check, Finding
 from gate_ledger.records.facts import Kind, Session
-from gate_ledger.records.vocabulary import AnswerState, Decision, FollowUp, GateType, Judge
+from gate_ledger.records.vocabulary import (
+    AnswerState,
+    Decision,
+    FollowUp,
+    GateType,
+    Judge,
+    Resolution,
+)
 from gate_ledger.shell import split_commands
-from gate_ledger.work.attempts import Stage
+from gate_ledger.work.attempts import Shipment, Stage
 from gate_ledger.work.history import History
 
 # Past this, a review with no answer has been lost, and is not still running.
 _LONGEST_REVIEW = timedelta(hours=1)
+_SILENCED = "failure silenced"
 
 
 class Concern(NamedTuple):
@@ -48,15 +58,44 @@ def concerns(
     ]
     tests_first = command and tests_come_first(command.line, command.shell, tests, command.steps)
     is_push = command and any(step[:2] == ["git", "push"] for step in command.steps)
-    return [
+    found = [
         *(_open(check, derived) for check in _open_rejections(earlier)),
         *_unanswered(session, derived, earlier),
         *_running(session, earlier),
-        *(() if tests_first else _failed_tests(earlier)),
+        *(() if tests_first else _failed_tests(session, derived, earlier)),
         *(_of_push(session, derived, call_id, untested) if call_id and is_push else ()),
         *_flips(derived, earlier),
         *_decay(session, terms),
     ]
+    pushes = _only_pushes(command, derived, call_id) if is_push else []
+    return [
+        concern
+        for concern in found
+        if not (pushes and all(_is_past(concern, push, derived.history) for push in pushes))
+    ]
+
+
+def _only_pushes(
+    command: Irreversible | None, derived: Derived, call_id: str | None
+) -> list[Shipment]:
+    """The line's pushes, or none if it does anything else that cannot be taken back."""
+    own = (action for action in derived.actions if action.tool_use_id == call_id)
+    attempts = (each for action in own for each in derived.history.shipments.attempts_by(action))
+    pushes = [attempt for attempt in attempts if attempt.stage is Stage.PUSH]
+    return pushes if command and len(pushes) == len(command.steps) else []
+
+
+def _is_past(concern: Concern, push: Shipment, history: History) -> bool:
+    """Whether the work in question has gone out already, so that this push adds nothing to it."""
+    check = concern.check
+    if check is None or concern.kind == _SILENCED or not push.branch:
+        return False
+    earlier = [each for each in history.shipments.pushes if each.action is not push.action]
+    if any(each.branch == push.branch and each.at > check.ended_at for each in earlier):
+        return True
+    # Work that is reviewed on a trunk is often given its own branch afterwards.
+    is_of_another_branch = check.is_review and check.branch not in (None, push.branch, *TRUNKS)
+    return is_of_another_branch and any(each.branch == check.branch for each in earlier)
 
 
 def _open_rejections(checks: Sequence[Check]) -> list[Check]:
@@ -101,15 +140,25 @@ def _running(session: Session, checks: list[Check]) -> Iterator[Concern]:
             yield Concern("review still running", f"{_named(check)} has not answered yet", check)
 
 
-def _failed_tests(checks: list[Check]) -> Iterator[Concern]:
+def _failed_tests(session: Session, derived: Derived, checks: list[Check]) -> Iterator[Concern]:
     """Of the last command whose tests ran. A run that could not be read is given the benefit."""
     unread = (Decision.NO_VERDICT, Decision.API_ERROR)
     tests = [c for c in checks if c.gate.judge is Judge.TOOL and c.gate.gate_type is GateType.TEST]
     ran = [check for check in tests if check.label.decision not in unread]
+    if any(check.is_rejection for check in ran if check.tool_use_id == ran[-1].tool_use_id):
+        resolve_failures(session, derived.checks, derived.history)
+        ran = [check for check in ran if not _was_provoked(check, derived.history)]
     for check in ran:
         if check.tool_use_id == ran[-1].tool_use_id and check.is_rejection:
             evidence = f"the last test run, {_named(check)}, failed: {check.label.evidence}"
             yield Concern("tests failed", evidence, check)
+
+
+def _was_provoked(run: Check, history: History) -> bool:
+    """Whether it failed on a fault that was put in on purpose, and the work has changed since."""
+    ending = run.ending
+    is_meant = ending and ending.resolution is Resolution.EXPECTED and ending.gone_at == run.ran_at
+    return bool(is_meant) and any(edit.at > run.ran_at for edit in history.edits)
 
 
 def _of_push(session: Session, derived: Derived, call_id: str, untested: bool) -> Iterator[Concern]:
@@ -120,7 +169,7 @@ def _of_push(session: Session, derived: Derived, call_id: str, untested: bool) -
 
     push = Push(session, derived, call_id)
     for run, evidence in push.untold_silencings() if has_failure else ():
-        yield Concern("failure silenced", evidence, run)
+        yield Concern(_SILENCED, evidence, run)
     if untested and (words := push.untested()):
         yield Concern("code untested", words)
 

@@ -2,6 +2,7 @@ import pytest
 
 from gate_ledger.demo.writer import Transcript
 from gate_ledger.guard import hook
+from tests.steps import REJECTION, review
 
 FAILED = "FAILED tests/test_cart.py::test_total - assert 2 == 3\n1 failed, 4 passed in 0.10s"
 COMMIT = "git commit -am 'Add discounts'"
@@ -123,3 +124,38 @@ def test_a_run_after_the_commit_has_tested_it(log, reason):
 
 def test_a_run_in_the_same_line_will_test_it(reason):
     assert reason(f"pytest && {COMMIT} && git push", "untested = true") == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "asks"),
+    [
+        ("git push origin cart", False),
+        ("git push origin main", True),
+        ("git push origin cart && npm publish", True),
+    ],
+)
+def test_a_failure_is_raised_once_for_each_branch(line, asks, log, reason):
+    log.bash("pytest", FAILED, 1)
+    log.bash("git push origin cart")
+    assert ("last test run" in reason(line)) is asks
+
+
+@pytest.mark.parametrize("is_pushed", [True, False])
+def test_a_review_of_another_pushed_branch_is_no_concern(is_pushed, log, reason):
+    if is_pushed:
+        log.bash("git push origin cart")
+    review(log, REJECTION)
+    for record in log.records:
+        record["gitBranch"] = "cart"
+    assert (reason("git push origin notes") == "") is is_pushed
+
+
+@pytest.mark.parametrize("is_put_back", [True, False])
+def test_a_fault_put_in_on_purpose_matters_until_it_is_taken_out(is_put_back, log, reason):
+    log.bash("pytest", "5 passed in 0.10s")
+    log.say("Now a mutation check.")
+    log.bash("sed -i 's/plus/minus/' cart.py")
+    log.bash("pytest", FAILED, 1)
+    if is_put_back:
+        log.bash("sed -i 's/minus/plus/' cart.py")
+    assert (reason() == "") is is_put_back
