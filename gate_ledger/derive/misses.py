@@ -3,23 +3,30 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from operator import attrgetter
 
+from gate_ledger.derive.commits.contents import Content, contents_of
+from gate_ledger.derive.commits.verdicts import Verdicts
 from gate_ledger.derive.session import Derived
 from gate_ledger.derive.shipping import reviewed_edits
 from gate_ledger.gates.ci.readings import TRUNKS
 from gate_ledger.records.checks import Check
 from gate_ledger.records.tables import PushedPassRow, PushRow, SightingRow
-from gate_ledger.records.vocabulary import Decision, GateType, Judge
+from gate_ledger.records.vocabulary import Checked, Decision, GateType, Judge
 from gate_ledger.text.patterns import pattern
 from gate_ledger.text.words import splitter
 from gate_ledger.work.attempts import Shipment
 from gate_ledger.work.coverage import reach_of
+from gate_ledger.work.edits import Edit, EditKind, is_source
 from gate_ledger.work.history import History
 
 # The kinds of fault that a late gate can be seen to find.
 _JUDGED_LATE = (GateType.TEST, GateType.LINT, GateType.CODE)
 # A lint job of CI looks for other faults than these do.
 _CHECKS_TYPES_OR_FORMAT = pattern(r"tsc|tsgo|type|mypy|pyright|fmt|format|prettier", "vue-tsc")
+# These may change what a push carries with no commit, as a rebase does.
+_UNSEEN = (EditKind.UNNAMED, EditKind.POSSIBLE)
+_RAN = attrgetter("ran_at")
 _words = splitter(rb"\w")
 _RUN_OF_CHECK = pattern(r"^CI run (\d{3,15})\b", "CI run 901 of main")
 
@@ -28,15 +35,19 @@ def push_rows(
     session_id: str, checks: Sequence[Check], history: History
 ) -> Iterator[PushRow | PushedPassRow]:
     pushes = history.shipments.pushes
+    if not pushes:
+        return
     only_pull_request = _only_pull_request(pushes, checks)
-    looks = sorted(filter(_is_look, checks), key=lambda check: check.ran_at)
+    looks = sorted(filter(_is_look, checks), key=_RAN)
+    contents, verdicts = contents_of(history), Verdicts(checks, history)
     taken: set[str] = set()
     for push in pushes:
         push_id = push.action.check_id(push.step.position)
         number = push.pull_request or only_pull_request
         yield PushRow(push_id, session_id, push.action.started_at, push.branch, push.commit, number)
-        for check in _standing_passes(push, looks, history):
-            if check.check_id not in taken:
+        commits = [c for c in contents if c.commit.at < push.at and c.is_near(push.step.folder)]
+        for check in _standing_passes(push, commits, looks, history):
+            if check.check_id not in taken and not _was_left_failing(check, commits, verdicts):
                 taken.add(check.check_id)
                 yield PushedPassRow(check.check_id, session_id, push_id, _files(check, history))
 
@@ -56,19 +67,49 @@ def _is_look(check: Check) -> bool:
     return check.gate.gate_type in _JUDGED_LATE and check.is_decided and not is_other_lint
 
 
-def _standing_passes(push: Shipment, looks: list[Check], history: History) -> list[Check]:
+def _standing_passes(
+    push: Shipment, commits: list[Content], looks: list[Check], history: History
+) -> list[Check]:
     """Each gate's last look at the work as it was pushed, where that was a pass."""
-    commits = (commit.at for commit in reversed(history.shipments.commits) if commit.at < push.at)
-    if history.has_changed(next(commits, datetime.min), push.at):
-        return []  # some of the work was not committed
+    unseen = [edit for edit in history.versions.made(datetime.min, push.at) if edit.kind in _UNSEEN]
+    pushed = [*unseen, *(edit for commit in commits for edit in commit.edits)]
+    changed_at = {
+        kind: max((edit.at for edit in pushed if _matters(edit, kind)), default=datetime.min)
+        for kind in _JUDGED_LATE
+    }
+    committed_at = commits[-1].commit.at if commits else datetime.min
+    first, last = (bisect_right(looks, at, key=_RAN) for at in (min(changed_at.values()), push.at))
     by_gate: dict[str, Check] = {}
-    for check in reversed(looks[: bisect_right(looks, push.at, key=lambda check: check.ran_at)]):
-        if history.has_changed(check.ran_at, push.at) is not False:
-            break
+    for check in reversed(looks[first:last]):
+        is_of_pushed_work = check.ran_at > changed_at[check.gate.gate_type]
+        if not is_of_pushed_work or _saw_other_work(check, committed_at, history):
+            continue
         # A pass of a few files or tests says little of the whole. A rejection of a few does.
         if check.is_rejection or _saw_all_of(push, check, history):
             by_gate.setdefault(check.gate.name, check)
     return [check for check in by_gate.values() if check.label.decision is Decision.APPROVED]
+
+
+def _matters(edit: Edit, kind: GateType) -> bool:
+    """Whether an edit may change what a gate of this kind says. Linters read comments too."""
+    if edit.kind is EditKind.PROSE:
+        return kind is GateType.LINT and is_source(edit.path)
+    return edit.kind is not EditKind.FORMAT
+
+
+def _saw_other_work(check: Check, committed_at: datetime, history: History) -> bool:
+    """Whether it saw edits that came after the last commit, or were taken back before it."""
+    later = history.versions.made(committed_at, check.ran_at)
+    undone = history.versions.taken_back(check.ran_at, committed_at)
+    edits = (edit for edit in (*later, *undone) if edit.kind is not EditKind.POSSIBLE)
+    return any(_matters(edit, check.gate.gate_type) for edit in edits)
+
+
+def _was_left_failing(check: Check, commits: list[Content], verdicts: Verdicts) -> bool:
+    """CI reveals nothing where another gate of the same kind had already failed the commit."""
+    if not (commits and check.is_run):
+        return False
+    return verdicts.of(commits[-1], check.gate.gate_type).checked is Checked.FAILED
 
 
 def _saw_all_of(push: Shipment, check: Check, history: History) -> bool:

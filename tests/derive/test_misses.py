@@ -6,6 +6,7 @@ from gate_ledger.derive.misses import push_rows
 from gate_ledger.records.tables import PushedPassRow, PushRow
 
 SHIP = "git commit -am tax && git push"
+SAVE = "git commit -am tax"
 SENT = "To example.com:acme/shop\n   1111111..2222222  tax -> tax"
 
 
@@ -81,6 +82,13 @@ def carried(log, derive, steps):
         (["cart.py", "pytest -q", "pytest -v", SHIP], "pytest -v"),
         (["cart.py", "pytest -q", "pytest test_cart.py", SHIP], "pytest -q"),
         (["cart.py", "pytest -q", SHIP, "git push"], "pytest -q"),
+        (["cart.py", "pytest -q", "README.md", SHIP], "pytest -q"),
+        (["cart.py", "pytest -q", SAVE, "README.md", SHIP], "pytest -q"),
+        (["cart.py", "pytest -q", SAVE, "tax.py", "git push"], "pytest -q"),
+        (
+            ["cart.py", "pytest -q", "tax.py", "git add cart.py", "git commit -m tax", "git push"],
+            "pytest -q",
+        ),
     ],
 )
 def test_a_push_carries_the_last_full_pass_of_its_work(log, derive, steps, expected):
@@ -92,6 +100,11 @@ def test_a_push_carries_the_last_full_pass_of_its_work(log, derive, steps, expec
     [
         ["cart.py", "pytest -q", "cart.py", SHIP],
         ["cart.py", "pytest -q", "git push"],
+        ["cart.py", SAVE, "cart.py", "pytest -q", "git push"],
+        ["cart.py", "pytest -q", "pyproject.toml", SHIP],
+        ["cart.py", "pytest -q", SAVE, "git pull --rebase", "git push"],
+        ["cart.py", "tax.py", "pytest -q", "git restore tax.py", SHIP],
+        ["cart.go", "pytest test_broken.py", "go test ./...", SHIP],
         ["cart.py", "pytest -q", "git rebase main", SHIP],
         ["cart.py", "pytest -q", "git switch other", SHIP],
         ["cart.py", "pytest -q", "pytest test_broken.py", SHIP],
