@@ -151,6 +151,7 @@ class Ledger:
         *,
         decision: str | None = None,
         follow_up: str | None = None,
+        resolution: str | None = None,
         error_class: str | None = None,
         finding: str | None = None,
         shipped: bool = False,
@@ -163,11 +164,12 @@ class Ledger:
                 lambda given: checks.one_check(given.db, checks.check_meant(given.db, check_id)),
                 checks.present_one,
             )
-        is_filtered = any([decision, follow_up, error_class, finding, shipped])
+        is_filtered = any([decision, follow_up, resolution, error_class, finding, shipped])
         analyse = partial(
             checks.list_checks,
             decision=decision,
             follow_up=follow_up,
+            resolution=resolution,
             error_class=error_class,
             finding=finding,
             shipped=shipped,

@@ -69,6 +69,10 @@ def checks(
         str | None,
         Option(metavar="NAME", help="Only rejections with this follow-up, such as edited."),
     ] = None,
+    resolution: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Only failed runs that ended so, such as silenced."),
+    ] = None,
     error_class: Annotated[
         str | None,
         Option(metavar="NAME", help="Only this class: OMISSION, SYSTEMATIC or INCOHERENT."),
@@ -90,6 +94,7 @@ def checks(
             check_id,
             decision=decision,
             follow_up=follow_up,
+            resolution=resolution,
             error_class=error_class,
             finding=finding,
             shipped=shipped,

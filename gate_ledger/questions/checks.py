@@ -9,10 +9,10 @@ from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.masking.masks import head_and_tail
 from gate_ledger.questions.common.scope import Inputs, Subject, require
 from gate_ledger.questions.findings import present_in_full, resolve_finding
-from gate_ledger.records.vocabulary import Decision, ErrorClass, FollowUp
+from gate_ledger.records.vocabulary import Decision, ErrorClass, FollowUp, Resolution
 from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, cut, left, wrapped
 from gate_ledger.render.result import Tables
-from gate_ledger.render.wording import ID_LENGTH, NOTHING, Row, day, one_line
+from gate_ledger.render.wording import ID_LENGTH, NOTHING, Row, counted, day, one_line
 from gate_ledger.shell.quoting import command_line
 from gate_ledger.sources.registry import source_named
 from gate_ledger.store.database import Database
@@ -28,7 +28,14 @@ _LISTED = [
     "error_class",
     "title",
     "repository",
+    "resolution",
 ]
+_IN_FULL = """
+    select v.*, c.failures, c.failure_count
+    from gate_checks as v join _internal.all_checks as c using (check_id)
+    where check_id = ?
+"""
+_MOST_FAILURES = 10  # that are named on the screen
 _SHIPMENT = "select action, shipped_at, command from _internal.shipments where check_id = ?"
 _WITH_FINDING = """
     select check_id from _internal.findings
@@ -43,6 +50,7 @@ def list_checks(
     *,
     decision: str | None = None,
     follow_up: str | None = None,
+    resolution: str | None = None,
     error_class: str | None = None,
     finding: str | None = None,
     shipped: bool = False,
@@ -51,6 +59,7 @@ def list_checks(
         {
             "--decision": decision,
             "--follow-up": follow_up,
+            "--resolution": resolution,
             "--error-class": error_class,
             "--finding": finding,
         }
@@ -61,6 +70,7 @@ def list_checks(
     for column, words, value in (
         ("decision", Decision, decision and decision.upper()),
         ("follow_up", FollowUp, follow_up and follow_up.lower()),
+        ("resolution", Resolution, resolution and resolution.lower()),
         ("error_class", ErrorClass, error_class and error_class.upper()),
     ):
         if value:
@@ -86,7 +96,7 @@ def one_check(db: Database, check_id: str) -> Tables:
         where check_id = ? order by position
     """
     return {
-        "checks": db.frame("from gate_checks where check_id = ?", check_id),
+        "checks": db.frame(_IN_FULL, check_id),
         "findings": db.frame(findings, check_id),
         "shipments": db.frame(_SHIPMENT, check_id),
     }
@@ -183,8 +193,11 @@ def _summary(tables: Tables) -> Block:
         "time": check["checked_at"] and f"{_minute(check['checked_at'])} UTC",
         "decision": f"{decision} ({basis})" if basis else decision,
         "evidence": one_line(check["evidence"], 300),
+        "what failed": _what_failed(check),
         "re-checks": check["previous_check_id"],
         "follow-up": check["follow_up"],
+        "resolution": check["resolution"],
+        "shown by": one_line(check["resolution_evidence"], 300),
         "shipped": next(shipped, None),
         "caught later by": check["caught_by"],
         "error class": check["error_class"]
@@ -194,6 +207,15 @@ def _summary(tables: Tables) -> Block:
     return Table(
         left("gate") + wrapped(gate), [[name, value] for name, value in facts.items() if value]
     )
+
+
+def _what_failed(check: Row) -> str:
+    """The runner's own count, and the tests that it named, or else the files with faults."""
+    names, count = check["failures"] or [], check["failure_count"]
+    listed = ", ".join(one_line(name, 200) for name in names[:_MOST_FAILURES])
+    if len(names) > _MOST_FAILURES:
+        listed += " and others"
+    return ": ".join(filter(None, [count and counted(count, "failure"), listed]))
 
 
 def present_unlabelled(check: Row, position: str) -> list[Section]:

@@ -17,7 +17,15 @@ from gate_ledger.questions.common.scope import (
     IS_REVIEW,
     NEVER_JUDGES,
 )
-from gate_ledger.records.vocabulary import LATE, Decision, Fate, FollowUp, GateType, Judge
+from gate_ledger.records.vocabulary import (
+    LATE,
+    Decision,
+    Fate,
+    FollowUp,
+    GateType,
+    Judge,
+    Resolution,
+)
 
 RECENT_CHECKS = 10  # a gate still fails if one of its last so many runs did
 RECENT_SESSIONS = 3
@@ -160,27 +168,23 @@ def _followed_by(*follow_ups: FollowUp) -> pl.Expr:
 
 # A rejection that names no blocking finding is judged as a whole, by what followed it.
 _IS_BARE = IS_BLOCKED & (pl.col("blocking") == 0)
-# Tests that pass again with no edit were flaky, or were called wrongly.
-_WAS_ONLY_RERUN = (
-    (pl.col("gate_type") == GateType.TEST.value)
-    & (pl.col("judge") == Judge.TOOL.value)
-    & _followed_by(FollowUp.RECOVERED)
-    & pl.col("reviser").is_null()
+_IS_RUN = (pl.col("judge") == Judge.TOOL.value) & pl.col("gate_type").is_in(
+    [GateType.TEST.value, GateType.LINT.value]
 )
+# An edit or a pass after a failed run may as well mean that it was silenced, or flaky.
+_WAS_FIXED = pl.col("resolution").eq_missing(Resolution.FIXED.value)
 # After a hook has stopped a call, the next edit is often that call again.
 _MAY_BE_RETRIED = pl.col("gate").str.starts_with("hook:") & pl.col("silent_passes")
 _IS_BARE_CATCH = (
     _IS_BARE
-    & _followed_by(FollowUp.RECOVERED, FollowUp.EDITED)
-    & ~_WAS_ONLY_RERUN
+    & (_WAS_FIXED | (~_IS_RUN & _followed_by(FollowUp.RECOVERED, FollowUp.EDITED)))
     & ~_MAY_BE_RETRIED
     & ~HAS_GAPS
 )
 _IS_CATCH = _IS_BARE_CATCH | (pl.col("fixed") > 0)
 # What answers a late gate or a review may be in another session, so silence is no evidence there.
-_IS_BARE_NOISE = _IS_BARE & (
-    _followed_by(FollowUp.DISMISSED) | (_followed_by(FollowUp.UNANSWERED) & ~IS_REVIEW & ~_IS_LATE)
-)
+_WAS_UNANSWERED = _followed_by(FollowUp.UNANSWERED) & ~IS_REVIEW & ~_IS_LATE
+_IS_BARE_NOISE = _IS_BARE & ~_WAS_FIXED & (_followed_by(FollowUp.DISMISSED) | _WAS_UNANSWERED)
 _MAY_BE_OWN_CATCH = (
     (pl.col("perhaps_only_here") > 0)
     | _IS_BARE

@@ -11,7 +11,7 @@ import polars as pl
 from gate_ledger.config import Config, ledger_path
 from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.questions.common.period import Moment, end_of, fixed_period, start_of
-from gate_ledger.records.vocabulary import DECIDED, REVIEWERS, Decision, FollowUp
+from gate_ledger.records.vocabulary import DECIDED, REVIEWERS, Decision, FollowUp, Resolution
 from gate_ledger.render.result import Tables
 from gate_ledger.render.wording import day
 from gate_ledger.shell.quoting import command_line
@@ -22,7 +22,10 @@ T = TypeVar("T")
 
 IS_REVIEW = pl.col("judge").is_in([str(judge) for judge in REVIEWERS])
 IS_DECIDED = pl.col("decision").is_in([str(decision) for decision in DECIDED])
-IS_EXPECTED = pl.col("follow_up").eq_missing(FollowUp.EXPECTED.value)
+IS_EXPECTED = pl.any_horizontal(
+    pl.col("follow_up").eq_missing(FollowUp.EXPECTED.value),
+    pl.col("resolution").eq_missing(Resolution.EXPECTED.value),
+)
 NEVER_JUDGES = pl.col("never_judges")
 # A gate whose passes leave no record would seem to reject everything.
 IS_RATED = IS_DECIDED & ~IS_EXPECTED & ~pl.col("silent_passes") & ~NEVER_JUDGES
@@ -76,7 +79,10 @@ class Scope:
         """The checks in scope, by time, without their long texts. Those of trials never are."""
         checks = db.frame("""
             select
-                c.* exclude (request, feedback, evidence), a.arc_type, a.agents,
+                c.* exclude (
+                    request, feedback, evidence, resolution_evidence, failures, late_kinds
+                ),
+                a.arc_type, a.agents,
                 y.rounds as cycle_rounds, y.outcome as cycle_outcome,
                 strftime(checked_at, '%Y-%m') as month,
                 if(judge in ('tool', 'hook'), judge || 's', 'reviews') as kind

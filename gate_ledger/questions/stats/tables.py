@@ -6,6 +6,7 @@ from gate_ledger.estimates.rates import rate, shares
 from gate_ledger.questions.advice.evidence import TOTALS, known_sum
 from gate_ledger.questions.advice.scorecard import scorecard, scores
 from gate_ledger.questions.advice.suggestions import actions
+from gate_ledger.questions.commits.rates import ci_failures, commit_rates
 from gate_ledger.questions.common.fates import fate_shares, review_findings
 from gate_ledger.questions.common.links import JUDGED_LATE, MISSES
 from gate_ledger.questions.common.parts import Parts
@@ -59,6 +60,8 @@ def stats(given: Inputs, by: str | None = None) -> Tables:
     recipes = {
         "scorecard": lambda: scorecard(given.once(scores)),
         "actions": lambda: actions(given),
+        "commits": lambda: commit_rates(given),
+        "ci_failures": lambda: ci_failures(given),
         "gates": lambda: _gates(checks, gate),
         "decisions": lambda: _decisions(checks, gate),
         "first_pass": lambda: rate(first_round, gate, IS_APPROVED),

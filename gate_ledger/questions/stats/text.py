@@ -6,6 +6,7 @@ import polars as pl
 
 from gate_ledger.questions.advice.rules import Advice
 from gate_ledger.questions.advice.suggestions import RECURRING
+from gate_ledger.questions.commits.rates import ci_sections, commit_sections, commits_sentence
 from gate_ledger.questions.common import fates
 from gate_ledger.questions.common.parts import Parts
 from gate_ledger.questions.common.recovery import AFTER_REJECTION, EDITED_ONLY, after_rejection
@@ -38,8 +39,7 @@ _SHOWN = {"reviews": 7, "tools": 2, "hooks": 0}  # of each kind, in each part of
 _AROUND = 3  # the lines that `update` adds to the screen
 _UNCLEAR = "unclear"
 _NOUNS = {"reviews": "review", "tools": "test or lint run", "hooks": "hook run"}
-# Where the table failed, it must not seem that there are no checks.
-SUBJECT = Subject("checks", lambda tables: tables["gates"].height if "gates" in tables else 1)
+SUBJECT = Subject("checks", lambda tables: _has_checks(tables) or len(tables.get("commits", ())))
 NO_CHECKS = (
     "No checks here yet. They appear once your agent has run tests, had a plan approved or asked "
     "a reviewer. `gate-ledger discover` lists calls that may be gates."
@@ -59,8 +59,8 @@ DRAWERS: Drawers = {
 
 
 def present(tables: Tables, everything: bool = False) -> list[Section]:
-    if not SUBJECT.count(tables):
-        return [Section("", [Text(NO_CHECKS)])]
+    if not _has_checks(tables):
+        return _shown(tables, _without_checks(tables, everything))
     is_split = "gates" in tables and tables["gates"].columns[0] in SPLITS
     if everything or is_split:
         return _shown(tables, _in_full(tables, everything))
@@ -68,11 +68,23 @@ def present(tables: Tables, everything: bool = False) -> list[Section]:
     return fitted(lambda most: _shown(tables, _first_screen(tables, most)), gates, _AROUND)
 
 
+def _has_checks(tables: Tables) -> bool:
+    """Where the table failed, it must not seem that there are none."""
+    return "gates" not in tables or not tables["gates"].is_empty()
+
+
 def _shown(tables: Tables, writers: Writers) -> list[Section]:
     """The sections that can be written, under a line that names any part that failed."""
     parts = Parts(tables)
     sections = [one for name, write in writers.items() for one in parts.attempt(name, write) or []]
     return [Section("", [Text(notice)]) for notice in parts.notices()] + sections
+
+
+def _without_checks(tables: Tables, everything: bool) -> Writers:
+    return {
+        "opening": lambda: [Section("", [*commit_blocks(tables), Text(NO_CHECKS)])],
+        "commits": lambda: commit_sections(tables["commits"]) if everything else [],
+    }
 
 
 def _first_screen(tables: Tables, gates: int) -> Writers:
@@ -89,6 +101,8 @@ def _in_full(tables: Tables, everything: bool) -> Writers:
     return {
         "opening": lambda: [_opening(tables, pl.lit(True))],
         "scorecard": lambda: scorecard_sections(tables["scorecard"]),
+        "commits": lambda: commit_sections(tables["commits"]) if everything else [],
+        "ci_failures": lambda: ci_sections(tables["ci_failures"]) if everything else [],
         "gates": lambda: [
             section
             for label, part in _split(tables)
@@ -107,12 +121,17 @@ def _opening(tables: Tables, is_shown: pl.Expr) -> Section:
     counts = [make_up(tables["gates"])] if "gates" in tables else []
     if interventions := tables["coverage"]["interventions"].item():
         counts.append(f"You interrupted or refused {wording.times(interventions)}")
-    blocks: list[Block] = [Text(". ".join(filter(None, counts)), quiet=True)]
+    blocks = [*commit_blocks(tables), Text(". ".join(filter(None, counts)), quiet=True)]
     if "actions" in tables and "scorecard" in tables:  # or nothing can be said of advice
         for number, action in enumerate(tables["actions"].filter(is_shown).to_dicts(), start=1):
             blocks += action_blocks(action, number)
         blocks += remarks(tables)
     return Section(headline(tables["coverage"].row(0, named=True)), blocks)
+
+
+def commit_blocks(tables: Tables) -> list[Block]:
+    sentence = commits_sentence(tables["commits"]) if "commits" in tables else ""
+    return [Text(sentence)] if sentence else []
 
 
 def _closing(tables: Tables, note: str) -> Section:

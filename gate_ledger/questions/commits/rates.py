@@ -1,0 +1,86 @@
+"""How many commits had passed their tests, and how often CI failed them all the same."""
+
+import polars as pl
+
+from gate_ledger.estimates.rates import rate, shares
+from gate_ledger.questions.common.scope import Inputs
+from gate_ledger.records.vocabulary import Checked
+from gate_ledger.render.page import Section, Table, Text, left, right, row_names
+from gate_ledger.render.wording import counted, full_rate, lookup
+
+_RATED = [Checked.PASSED.value, Checked.UNTESTED.value, Checked.FAILED.value]
+_IS_RATED = pl.col("tests").is_in(_RATED).fill_null(False)
+_IN_ORDER = pl.col("tests").cast(pl.Enum([*_RATED, Checked.NO_CODE.value]))
+_COMMITS = """
+    select
+        session_id, project, repository, source, committed_at, tests, ci, is_replaced,
+        is_last_of_push
+    from _internal.commits
+"""
+_ABOUT_CI = (
+    "This counts the last commit of each push whose CI result a log shows. An agent may look "
+    "at CI more often when it fails, so compare the rows with each other."
+)
+
+
+def _in_scope(given: Inputs) -> pl.DataFrame:
+    commits = given.db.frame(_COMMITS)
+    if given.scope.gate:  # those of the sessions that used it
+        commits = commits.join(given.checks, on="session_id", how="semi")
+    return given.scope.narrow(given.db, commits, "committed_at")
+
+
+def commit_rates(given: Inputs) -> pl.DataFrame:
+    """The table `commits`. Those with no code, and those that are unknown, have a count alone."""
+    commits = given.once(_in_scope).filter(~pl.col("is_replaced"))
+    rated = shares(commits.filter(_IS_RATED), ["repository"], "tests", _RATED)
+    others = commits.filter(~_IS_RATED).group_by("repository", "tests").len("count")
+    both = pl.concat([rated, others], how="diagonal_relaxed")
+    return both.sort("repository", _IN_ORDER, nulls_last=True)
+
+
+def ci_failures(given: Inputs) -> pl.DataFrame:
+    """The table `ci_failures`. A commit that was amended after its push was judged all the same."""
+    judged = given.once(_in_scope).filter(_IS_RATED, "is_last_of_push", pl.col("ci").is_not_null())
+    return rate(judged, ["tests"], pl.col("ci") == "failed").sort(_IN_ORDER)
+
+
+def commits_sentence(commits: pl.DataFrame) -> str:
+    """What the table `commits` comes to over all repositories, or "" if it is empty."""
+    counts = dict(commits.group_by("tests").agg(pl.col("count").sum()).rows())
+    passed, untested, failed = (counts.get(word, 0) for word in _RATED)
+    known, unknown = passed + untested + failed, counts.get(None, 0)
+    if not known:
+        if unknown:
+            return f"The logs cannot tell whether {counted(unknown, 'commit')} had been tested."
+        return f"{counted(sum(counts.values()), 'commit')} changed no code." if counts else ""
+    sentence = (
+        f"Of {counted(known, 'commit')} of code, {passed:,} had passed "
+        f"{'its' if passed == 1 else 'their'} tests, {_were(untested)} untested and "
+        f"{_were(failed)} failing."
+    )
+    return sentence + (f" Of {unknown:,} more, the logs cannot tell." if unknown else "")
+
+
+def _were(count: int) -> str:
+    return f"{count:,} {'was' if count == 1 else 'were'}"
+
+
+def commit_sections(commits: pl.DataFrame) -> list[Section]:
+    found = lookup(commits, "repository", "tests")
+    rows = [
+        [
+            repository or "(unknown)",
+            *(full_rate(found.get((repository, word))) for word in _RATED[1:]),
+            f"{found.get((repository, None), {}).get('count', 0):,}",
+        ]
+        for repository in commits["repository"].unique(maintain_order=True)
+    ]
+    table = Table(row_names("repository") + right("untested", "failing", "unknown"), rows)
+    return [Section("Commits of code", [table])] if rows else []
+
+
+def ci_sections(failures: pl.DataFrame) -> list[Section]:
+    rows = [[row["tests"], full_rate(row)] for row in failures.to_dicts()]
+    table = Table(left("local tests") + right("CI failed"), rows)
+    return [Section("CI after a commit", [table, Text(_ABOUT_CI, quiet=True)])] if rows else []
