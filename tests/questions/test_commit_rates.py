@@ -90,7 +90,8 @@ def test_only_a_fix_is_a_catch_and_a_planted_fault_enters_no_rate(ledger_of, run
     planted.bash("git restore cart.py")
     ledger = ledger_of(fixed, left, planted)
     tables = ledger.stats().tables
-    assert "a fix followed once" in tables["scorecard"]["reason"].item()
+    reason = tables["scorecard"]["reason"].item()
+    assert "Blocked 2 of 3 checks (1 more failed on purpose), and a fix followed once" in reason
     assert tables["first_pass"]["count", "total"].rows() == [(0, 2)]
     assert tables["coverage"]["expected"].item() == 1
 

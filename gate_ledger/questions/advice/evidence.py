@@ -12,6 +12,7 @@ from gate_ledger.questions.common.scope import (
     IS_APPROVED,
     IS_BLOCKED,
     IS_DECIDED,
+    IS_EXPECTED,
     IS_FAILED,
     IS_REJECTED,
     IS_REVIEW,
@@ -60,6 +61,7 @@ class GateFigures:
     shows_fixes: bool
     checks: int
     decided: int
+    expected: int  # the decided that were meant to fail
     blocked: int
     blocks_fixed: int
     failed: int
@@ -138,6 +140,7 @@ def _figures(checks: pl.DataFrame) -> pl.DataFrame:
         silent_passes=pl.col("silent_passes").any(),
         shows_fixes=~HAS_GAPS.all(),
         decided=IS_DECIDED.sum(),
+        expected=(IS_DECIDED & IS_EXPECTED).sum(),
         blocks_fixed=(IS_BLOCKED & _IS_CATCH).sum(),
         bypassed=is_bypassed.sum(),
         no_verdict=(~IS_DECIDED & ~IS_FAILED & ~is_bypassed).sum(),

@@ -70,13 +70,19 @@ def _what_it_did(gate: GateFigures) -> str:
 
 
 def _blocks(gate: GateFigures) -> str:
-    """How often it blocked. Checks with no verdict are never told as passes."""
+    """How often it blocked. Checks with no verdict, or meant to fail, are never told as passes."""
     if not gate.decided:
         return "gave no clear verdict"
     if gate.silent_passes and gate.blocked:
         return f"blocked {times(gate.blocked)}"
-    checks = counted(gate.decided, "check")
-    more = {"failed to run": gate.failed, "had no verdict": gate.no_verdict}
+    if gate.expected == gate.decided:
+        return f"failed only on purpose, {times(gate.expected)}"
+    checks = counted(gate.decided - gate.expected, "check")
+    more = {
+        "failed on purpose": gate.expected,
+        "failed to run": gate.failed,
+        "had no verdict": gate.no_verdict,
+    }
     if said := [f"{count:,} more {what}" for what, count in more.items() if count]:
         checks += f" ({', '.join(said)})"
     if gate.blocked:
