@@ -18,8 +18,8 @@ _COMMITS = """
     from _internal.commits
 """
 _ABOUT_CI = (
-    "This counts the last commit of each push whose CI result a log shows. An agent may look "
-    "at CI more often when it fails, so compare the rows with each other."
+    "This counts the last commit of each push whose CI result a log shows, and any job that "
+    "failed. Agents may look at CI more often when it fails, so compare the rows with each other."
 )
 
 
