@@ -110,10 +110,11 @@ def test_without_text_every_figure_that_needs_none_is_the_same(history, team, ca
         naive = pl.col(pl.Datetime).dt.replace_time_zone(None)
         assert rows == exported.with_columns(naive).to_dicts()
     names = ("projects", "repositories")
-    expected = figures(history.stats(), *names)
+    expected = figures(history.stats(), "repository", *names)
     assert expected["actions"].pop()["kind"] == "recurring_finding"
     stats = team.stats()
-    assert figures(stats, *names) == expected
+    assert figures(stats, "repository", *names) == expected
+    assert set(stats.tables["commits"]["repository"]) == {None}
     assert figures(team.error_analysis()) == figures(history.error_analysis())
     assert stats.tables["coverage"].select(names).row(0) == (None, None)
     [notice] = set(caplog.messages)
