@@ -3,6 +3,7 @@
 import polars as pl
 
 from gate_ledger.estimates.rates import rate, shares
+from gate_ledger.questions.commits.tables import list_commits
 from gate_ledger.questions.common.scope import Inputs
 from gate_ledger.records.vocabulary import Checked
 from gate_ledger.render.page import Section, Table, Text, left, right, row_names
@@ -12,9 +13,7 @@ _RATED = [Checked.PASSED.value, Checked.UNTESTED.value, Checked.FAILED.value]
 _IS_RATED = pl.col("tests").is_in(_RATED).fill_null(False)
 _IN_ORDER = pl.col("tests").cast(pl.Enum([*_RATED, Checked.NO_CODE.value]))
 _COMMITS = """
-    select
-        session_id, project, repository, source, committed_at, tests, ci, is_replaced,
-        is_last_of_push
+    select commit_id, session_id, repository, tests, ci, is_replaced, is_last_of_push
     from _internal.commits
 """
 _ABOUT_CI = (
@@ -24,10 +23,11 @@ _ABOUT_CI = (
 
 
 def _in_scope(given: Inputs) -> pl.DataFrame:
+    """Those that `commits` lists under the same filters."""
     commits = given.db.frame(_COMMITS)
-    if given.scope.gate:  # those of the sessions that used it
-        commits = commits.join(given.checks, on="session_id", how="semi")
-    return given.scope.narrow(given.db, commits, "committed_at")
+    if not given.scope.is_narrowed:
+        return commits
+    return commits.join(list_commits(given, None)["commits"], on="commit_id", how="semi")
 
 
 def commit_rates(given: Inputs) -> pl.DataFrame:
