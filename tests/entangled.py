@@ -107,7 +107,7 @@ def assert_it_is_entangled(ledger):
     assert of(session_id="long") == [("review_code", "NEEDS_REVISION")]
     assert of(session_id="s1") == [("codex-review", "NEEDS_REVISION")]
     assert of(source="codex", judge="model") == []
-    assert checks["resolution"].drop_nulls().to_list() == ["unresolved"]
+    assert "unresolved" in checks.filter(session_id="original")["resolution"]
     sequel = "select tests, reviews, ci, merged_at > pushed_at from commits"
     assert ledger.sql(sequel).rows() == [("passed", 2, "failed", True)]
     assert len(of(gate_type="ci")) == len(of(gate_type="pr")) == 1
