@@ -80,6 +80,10 @@ class Language(Struct, frozen=True, kw_only=True):
     dismisses: Phrases = {}  # the agent sets a finding aside
     carries_on: Phrases = {}  # opens a person's short reply that starts no new work
 
+    # What is said of a failed run
+    failure: Phrases = {}  # the word itself
+    excuses: Phrases = {}  # in the same sentence, says that the work is not at fault
+
     # What is said of one finding
     disputes_finding: Phrases = {}
     defers_finding: Phrases = {}

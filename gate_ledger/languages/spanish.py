@@ -11,4 +11,6 @@ SPANISH = Language(
         r"(?:adelante|contin[uú]a|procede|hazlo|implem[eé]ntalo|implementa el plan)\b": "adelante"
     },
     but={r"\b(?:pero|excepto|en vez de|en lugar de)\b": "adelante, pero sin otra tabla"},
+    failure={r"\bfall[aoó]": "el fallo"},
+    excuses={"preexistente|no (?:está )?relacionad": "es un fallo preexistente"},
 )

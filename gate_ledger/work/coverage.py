@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from gate_ledger.text.patterns import pattern
@@ -20,6 +21,14 @@ _TAKES_A_VALUE = pattern(
     r"|output\S*|junit\S*|manifest-path|rootdir|color|select|target)$|-(?:count|timeout|tags)$",
     "--config",
 )
+_LEAVING_OUT = {
+    "--deselect",
+    "--ignore",
+    "--exclude",
+    "--skip",
+    "-skip",
+    "--testPathIgnorePatterns",
+}
 _USUAL_FOLDERS = {"test", "tests", "spec", "src", "lib"}
 _TAKE_TEST_NAMES = (["cargo", "test"], ["cargo", "nextest"], ["vitest", "run"], ["bun", "test"])
 
@@ -30,6 +39,7 @@ class Reach(NamedTuple):
     folder: str  # where it ran
     paths: frozenset[str]  # the files and folders that it was given, if any
     filters: dict[str, set[str]]  # by option, what it picked from those, as in `-k refund`
+    left_out: frozenset[str] = frozenset()  # the files and tests that it was told to pass over
 
     def is_all_of(self, checkout: str) -> bool:
         """Whether nothing shows that it left out a part of the work in this folder."""
@@ -85,7 +95,13 @@ def reach_of(step: Step) -> Reach:
     # Go takes `.` for one package, where others take it for all that is below.
     if step.argv[:2] == ["go", "test"] and "." in step.argv:
         filters["."] = set()
-    return Reach(step.folder, frozenset(paths), filters)
+    return Reach(step.folder, frozenset(paths), filters, _left_out(step.argv))
+
+
+def _left_out(argv: list[str]) -> frozenset[str]:
+    words = [part for word in argv for part in word.split("=", 1)]
+    names = (name for option, name in pairwise(words) if option in _LEAVING_OUT)
+    return frozenset(filter(None, (name.strip("*./^$") for name in names)))
 
 
 def _alternatives(expression: str) -> list[str]:

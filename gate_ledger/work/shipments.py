@@ -72,7 +72,8 @@ class Shipments:
         for position, action in enumerate(self._lines):
             for attempt in self.attempts_by(action):
                 if attempt.has_happened is not False and attempt.stage is not Stage.PUSH:
-                    self._confirm(attempt, self._lines[position + 1 :][:_LINES_SEARCHED])
+                    start = position + 1
+                    self._confirm(attempt, self._lines[start : start + _LINES_SEARCHED])
 
     def _confirm(self, attempt: Shipment, later: Sequence[Action]) -> None:
         sought = (attempt.stage, attempt.subject, attempt.pull_request)

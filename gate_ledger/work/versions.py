@@ -1,15 +1,18 @@
 """Which edits were taken back, so that the work at two moments can be compared."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from datetime import datetime
+from itertools import islice
 from operator import attrgetter
 
 from gate_ledger.work.attempts import Shipment
 from gate_ledger.work.edits import Edit, EditKind
 
 _AT = attrgetter("at")
+_NEIGHBOURS = 50  # how many edits of one file are compared with another
+_MOST_UNDONE = 500  # edits of one file, by one command
 _KEEPS_ORIGINAL = re.compile(r"(?:g?sed|perl) (?:-\w+ )*-\w*i ?(\.\w+) ")
 _SUBSTITUTION = re.compile(r"\bs([/|#])(.+?)\1(.*?)\1")
 
@@ -23,21 +26,47 @@ class Versions:
         self._commit_times = [commit.at for commit in commits]
         self._by_file: dict[str, list[Edit]] = defaultdict(list)
         self._copied_at: dict[str, datetime] = {}
-        self._stashes: list[Edit] = []
+        self._stashes: list[Edit] = []  # those that are not yet popped
+        self._popped: list[Edit] = []
+        self._undone: list[Edit] = []  # by when they were taken back
         for edit in edits:
             self._add(edit)
 
     def stands(self, edit: Edit, moment: datetime) -> bool:
-        return edit.at <= moment < self.undone_at.get(edit, datetime.max)
+        return edit.at <= moment and (edit not in self.undone_at or moment < self.undone_at[edit])
 
-    def made(self, start: datetime, end: datetime) -> list[Edit]:
+    def made(self, start: datetime, end: datetime, most: int | None = None) -> list[Edit]:
         """The edits after one moment that still stand at another."""
         first, last = (bisect_right(self.edits, moment, key=_AT) for moment in (start, end))
-        return [edit for edit in self.edits[first:last] if self.stands(edit, end)]
+        edits = (self.edits[position] for position in range(first, last))
+        return list(islice((edit for edit in edits if self.stands(edit, end)), most))
+
+    def latest(self, moment: datetime, most: int) -> list[Edit]:
+        """Those of the last edits before a moment that stand then."""
+        last = bisect_right(self.edits, moment, key=_AT)
+        return [e for e in self.edits[max(0, last - most) : last] if self.stands(e, moment)]
+
+    def around(self, edit: Edit) -> tuple[list[Edit], list[Edit]]:
+        """The nearest edits of the same file: those that it was made on, and those after it."""
+        edits = self._by_file[edit.file]
+        first, last = bisect_left(edits, edit.at, key=_AT), bisect_right(edits, edit.at, key=_AT)
+        before, after = edits[max(0, first - _NEIGHBOURS) : first], edits[last : last + _NEIGHBOURS]
+        return (
+            [each for each in before if each.path == edit.path and self.stands(each, edit.at)],
+            [each for each in after if each.path == edit.path and each not in self.undone_at],
+        )
+
+    def is_set_aside(self, since: datetime, moment: datetime) -> bool:
+        """Whether the work of an earlier time was in a stash at this moment, and came back."""
+        count = bisect_right(self._popped, moment, key=_AT)
+        stash = self._popped[count - 1] if count else None
+        return stash is not None and stash.at > since and self.stands(stash, moment)
 
     def taken_back(self, start: datetime, end: datetime) -> list[Edit]:
         """The edits that stand at one moment, and no longer at a later one."""
-        return [edit for edit, at in self.undone_at.items() if edit.at <= start < at <= end]
+        when = self.undone_at.__getitem__
+        first, last = (bisect_right(self._undone, moment, key=when) for moment in (start, end))
+        return [edit for edit in self._undone[first:last] if edit.at <= start]
 
     def _add(self, edit: Edit) -> None:
         words = edit.command.split()
@@ -49,6 +78,7 @@ class Versions:
             return
         if undone := self._undone_by(edit, words):
             self.undone_at |= dict.fromkeys(undone, edit.at)
+            self._undone += undone
             return
         if words[:2] == ["git", "stash"] and edit.is_undoing:
             self._stashes.append(edit)
@@ -57,27 +87,37 @@ class Versions:
 
     def _undone_by(self, edit: Edit, words: list[str]) -> list[Edit]:
         if words[:2] == ["git", "stash"]:
-            popped = [] if edit.is_undoing else self._stashes
-            self._stashes = self._stashes if edit.is_undoing else []
-            return popped
+            return [] if edit.is_undoing else self._pop()
         if not edit.path:
             return []
         if words[:1] in (["cp"], ["mv"]) and len(words) > 2:
             copied_at = self._copied_at.get(_last_part(words[-2]))
-            return self._standing(edit.file, copied_at, unnamed=True) if copied_at else []
-        committed = bisect_right(self._commit_times, edit.at)
-        own = self._standing(edit.file, self._commit_times[committed - 1] if committed else None)
-        own = [
-            each for each in own if each.path.endswith(edit.path) or edit.path.endswith(each.path)
-        ]
-        is_made_here = own and own[0].change.new and not own[0].change.old
-        if edit.is_undoing or (words[:1] == ["rm"] and is_made_here):
-            return own
+            files = (edit.file, "")  # a script may have changed it without naming it
+            return [e for file in files if copied_at for e in self._standing(file, copied_at)]
+        if edit.is_undoing or words[:1] == ["rm"]:
+            own = self._uncommitted(edit, len(self.edits))
+            is_made_here = own and own[0].change.new and not own[0].change.old
+            return own if edit.is_undoing or is_made_here else []
+        own = self._uncommitted(edit, _NEIGHBOURS)
         return [each for each in own if _is_inverse(each, edit)][-1:]
 
-    def _standing(self, file: str, since: datetime | None, *, unnamed: bool = False) -> list[Edit]:
-        edits = [*self._by_file[file], *(self._by_file[""] if unnamed else ())]
-        return [e for e in edits if e.at >= (since or datetime.min) and e not in self.undone_at]
+    def _pop(self) -> list[Edit]:
+        popped, self._stashes = self._stashes, []
+        popped = [stash for stash in popped if stash not in self.undone_at]
+        self._popped += popped
+        return popped
+
+    def _uncommitted(self, edit: Edit, most: int) -> list[Edit]:
+        """The last edits of the same file that stand, since the last commit."""
+        committed = bisect_right(self._commit_times, edit.at)
+        since = self._commit_times[committed - 1] if committed else datetime.min
+        named = self._standing(edit.file, since)[-most:]
+        return [e for e in named if e.path.endswith(edit.path) or edit.path.endswith(e.path)]
+
+    def _standing(self, file: str, since: datetime) -> list[Edit]:
+        edits = self._by_file[file]
+        first = max(bisect_left(edits, since, key=_AT), len(edits) - _MOST_UNDONE)
+        return [edit for edit in edits[first:] if edit not in self.undone_at]
 
 
 def _is_inverse(earlier: Edit, later: Edit) -> bool:

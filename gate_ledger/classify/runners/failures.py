@@ -46,7 +46,7 @@ _COUNT = pattern(
 )
 _MISSES_FLOOR = pattern(
     r"Required test coverage of \S+ not reached|Coverage failure: total of"
-    r"|[Cc]overage (?:for \w+ )?.{0,40}(?:does not meet|threshold .{0,40}not met)",
+    r"|[Cc]overage (?:for \w+ )?.{0,40}(?:does not meet|threshold .{0,40}not met|is below the)",
     "FAIL Required test coverage of 80% not reached.",
 )
 _PASSES = pattern(r"\b[1-9]\d{0,5} passed", "9 passed")
@@ -63,8 +63,13 @@ def failures_in(output: str, *, of_tests: bool) -> Failures:
     files = _distinct(_FAULTED_FILE.findall(output)) if not tests else ()
     counts = _COUNT.findall(output)
     count = int("".join(counts[-1])) if counts else len(tests) or None
-    is_only_floor = count is None and bool(_MISSES_FLOOR.search(output) and _PASSES.search(output))
+    is_only_floor = count is None and misses_floor(output) and bool(_PASSES.search(output))
     return Failures(tests, files, count, is_only_floor)
+
+
+def misses_floor(output: str) -> bool:
+    """Whether the tests covered less of the code than they must."""
+    return bool(_MISSES_FLOOR.search(output))
 
 
 def own_name(test: str) -> str:

@@ -17,6 +17,7 @@ _MADE_OR_DELETED = pattern(
     r"^ (?:create|delete) mode \d{6} (.+?)\r?$", " create mode 100644 cart.py", re.M
 )
 _UNSEEN = (EditKind.UNNAMED, EditKind.POSSIBLE)
+_MOST_WAITING = 1000  # edits that commits have passed over, and a later one may take
 
 
 class Content(Struct):
@@ -49,7 +50,8 @@ def contents_of(history: History) -> list[Content]:
         is_at_home = is_within(folder, history.home) or not is_absolute(folder)
         content = Content(commit, [], None, history.home if is_at_home else folder)
         content.edits = [edit for edit in waiting if _takes(content, edit)]
-        waiting = [edit for edit in waiting if edit not in content.edits]
+        taken = set(content.edits)
+        waiting = [edit for edit in waiting if edit not in taken][-_MOST_WAITING:]
         content.has_code = _has_code(content, history)
         if "--amend" in commit.step.argv:
             _amend(content, [each for each in earlier if each.is_near(folder)])
@@ -72,20 +74,15 @@ def _has_code(content: Content, history: History) -> bool | None:
     edited = {edit.file for edit in content.edits if edit.file}
     named = {*picked, *_MADE_OR_DELETED.findall(output)}
     unedited = {path for path in named if path.rpartition("/")[2] not in edited}
-    if any(kind_of(Change(path), [content.root]) in CODE for path in unedited):
+    if content.code or any(kind_of(Change(path), [content.root]) in CODE for path in unedited):
         return True
     counts = _FILES_CHANGED.findall(output)
-    others = {e.file for e in content.edits if not e.is_code and e.file} - {
-        edit.file for edit in content.code
-    }
-    known = len(others | {path.rpartition("/")[2] for path in unedited})
-    if content.code:
-        return True
+    known = len(edited | {path.rpartition("/")[2] for path in unedited})
     if "--allow-empty" in commit.step.argv and not counts:
         return False
     if (commit.staged and picked == commit.staged) or (counts and int(counts[-1]) <= known):
         return False
-    is_unsure = counts or not others or any(edit.kind in _UNSEEN for edit in content.edits)
+    is_unsure = counts or not edited or any(edit.kind in _UNSEEN for edit in content.edits)
     return None if is_unsure else False
 
 

@@ -34,7 +34,8 @@ def commit_rows(
 def silenced_for(check: Check, contents: Sequence[Content]) -> list[Content]:
     """The commits that hold the edit which silenced a failure, or that skipped the hooks for it."""
     at = check.ending and check.ending.silenced_at
-    return [c for c in contents if at and at in (c.commit.at, *(edit.at for edit in c.edits))]
+    later = [content for content in contents if content.commit.at >= at] if at else []
+    return [c for c in later if at == c.commit.at or any(edit.at == at for edit in c.edits)]
 
 
 def push_of(content: Content, history: History) -> Shipment | None:

@@ -1,6 +1,7 @@
 """What tests, or linters, said of the final code of a commit."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -39,6 +40,7 @@ _ONLY_FORMAT = pattern(
 _ASKS_FOR_CHECKS = caseless(r"\b(?:run|verify|ensure)\b.{0,60}\b(?:tests?|lint)", "Run the tests")
 _CHANGES_CODE = CODE | {EditKind.UNNAMED}
 _RUNS_READ = 60
+_EDITS_READ = 500
 
 
 class Verdict(NamedTuple):
@@ -51,6 +53,7 @@ class Verdicts:
         self._history, self._versions = history, history.versions
         looks = (c for c in checks if c.is_git_hook or (c.is_run and not _is_format_check(c)))
         self._looks = sorted(looks, key=lambda check: check.ran_at)
+        self._times = [look.ran_at for look in self._looks]
 
     def of(self, content: Content, kind: GateType) -> Verdict:
         if content.has_code is False:
@@ -83,10 +86,11 @@ class Verdicts:
     def _on_final_code(self, content: Content, changed_at: datetime) -> list[Check]:
         commit = content.commit
         if changed_at == datetime.min:  # its code came from elsewhere, so any change may be to it
-            edits = self._versions.made(datetime.min, commit.at)
+            edits = self._versions.latest(commit.at, _EDITS_READ)
             changed_at = max((e.at for e in edits if e.kind in CODE), default=changed_at)
-        looks = [look for look in self._looks if changed_at < look.ran_at <= commit.at]
-        return [look for look in looks[-_RUNS_READ:] if self._saw(look, content)]
+        first, last = (bisect_right(self._times, moment) for moment in (changed_at, commit.at))
+        looks = self._looks[max(first, last - _RUNS_READ) : last]
+        return [look for look in looks if self._saw(look, content)]
 
     def _saw(self, look: Check, content: Content) -> bool:
         step = self._history.step_of(look)
@@ -143,6 +147,8 @@ def _said_on_the_way(look: Check, kind: GateType) -> Verdict | None:
     is_task = look.gate.reason.startswith("named as") and look.sharing == 1
     if not (look.is_git_hook or is_all_in_one or is_task):
         return None
+    if look.is_git_hook and look.ending and not meanings.isdisjoint(FAILURES):
+        return Verdict(Checked.FAILED, look)  # and then the hook was skipped
     is_announced = any(map(_NAMES[kind].search, _ANNOUNCES.findall(output)))
     is_shown = is_announced or not meanings.isdisjoint(PASSES)
     is_past = look.is_green or (look.is_run and bool(look.failures.tests))

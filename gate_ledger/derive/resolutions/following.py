@@ -1,5 +1,7 @@
 """Follows a failure through later runs, whatever their commands, until one shows it gone."""
 
+from bisect import bisect_right
+from datetime import datetime
 from typing import NamedTuple
 
 from gate_ledger.classify.runners.failures import own_name
@@ -19,18 +21,24 @@ class Trail(NamedTuple):
     gone_in: Check | None = None  # the run that showed it gone, or a part of it
     is_hidden: bool = False  # a later run may have, but its verdict is not in the log
 
+    @property
+    def gone_at(self) -> datetime | None:
+        return self.gone_in.ran_at if self.gone_in else None
+
 
 class Follower:
     def __init__(self, runs: list[Check], history: History) -> None:
-        self._runs = runs
+        self._runs, self._versions = runs, history.versions
+        self._times = [run.ran_at for run in runs]
         steps = {run.check_id: history.step_of(run) for run in runs}
         self._reach = {id_: reach_of(step) for id_, step in steps.items() if step}
 
-    def follow(self, position: int) -> Trail:
-        failed = last_seen = self._runs[position]
-        is_hidden = False
-        for later in self._runs[position + 1 :][:_RUNS_FOLLOWED]:
-            if not self._looks_again(later, failed):
+    def follow(self, failed: Check, since: datetime) -> Trail:
+        last_seen, is_hidden = failed, False
+        start = bisect_right(self._times, max(since, failed.ran_at))
+        for later in self._runs[start : start + _RUNS_FOLLOWED]:
+            is_of_other_code = self._versions.is_set_aside(failed.ran_at, later.ran_at)
+            if is_of_other_code or not self._looks_again(later, failed):
                 continue
             if later.is_green or (later.is_rejection and _has_moved_on(later, failed)):
                 return Trail(last_seen, later)
@@ -49,9 +57,16 @@ class Follower:
             return False
         if not (own and other):
             return later.title == failed.title
+        if _leaves_out(own.left_out - other.left_out, failed):
+            return False
         if later.title == failed.title and not (own.filters or own.paths):
             return own.covers(other) is not False or _is_in(own, failed)
         return bool(own.covers(other)) or _picks_the_failed(own, failed) or _is_in(own, failed)
+
+
+def _leaves_out(names: frozenset[str], failed: Check) -> bool:
+    failures = failed.failures.names or (failed.answer.text,)
+    return bool(names) and all(any(name in each for name in names) for each in failures)
 
 
 def _is_other_tool(later: Check, failed: Check) -> bool:

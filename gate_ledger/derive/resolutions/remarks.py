@@ -6,6 +6,7 @@ from collections import defaultdict
 from datetime import datetime
 from itertools import takewhile
 
+from gate_ledger.languages import cue
 from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Kind, Message, Session
 from gate_ledger.sources.timeline import TIME
@@ -21,11 +22,11 @@ _EXCUSES = caseless(
     r"|environment(?:al)?[ -](?:issue|problem|specific|dependent|related|failure)"
     r"|(?:requires?|needs?|missing|without|no) (?:an? |the )?(?:running |live |local |real )?"
     r"(?:database|db|docker|postgres|network|credentials|env(?:ironment)? var))"
-    r"|既存の|無関係|已有的|无关|预先存在|기존|무관|preexistente",
+    rf"|{cue('excuses')}",
     "That failure is pre-existing",
 )
 _OF_A_FAILURE = caseless(
-    r"fail|error|\btests?\b|lint|warning|\bred\b|compil|issue|block|失敗|失败|错误|실패|fall",
+    rf"fail|error|\btests?\b|lint|warning|\bred\b|compil|issue|block|{cue('failure')}",
     "the failure",
 )
 _ON_PURPOSE = caseless(
