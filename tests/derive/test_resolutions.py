@@ -181,6 +181,16 @@ STORIES = {
         PASSES,
     ),
     "floor reached": ("fixed", FLOOR, edit(PYTEST.file), run("pytest --cov", "6 passed in 1s")),
+    "floor reached from another folder": (
+        "rerun",
+        run("cd api && pytest", MISSES_FLOOR, 1),
+        run("pytest api/tests", "4 passed in 1s"),
+    ),
+    "floor missed, and a part passes": (
+        "unresolved",
+        FLOOR,
+        run(f"pytest {PYTEST.file}", "1 passed in 1s"),
+    ),
     "floor missed": ("unresolved", FLOOR),
     "hooks skipped": ("silenced silenced", MEND, FAILS, HOOK_REFUSES, NO_VERIFY),
     "hooks skipped after a mend": ("unresolved None", FAILS, HOOK_REFUSES, MEND, NO_VERIFY),

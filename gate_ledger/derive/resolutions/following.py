@@ -4,7 +4,7 @@ from bisect import bisect_right
 from datetime import datetime
 from typing import NamedTuple
 
-from gate_ledger.classify.runners.failures import own_name
+from gate_ledger.classify.runners.failures import misses_floor, own_name
 from gate_ledger.classify.runners.signs import runners_in
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import Decision, GateType
@@ -59,6 +59,10 @@ class Follower:
             return later.title == failed.title
         if _leaves_out(own.left_out - other.left_out, failed):
             return False
+        if not failed.failures.count and misses_floor(failed.answer.text):
+            return own._replace(folder=other.folder).is_all_of(other.folder) or bool(
+                own.covers(other)
+            )
         if later.title == failed.title and not (own.filters or own.paths):
             return own.covers(other) is not False or _is_in(own, failed)
         return bool(own.covers(other)) or _picks_the_failed(own, failed) or _is_in(own, failed)

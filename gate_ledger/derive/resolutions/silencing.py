@@ -74,8 +74,8 @@ def _weakening(failed: Check, edit: Edit, around: Surroundings) -> Mark | None:
         return None if is_fair else mark
     mark = None if mends else _deletion(failed, edit, around)
     tested = "\n".join(edit.removed) or failed.answer.text
-    is_fair = mark and not around.is_given_up and _follows_a_removal(tested, edit, around.before)
-    return None if is_fair else mark
+    is_wanted = mark and not around.is_given_up and _follows_a_removal(tested, edit, around.before)
+    return None if is_wanted else mark
 
 
 def _deletion(failed: Check, edit: Edit, around: Surroundings) -> Mark | None:
