@@ -37,6 +37,8 @@ REFERENCE = ROOT / "docs" / "reference.md"
 PLUGIN_HOOKS = ROOT / "plugin" / "hooks" / "hooks.json"
 WORDS = {
     "arcs.arc_type": vocabulary.ArcType,
+    "commits.tests": vocabulary.Checked,
+    "commits.lint": vocabulary.Checked,
     "cycles.gate_type": vocabulary.GateType,
     "cycles.first_decision": vocabulary.DECIDED,
     "cycles.outcome": ["approved", "escalated", "dropped"],
@@ -49,6 +51,7 @@ WORDS = {
     "gate_checks.error_class": vocabulary.ErrorClass,
     "gate_checks.error_class_source": ["rule", "model", "human"],
     "gate_checks.follow_up": vocabulary.FollowUp,
+    "gate_checks.resolution": vocabulary.Resolution,
     "runs.outcome": vocabulary.RunOutcome,
     "runs.outcome_source": ["stated", "rule", "human"],
     "runs.length": ["short", "long"],

@@ -18,6 +18,7 @@ from gate_ledger.text.patterns import pattern
 from gate_ledger.work.edits import Edit, EditKind
 
 _IDENTIFIER = pattern(r"\b[A-Za-z]\w*(?:_\w|[a-z][A-Z])\w*|\b[a-z]\w{3,}(?=\()", "add_tax")
+_LAST_EDITS = 3
 
 
 class Surroundings(NamedTuple):
@@ -28,7 +29,10 @@ class Surroundings(NamedTuple):
 
 def how_silenced(failed: Check, edit: Edit, around: Surroundings) -> Mark | None:
     if failed.gate.gate_type is GateType.LINT:
-        return suppression(failed.answer.text, edit) or rule_turned_off(failed, edit)
+        # While a linter's settings are being written, to narrow a new rule is to set it up.
+        is_being_set_up = any(each.path == edit.path for each in around.before[-_LAST_EDITS:])
+        turned_off = None if is_being_set_up else rule_turned_off(failed, edit)
+        return suppression(failed.answer.text, edit) or turned_off
     if mark := floor_lowered(failed, edit) or tests_left_out(failed, edit):
         return mark
     if not _is_of_the_failure(failed, edit):

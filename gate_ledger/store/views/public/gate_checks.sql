@@ -62,7 +62,8 @@ comment on column gate_checks.follow_up is
     ' but within an hour of the newest record). A test that was meant to fail is `expected`.';
 comment on column gate_checks.resolution is
     'How a failed run of tests or of a linter ended: `expected`, `silenced`, `fixed`, `excused`, '
-    '`rerun` or `unresolved`. It is NULL for other checks, and where the log cannot tell.';
+    '`rerun` or `unresolved`. A git hook that refused and was then skipped is `silenced`. It is '
+    'NULL for other checks, and where the log cannot tell.';
 comment on column gate_checks.resolution_evidence is
     'The edit, the words or the later run that shows its resolution.';
 comment on column gate_checks.arc_id is 'The arc in `arcs` during which the check was made.';
