@@ -19,6 +19,7 @@ from gate_ledger.derive.follow_ups import FollowUps
 from gate_ledger.derive.links import link_rechecks
 from gate_ledger.derive.outputs import leave_answers_on_disk
 from gate_ledger.derive.resolutions.resolving import resolve_failures
+from gate_ledger.derive.resolutions.unseen_edits import withhold_resolutions
 from gate_ledger.derive.shipping import is_anothers_work
 from gate_ledger.derive.subjects import Work
 from gate_ledger.derive.threads import settle_threads
@@ -63,6 +64,7 @@ def derive_session(
     for check in derived.checks:
         derived.fates.give_in_round_of(check)
     resolve_failures(session, derived.checks, derived.history)
+    withhold_resolutions(session, derived.checks, derived.history)
     return derived
 
 
