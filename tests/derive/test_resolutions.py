@@ -254,6 +254,14 @@ def test_what_answered_a_linter(agent, linter, deed, resolution):
     assert agent.does(run(command, output, 1), deed, run(command)).resolutions() == [resolution]
 
 
+def test_to_narrow_a_rule_that_was_just_added_silences_nothing(agent):
+    command, output = GOLANGCI
+    added = edit(".golangci.yml", "enable:", "enable:\n  - errcheck")
+    narrowed = edit(".golangci.yml", "disable:", "disable:\n  - errcheck")
+    agent.does(added, run(command, output, 1), narrowed, run(command))
+    assert agent.resolutions() == ["fixed"]
+
+
 def test_the_evidence_names_the_edit(agent):
     agent.does(FAILS, PYTEST.changes("==", ">="), PASSES)
     evidence = agent.derived().checks[0].ending.evidence
