@@ -15,8 +15,8 @@ from typing import Any
 from benchmarks.measuring import measure, program
 from gate_ledger import Ledger
 from gate_ledger.demo.writer import Transcript
-from gate_ledger.derive.rows import rows_of
 from gate_ledger.gates.catalog import load_catalog
+from gate_ledger.pipeline.session_rows import rows_of
 from gate_ledger.sources.files import read_file
 from gate_ledger.sources.locating import find_logs
 from gate_ledger.sources.rows import Rows

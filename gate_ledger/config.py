@@ -16,7 +16,7 @@ FILE_NAME = "gate-ledger.toml"
 # Private. It names the session's folder to the background update, which works in another.
 FOLDER_VARIABLE = "_GATE_LEDGER_FOLDER"
 # A cloned repository must not decide where text is sent or what is run.
-_PROJECT_KEYS = {"gate", "constraints", "irreversible"}
+_PROJECT_KEYS = {"gate", "constraints", "irreversible", "remedies"}
 _TYPES = {"object": dict, "array": list, "string": str, "boolean": bool}
 _PACKAGE = Path(__file__).parent
 
@@ -38,6 +38,11 @@ class Config(NamedTuple):
     @property
     def gates(self) -> list[Settings]:
         return [*self.user_gates, *self.project.get("gate", [])]
+
+    @property
+    def ignored_remedies(self) -> set[str]:
+        lists = (each.get("remedies", {}).get("ignore", []) for each in (self.user, self.project))
+        return {name.strip().lower() for names in lists for name in names}
 
     @property
     def prices(self) -> list[Settings]:

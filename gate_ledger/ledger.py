@@ -177,6 +177,18 @@ class Ledger:
         present = partial(checks.present_list, limit=None if all else 20)
         return self._answer(analyse, present, narrowing, checks.SUBJECT, is_filtered=is_filtered)
 
+    def remedies(
+        self, remedy_id: str | None = None, *, all: bool = False, **narrowing: Unpack[Narrowing]
+    ) -> Result:
+        """Lists what to change, and what has stopped; given an id, shows one with its evidence."""
+        from gate_ledger.questions.remedies import tables, text
+
+        if remedy_id is not None:
+            analyse = partial(tables.one_remedy, remedy_id=remedy_id)
+            return self._answer(analyse, text.present_one, narrowing)
+        present = partial(text.present_list, everything=all)
+        return self._answer(tables.list_remedies, present, narrowing)
+
     def findings(
         self,
         *,

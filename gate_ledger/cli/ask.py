@@ -105,6 +105,21 @@ def checks(
 
 
 @with_shared_options
+def remedies(
+    *,
+    remedy_id: Annotated[
+        str | None, Argument(metavar="[ID]", help="Show this remedy with its evidence.")
+    ] = None,
+    filters: Filters,
+    everything: Everything = False,
+    printer: Printer,
+    files: FilesOrExports,
+) -> None:
+    """Show what to change, and whether earlier changes worked."""
+    printer.show(files.open().remedies(remedy_id, all=everything, **vars(filters)))
+
+
+@with_shared_options
 def findings(
     *,
     fate: Annotated[
@@ -219,6 +234,7 @@ def sql(
 
 COMMANDS: list[Callable[..., None]] = [
     stats,
+    remedies,
     error_analysis,
     checks,
     findings,

@@ -1,6 +1,6 @@
 """One session's rows of the derived tables."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 from msgspec import Struct, structs
 
@@ -10,13 +10,12 @@ from gate_ledger.derive.commits.rows import commit_rows
 from gate_ledger.derive.costs import Costs
 from gate_ledger.derive.misses import push_rows, sighting_rows
 from gate_ledger.derive.runs import run_of
-from gate_ledger.derive.session import Derived, as_instructed, derive_session
+from gate_ledger.derive.session import Derived
 from gate_ledger.derive.shipping import shipped_while_open
 from gate_ledger.gates.candidates import find_candidates
 from gate_ledger.gates.catalog import Catalog
 from gate_ledger.records.checks import Check, Late
 from gate_ledger.records.facts import Session
-from gate_ledger.records.judgments import Judgment
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.tables import (
     AgreementRow,
@@ -32,12 +31,10 @@ from gate_ledger.sources.registry import source_of
 from gate_ledger.text.words import gist_of
 
 
-def rows_of(
-    session: Session, catalog: Catalog, judgments: Mapping[str, Sequence[Judgment]]
+def derived_rows(
+    session: Session, derived: Derived, costs: Costs, catalog: Catalog
 ) -> Iterator[Struct]:
-    derived = derive_session(session, catalog, judgments)
-    session = as_instructed(session)
-    session_id, costs = session.session_id, Costs(session, derived.actions)
+    session_id = session.session_id
     for position, check in enumerate(derived.checks):
         yield _check_row(check, session_id, costs, later_looks.later_look(derived, position))
         yield from _finding_rows(check, session_id)

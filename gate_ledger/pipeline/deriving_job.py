@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from gate_ledger.classify.votes import by_subject
 from gate_ledger.derive.outputs import left_on_disk
-from gate_ledger.derive.rows import rows_of
 from gate_ledger.gates.catalog import load_catalog
+from gate_ledger.pipeline.session_rows import rows_of
 from gate_ledger.pipeline.workers import cause_of
 from gate_ledger.records import facts
 from gate_ledger.records.errands import Match

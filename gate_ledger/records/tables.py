@@ -243,6 +243,24 @@ class RunRow(Struct, kw_only=True):
     inferred_outcome: Name[str | None]
 
 
+class SignRow(Struct, kw_only=True):
+    """Where the problem of a remedy occurred, or could have. See `remedies.signs.Sign`."""
+
+    session_id: str
+    kind: Name[str]
+    subject: str
+    key: str | None
+    among: str | None
+    first_at: datetime
+    last_at: datetime
+    times: int
+    minutes: float | None
+    cost_usd: float | None
+    check_id: str | None
+    tool_use_id: str | None
+    details: str | None  # as JSON
+
+
 class SetAsideRow(Struct):
     """A session that could not be derived. It has no other derived rows."""
 

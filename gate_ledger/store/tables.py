@@ -28,6 +28,7 @@ from gate_ledger.records.tables import (
     SetAsideRow,
     ShipmentRow,
     SightingRow,
+    SignRow,
 )
 
 
@@ -110,6 +111,7 @@ DERIVED = {
     "reviewer_responses": Table(ReviewerResponseRow, references={"check_id": "checks"}),
     "interventions": Table(InterventionRow, ("intervention_id",)),
     "sightings": Table(SightingRow, ("check_id",), references={"check_id": "checks"}),
+    "signs": Table(SignRow),
     "launches": Table(Launch, ("check_id",)),
     "errands": Table(Errand, ("errand_id",)),
     "agreements": Table(AgreementRow),

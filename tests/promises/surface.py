@@ -29,6 +29,7 @@ from gate_ledger.render.result import Result
 from gate_ledger.store import opening, trials
 from gate_ledger.trials.reporting import trial_report
 from gate_ledger.trials.spec import SCHEMA_FILE
+from tests.promises import kinds_page
 from tests.promises.reference import reference
 
 ROOT = Path(__file__).parents[2]
@@ -256,6 +257,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         surface = Surface(Path(scratch))
     REFERENCE.write_text(reference(surface), encoding="utf-8")
+    kinds_page.PAGE.write_text(kinds_page.current(), encoding="utf-8")
     PLUGIN_HOOKS.write_text(json.dumps(plugin.hooks(), indent=2) + "\n", encoding="utf-8")
     lines = list(surface.names())
     if lost := facts(PROMISED.read_text(encoding="utf-8").splitlines()) - facts(lines):

@@ -1,0 +1,1 @@
+"""`remedies`: what should be changed, and did that work?"""

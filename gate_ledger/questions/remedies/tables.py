@@ -1,0 +1,138 @@
+"""The remedies of the repositories in scope, as tables."""
+
+from collections import defaultdict
+from typing import Any
+
+import polars as pl
+
+from gate_ledger.errors import LedgerError, refuse_blank
+from gate_ledger.questions.common.scope import Inputs
+from gate_ledger.remedies.counting import Remedy, remedies_of, sessions_in
+from gate_ledger.remedies.kinds import all_kinds
+from gate_ledger.remedies.signs import Sign, sign_of
+from gate_ledger.render.result import Tables
+
+# Most failures happen in one session only, so they are not fetched, nor are their opportunities.
+_SIGNS = """
+    with signs as materialized (from _internal.signs),
+    problems as materialized (
+        from signs
+        where key is not null
+        qualify count(distinct session_id) over (partition by repository, kind, subject, key)
+            >= ($2::int[])[list_position($1::varchar[], kind)]
+    )
+    from problems
+    union all
+    from signs as s
+    where key is null and (
+        (kind = '' and subject = 'calls')
+        or exists (
+            from problems as p
+            where p.repository = s.repository
+                and (p.kind = s.kind or (s.kind = '' and p.among = s.subject))
+        )
+    )
+    order by first_at, session_id, kind, subject, key, check_id, tool_use_id, details
+"""
+_TITLES = "select check_id, title from gate_checks where check_id in (select unnest(?::varchar[]))"
+_COMMANDS = """
+    select tool_use_id, coalesce(input ->> 'command', input ->> 'cmd', tool) as command
+    from tool_calls where tool_use_id in (select unnest(?::varchar[]))
+"""
+_COLUMNS: dict[str, Any] = {
+    **dict.fromkeys(["remedy_id", "repository", "kind", "subject", "status"], pl.String),
+    **dict.fromkeys(["problem", "change_file", "change"], pl.String),
+    **dict.fromkeys(["times", "opportunities", "sessions"], pl.Int64),
+    **dict.fromkeys(["minutes", "cost_usd"], pl.Float64),
+    **dict.fromkeys(["first_at", "last_at"], pl.Datetime("us")),
+    **dict.fromkeys(["later_opportunities", "possible_sessions", "later_sessions"], pl.Int64),
+    "how": pl.String,
+    "is_recent": pl.Boolean,
+}
+_EVIDENCE: dict[str, Any] = {
+    **dict.fromkeys(["remedy_id", "check_id", "tool_use_id", "session_id"], pl.String),
+    "occurred_at": pl.Datetime("us"),
+}
+
+
+def found(given: Inputs) -> list[Remedy]:
+    kinds = all_kinds()
+    fewest = [kind.fewest_sessions for kind in kinds.values()]
+    rows = given.scope.narrow(given.db, given.db.frame(_SIGNS, list(kinds), fewest), "first_at")
+    repositories: dict[str, dict[str, list[Sign]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows.iter_rows(named=True):
+        repositories[row["repository"]][row["kind"]].append(sign_of(row))
+    remedies = remedies_of(repositories, given.config.ignored_remedies)
+    return _of_the_gate(remedies, given) if given.scope.gate else remedies
+
+
+def remedy_tables(remedies: list[Remedy]) -> Tables:
+    evidence = [
+        (remedy.remedy_id, sign.check_id, sign.tool_use_id, sign.session_id, sign.at)
+        for remedy in remedies
+        for sign in remedy.case.occurrences
+    ]
+    return {
+        "remedies": pl.DataFrame([_row(remedy) for remedy in remedies], schema=_COLUMNS),
+        "evidence": pl.DataFrame(evidence, schema=_EVIDENCE, orient="row"),
+    }
+
+
+def list_remedies(given: Inputs) -> Tables:
+    return remedy_tables(given.once(found))
+
+
+def one_remedy(given: Inputs, remedy_id: str) -> Tables:
+    """Its evidence also says what each check or call was."""
+    tables = remedy_tables([_with_id(given.once(found), remedy_id)])
+    evidence = tables["evidence"]
+    checks = given.db.frame(_TITLES, evidence["check_id"].drop_nulls().to_list())
+    calls = given.db.frame(_COMMANDS, evidence["tool_use_id"].drop_nulls().to_list())
+    for known, column in ((checks, "check_id"), (calls, "tool_use_id")):
+        evidence = evidence.join(known, on=column, how="left", maintain_order="left")
+    what = pl.coalesce("title", "command")
+    return tables | {"evidence": evidence.with_columns(what=what).drop("title", "command")}
+
+
+def _with_id(remedies: list[Remedy], given: str) -> Remedy:
+    refuse_blank({"The remedy's id": given})
+    fitting = [each for each in remedies if each.remedy_id.startswith(given.strip().lower())]
+    if not fitting:
+        raise LedgerError(
+            f"No remedy has the id {given!r}. `gate-ledger remedies --all` lists them."
+        )
+    if len(fitting) > 1:
+        ids = ", ".join(each.remedy_id for each in fitting)
+        raise LedgerError(f"Several remedies' ids fit {given!r}: {ids}.")
+    return fitting[0]
+
+
+def _of_the_gate(remedies: list[Remedy], given: Inputs) -> list[Remedy]:
+    own = set(given.checks["check_id"])
+    return [r for r in remedies if any(sign.check_id in own for sign in r.case.occurrences)]
+
+
+def _row(remedy: Remedy) -> dict[str, object]:
+    case, advice = remedy.case, remedy.advice
+    return {
+        "remedy_id": remedy.remedy_id,
+        "repository": case.repository,
+        "kind": remedy.kind,
+        "subject": case.subject,
+        "status": remedy.status.value,
+        "problem": advice.problem,
+        "change_file": advice.change_file,
+        "change": advice.change,
+        "times": case.times,
+        "opportunities": remedy.opportunities,
+        "sessions": case.sessions,
+        "minutes": case.minutes,
+        "cost_usd": case.cost_usd,
+        "first_at": case.onsets[0],
+        "last_at": case.last_at,
+        "later_opportunities": remedy.later_opportunities,
+        "possible_sessions": max(case.sessions, sessions_in(remedy.earlier)),
+        "later_sessions": sessions_in(remedy.later),
+        "how": advice.how.replace("{file}", advice.change_file),
+        "is_recent": remedy.is_recent,
+    }

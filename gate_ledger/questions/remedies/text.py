@@ -1,0 +1,104 @@
+"""Presents remedies."""
+
+import polars as pl
+
+from gate_ledger.remedies.counting import Status
+from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, cut, left, wrapped
+from gate_ledger.render.result import Tables
+from gate_ledger.render.wording import ID_LENGTH, Row, counted, day, minutes, one_line
+
+FIRST_SHOWN = 5
+_EVIDENCE_SHOWN = 10
+_NONE_FOUND = (
+    "No problem was seen to recur. This looked at commands that fail again and again, broken or "
+    "slow hooks, excused, flaky and silenced failures, skipped hooks, untested commits and "
+    "reviewers. Most kinds need the same problem in three sessions of one repository."
+)
+
+
+def present_list(tables: Tables, everything: bool = False) -> list[Section]:
+    remedies = tables["remedies"]
+    names = has_several_repositories(remedies)
+    unmended, gone, ignored = (remedies.filter(status=status.value) for status in Status)
+    shown = unmended if everything else unmended.head(FIRST_SHOWN)
+    blocks = [
+        block
+        for number, remedy in enumerate(shown.to_dicts(), start=1)
+        for block in remedy_blocks(remedy, number, names)
+    ]
+    is_quiet = remedies.height and not blocks
+    nothing = Text("No problem is open." if is_quiet else _NONE_FOUND)
+    sections = [Section("To change", blocks or [nothing])]
+    stopped = gone if everything else gone.filter("is_recent")
+    if stopped.height:
+        lines: list[Block] = [Text(stopped_sentence(row, names)) for row in stopped.to_dicts()]
+        sections.append(Section("Stopped", lines))
+    if everything and ignored.height:
+        rows = ignored.select("remedy_id", "problem").rows()
+        sections.append(Section("Ignored", [Table(left("id") + wrapped("problem"), rows)]))
+    left_out = 0 if everything else remedies.height - shown.height - stopped.height
+    more = f"--all shows {left_out:,} more. " if left_out else ""
+    note = Text(f"{more}For the evidence: gate-ledger remedies ID", quiet=True)
+    return [*sections, Section("", [note])] if remedies.height else sections
+
+
+def has_several_repositories(remedies: pl.DataFrame) -> bool:
+    return remedies["repository"].n_unique() > 1
+
+
+def remedy_blocks(remedy: Row, number: int | None, names_repository: bool) -> list[Block]:
+    place = f"{remedy['repository']}: " if names_repository else ""
+    marks = f"{'new, ' if remedy['is_recent'] else ''}{remedy['remedy_id']}"
+    words = f"{place}{remedy['problem']} ({marks}) {remedy['how']}"
+    return [Text(words, number=number), Verbatim(remedy["change"])]
+
+
+def stopped_sentence(remedy: Row, names_repository: bool) -> str:
+    place = f"{remedy['repository']}: " if names_repository else ""
+    return f"{place}{remedy['problem']} {_both_sides(remedy)} ({remedy['remedy_id']})"
+
+
+def _both_sides(remedy: Row) -> str:
+    before = f"{remedy['sessions']:,} of {counted(remedy['possible_sessions'], 'session')}"
+    until = f"It was in {before} until {day(remedy['last_at'])}"
+    later = remedy["later_sessions"]
+    if not later:
+        return f"{until}, and no session has had the opportunity since."
+    return f"{until}, and in none of {later:,} since."
+
+
+def present_one(tables: Tables) -> list[Section]:
+    remedy, evidence = tables["remedies"].row(0, named=True), tables["evidence"]
+    facts = {
+        "repository": remedy["repository"],
+        "status": f"{remedy['status']}. {_both_sides(remedy)}",
+        "seen": f"{remedy['times']:,} of {remedy['opportunities']:,} opportunities, from "
+        f"{day(remedy['first_at'])}",
+        "minutes": remedy["minutes"] is not None and minutes(remedy["minutes"]),
+        "dollars": remedy["cost_usd"] is not None and f"{remedy['cost_usd']:,.2f} at list price",
+    }
+    rows = [[name, value] for name, value in facts.items() if value]
+    blocks: list[Block] = [
+        Text(f"{remedy['problem']} {remedy['how']}"),
+        Verbatim(remedy["change"]),
+        Table(left("kind") + wrapped(remedy["kind"]), rows),
+    ]
+    return [Section(f"Remedy {remedy['remedy_id']}", blocks), _evidence(evidence, remedy)]
+
+
+def _evidence(evidence: pl.DataFrame, remedy: Row) -> Section:
+    newest = evidence.sort("occurred_at", descending=True).head(_EVIDENCE_SHOWN)
+    rows = [
+        [
+            day(row["occurred_at"]),
+            row["session_id"][:ID_LENGTH],
+            (row["check_id"] or "")[:ID_LENGTH],
+            one_line(row["what"]),
+        ]
+        for row in newest.to_dicts()
+    ]
+    is_cut = newest.height < evidence.height
+    some = f"The newest {len(rows)}; --format json has more. " if is_cut else ""
+    quieten = f'To quiet this remedy, put "{remedy["remedy_id"]}" in `ignore` under [remedies].'
+    note = Text(f"{some}For a check: gate-ledger checks ID. {quieten}", quiet=True)
+    return Section("Evidence", [Table(left("day", "session", "check") + cut("what"), rows), note])

@@ -1,0 +1,34 @@
+"""What of a log may stand in a change, which is pasted into a file that an agent obeys."""
+
+import re
+
+from gate_ledger.text.patterns import pattern
+
+_IDENTIFIER = pattern(r"[\w@.][\w@./:+-]{0,79}$", "tests/test_cart.py")
+_COMMAND = pattern(
+    r"""[\w.][\w@ ./:=+,*%'"&$~-]{0,159}$""", "uv run --with pytest pytest", re.ASCII
+)
+_PRIVATE_OR_RISKY = pattern(
+    r"/(?:Users|home|tmp|private|var)/|(?i:masked|redacted)|://|\b(?:sudo|rm|curl|wget|eval|chmod)\b"
+    r"|--no-verify|--force\b|--admin\b|(?i:dangerous|insecure)|\"[^\"]* [^\"]* [^\"]*\""
+    r"|'[^']* [^']* [^']*'",
+    "sudo make test",
+)
+_LONGEST_QUOTE = 70
+
+
+def identifier(text: str | None) -> str | None:
+    """A name or a relative path, or None if the text is anything more."""
+    return text if text and _IDENTIFIER.match(text) and "\n" not in text else None
+
+
+def command(text: str | None) -> str | None:
+    """A command that the agent ran, or None if it holds prose, a secret or this machine's paths."""
+    is_plain = text and _COMMAND.match(text) and "\n" not in text
+    return text if text and is_plain and not _PRIVATE_OR_RISKY.search(text) else None
+
+
+def quoted(line: str) -> str:
+    """A tool's words, for the sentence that states a problem. They never go into a change."""
+    words = " ".join(line.split()).rstrip(".")
+    return f'"{words if len(words) <= _LONGEST_QUOTE else words[: _LONGEST_QUOTE - 1] + "…"}"'
