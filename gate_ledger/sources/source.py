@@ -22,6 +22,7 @@ class Source(ABC):
     failure_notices: Phrases  # each opens, in lower case, what it prints in place of an answer
     resume_command: str  # opens a session again, given its id
     rules_file: str  # where a repository tells the agent how to work
+    project_settings: str | None = None  # the file that holds its hooks in a repository
     has_trials = False  # whether a trial can run it
 
     @abstractmethod

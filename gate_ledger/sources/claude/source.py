@@ -58,6 +58,7 @@ class ClaudeCode(Source):
     failure_notices = _FAILURE_NOTICES
     resume_command = "claude --resume"
     rules_file = "CLAUDE.md"
+    project_settings = ".claude/settings.json"
     has_trials = True
 
     actions = staticmethod(actions_of)
