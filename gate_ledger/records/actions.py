@@ -116,3 +116,15 @@ class HookRun(Struct, kw_only=True):
     feedback: str
     is_prompt: bool = False  # the log says that `command` is a prompt for a model
     judged_by: str | None = None  # the subagent that gave the verdict, if one did
+
+
+class HookTime(Struct, kw_only=True):
+    """The agent's wait for one hook, whether or not that judged anything."""
+
+    at: datetime
+    event: str
+    tool_use_id: str | None
+    command: str
+    seconds: float  # 0 where it was not timed
+    steers: bool  # it blocked, decided or supplied context
+    is_plugins: bool

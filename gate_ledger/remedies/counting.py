@@ -146,7 +146,7 @@ def _cost(case: Case, advice: Advice) -> float:
     """In minutes."""
     turns = min(case.times, _MOST_TIMES_A_SESSION * case.sessions) * _MINUTES_A_TIME
     dollars = (case.cost_usd or 0) * _MINUTES_A_DOLLAR
-    return advice.risk * case.sessions + (case.minutes or 0) + dollars + turns
+    return advice.risk * case.sessions + (case.minutes or 0) + dollars + turns * advice.costs_turns
 
 
 def _freshness(last_at: datetime, calls: list[Sign], now: datetime) -> float:
@@ -167,4 +167,6 @@ def _is_same_problem(remedy: Remedy, other: Remedy) -> bool:
     shared = remedy.evidence & other.evidence - {None}
     is_same_evidence = 2 * len(shared) > len(remedy.evidence) and remedy.kind != other.kind
     is_same_subject = remedy.case.subject == other.case.subject
-    return (is_same_evidence and is_same_subject) or remedy.advice.change == other.advice.change
+    # One setting may be advised for two hooks, which `how` then names.
+    one, two = remedy.advice, other.advice
+    return (is_same_evidence and is_same_subject) or (one.how, one.change) == (two.how, two.change)

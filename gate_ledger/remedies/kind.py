@@ -85,6 +85,7 @@ class Advice(Struct, kw_only=True):
     change: str  # the text to paste: our own words, short identifiers and commands that worked
     how: str = "Add to {file}:"  # what to do with it, in a few words
     risk: float = 0  # the minutes that one would give to be rid of it, for each session that has it
+    costs_turns: bool = True  # each occurrence costs the agent a turn
 
 
 class Kind(Struct, kw_only=True):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from gate_ledger.records.actions import Action, ActionKind, HookRun, Intervention
+from gate_ledger.records.actions import Action, ActionKind, HookRun, HookTime, Intervention
 from gate_ledger.records.checks import Answer
 from gate_ledger.records.errands import Errand, Launch
 from gate_ledger.records.facts import Call, Session
@@ -56,6 +56,14 @@ class Source(ABC):
     def hook_runs(self, session: Session) -> list[HookRun]:
         """The runs of hooks that could have judged the work."""
         return []
+
+    def hook_times(self, session: Session) -> list[HookTime]:
+        """Each wait for a hook, if it logs them."""
+        return []
+
+    def is_denied_by_rule(self, error: str) -> bool:
+        """Whether a call's error says that one of the user's permission rules forbids it."""
+        return False
 
     def launches(self, session: Session, actions: Sequence[Action]) -> list[Launch]:
         """Where a session of any agent started this one."""

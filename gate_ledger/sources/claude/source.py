@@ -13,6 +13,7 @@ from gate_ledger.errors import LedgerError
 from gate_ledger.masking.masks import TooDeepError
 from gate_ledger.sources.claude import folders
 from gate_ledger.sources.claude.actions import actions_of
+from gate_ledger.sources.claude.hook_times import hook_times_of
 from gate_ledger.sources.claude.reader import BOOKKEEPING, RECORD_TYPES, Reader, from_side_file
 from gate_ledger.sources.claude.records import decode
 from gate_ledger.sources.claude.stops import hook_runs_of, interventions_of
@@ -64,6 +65,12 @@ class ClaudeCode(Source):
     actions = staticmethod(actions_of)
     interventions = staticmethod(interventions_of)
     hook_runs = staticmethod(hook_runs_of)
+    hook_times = staticmethod(hook_times_of)
+
+    def is_denied_by_rule(self, error: str) -> bool:
+        by_folder = "denied by your permission settings" in error[:200]
+        by_tool = error.startswith("Permission to use") and error.endswith("has been denied.")
+        return by_folder or by_tool
 
     def default_folders(self) -> list[Path]:
         return folders.default_sources()

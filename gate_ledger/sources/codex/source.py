@@ -36,6 +36,9 @@ class Codex(Source):
     launches = staticmethod(launches_in)
     errands = staticmethod(errands_of)
 
+    def is_denied_by_rule(self, error: str) -> bool:
+        return "rejected: policy forbids" in error or "rejected: blocked by policy" in error
+
     def default_folders(self) -> list[Path]:
         home = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
         return [home / "sessions", home / "archived_sessions"]

@@ -1,0 +1,103 @@
+"""The agent waits for a hook that only watches.
+
+The hook has never blocked, and has taken 20 minutes in all. It runs at every tool call, or at the
+end of a turn with a median of four seconds. Guards, formatters and hooks that supply context are
+left alone. Only Claude Code logs these times.
+
+Change: `"async": true` in the hook's entry, which runs it in the background.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from gate_ledger.gates.hooks import hook_name
+from gate_ledger.records.actions import ActionKind, HookTime
+from gate_ledger.records.vocabulary import AnswerState, Judge
+from gate_ledger.remedies.kind import Advice, Case, Kind
+from gate_ledger.remedies.signs import CALLS, PROMPTS, Seen, Sign, opportunity
+from gate_ledger.remedies.words import counted
+from gate_ledger.text.patterns import caseless, pattern
+
+_FEWEST_MINUTES = 20
+_SLOW_SECONDS = 4
+_LONGEST_SECONDS = 600  # the client's own time-out; beyond it the machine slept
+_BEFORE, _AFTER = "PreToolUse", "PostToolUse"
+_AMONG = {"Stop": PROMPTS, _BEFORE: CALLS, _AFTER: CALLS}
+_UNNAMED = ("prompt", "inline", "callback")
+_JUDGES = caseless(
+    r"guard|(?<![a-z])gates?\b|check(?!point)|lint|format|fmt|(?<!la)test|secur|secret|valid|verif"
+    r"|block|protect|enforce|polic|permi|scan|audit|review|quality|build|compile|fix|prettier|ruff"
+    r"|biome|black|mypy|pyright|clippy|\btsc\b|jest|rspec|pre-commit",
+    "check-types.sh",
+)
+_FOLDERS = pattern(r"[^\s/\\]{0,200}[/\\]", "hooks/")
+
+
+def observe(seen: Seen) -> Iterator[Sign]:
+    times = [time for time in seen.source.hook_times(seen.session) if time.event in _AMONG]
+    reads = {a.tool_use_id for a in seen.derived.actions if a.kind is ActionKind.READ}
+    # A formatter runs only after edits, and a guard only before calls.
+    watchers = {t.command for t in times if t.event == _AFTER and t.tool_use_id in reads}
+    for time in times:
+        if time.steers:
+            yield opportunity(time.at, _steering(hook_name(time.command), _AMONG[time.event]))
+        elif _may_only_watch(time.command) and 0 < time.seconds <= _LONGEST_SECONDS:
+            yield _wait(time, is_watcher=time.command in watchers)
+    for check in seen.derived.checks:
+        has_objected = check.answer.state in (AnswerState.BLOCKED, AnswerState.WARNED)
+        if check.gate.judge is Judge.HOOK and has_objected:
+            name = hook_name(check.request) if check.request else ""
+            yield opportunity(check, _steering(name, CALLS if check.tool_use_id else PROMPTS))
+
+
+def _steering(name: str, among: str) -> str:
+    return f"{name} steered {among}"
+
+
+@lru_cache(maxsize=256)
+def _may_only_watch(command: str) -> bool:
+    return hook_name(command) not in _UNNAMED and not _JUDGES.search(_FOLDERS.sub("", command))
+
+
+def _wait(time: HookTime, *, is_watcher: bool) -> Sign:
+    among = _AMONG[time.event]
+    is_telling = is_watcher if among == CALLS else time.seconds >= _SLOW_SECONDS
+    marks = {"telling": is_telling, "plugin": time.is_plugins}
+    return Sign(
+        subject=hook_name(time.command),
+        key=among,
+        among=among,
+        at=time.at,
+        last_at=time.at,
+        minutes=time.seconds / 60,
+        tool_use_id=time.tool_use_id,
+        details={"event": time.event} | {mark: "yes" for mark, holds in marks.items() if holds},
+    )
+
+
+def advise(case: Case) -> Advice | None:
+    minutes = case.minutes or 0
+    telling = sum(sign.times for sign in case.occurrences if "telling" in sign.details)
+    events = sorted({sign.details["event"] for sign in case.occurrences}, reverse=True)
+    # A call that was stopped by an unnamed hook may have been stopped by this one.
+    suspects = [case.subject, ""] if _BEFORE in events else [case.subject]
+    steerings = (
+        sign for name in suspects for sign in case.noted.get(_steering(name, case.key), [])
+    )
+    has_steered = any(sign.source == case.source.name for sign in steerings)
+    settings = case.source.project_settings
+    if has_steered or minutes < _FEWEST_MINUTES or 2 * telling < case.times or not settings:
+        return None
+    hook = f"{' and '.join(events)} hook `{case.subject}`"
+    is_plugins = "plugin" in case.occurrences[-1].details
+    return Advice(
+        problem=f"The {hook} never blocked, and took {minutes:,.0f} minutes "
+        f"over {counted(case.times, 'run')}.",
+        change_file="its plugin's hooks/hooks.json" if is_plugins else settings,
+        change='"async": true',
+        how=f"In {{file}}{'' if is_plugins else ' or your own settings'}, give the {hook}:",
+        costs_turns=False,
+    )
+
+
+KIND = Kind(observe=observe, advise=advise)

@@ -1,0 +1,84 @@
+"""What the agent ran after a block, where the block itself had asked for it.
+
+Any other command that worked may be a way round a guard, and is never advised.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from gate_ledger.records.actions import Action, ActionKind
+from gate_ledger.remedies import pasting
+from gate_ledger.shell import Command, split_commands, without_options
+from gate_ledger.text.patterns import caseless, pattern
+
+_WORD = pattern(r"[A-Za-z.][\w.:/-]{0,39}\Z", "verify-gate", re.ASCII)
+_FLAG = pattern(r"--?[A-Za-z][\w-]{0,29}\Z", "--force", re.ASCII)
+_DRASTIC = pattern(r"(?:-[rR]?f[rRd]{0,2}|-D|--(?:force|hard|admin|no-verify|amend))\Z", "-rf")
+_WAY_ROUND = caseless(r"bypass|overrid|disabl|skip|escape|ignor|turn\w* off", "To bypass it")
+_ASKS = r"(?:^|[`'\"(:>]|\b(?:use|run|with|try|via|prefer|call))\s*"
+_FORBIDS = caseless(r"\b(?:not|never|n't|avoid|instead of)\W+(?:\w+\W+)?\Z", "Do not use ")
+_FILLERS = {"cd", "echo", "printf", "true", "sleep", "export", "set", "pwd"}
+# How many words after these programs say what they do.
+_SUBCOMMANDS = {"gh": 2, "aws": 2} | dict.fromkeys(
+    ("git", "npm", "pnpm", "yarn", "bun", "pip", "pip3", "uv", "cargo", "go", "docker", "make"), 1
+)
+_SUBCOMMANDS |= dict.fromkeys(("kubectl", "terraform", "dotnet", "brew", "jj", "helm"), 1)
+_LONGEST_REASON = 4000
+
+
+def commands_of(action: Action) -> Iterator[Command]:
+    """Without those that only filter or frame another's output."""
+    is_piped = False
+    for command in split_commands(action.command, action.shell):
+        if not is_piped and command.argv[0] not in _FILLERS:
+            yield command
+        is_piped = command.operator == "|"
+
+
+def head(command: Command) -> str:
+    """As in `git push`. It is "" if that would be more than a few plain words."""
+    program, *rest = command.argv
+    words = [program, *without_options(rest, "-C -c -R")[: _SUBCOMMANDS.get(program, 0)]]
+    return " ".join(words) if all(_WORD.match(word) for word in words) else ""
+
+
+def culprit(action: Action, reason: str) -> Command | None:
+    """The command of a line that was blocked: the only one, or the only one that is named."""
+    commands = {head(command): command for command in commands_of(action) if not command.nested}
+    if len(commands) > 1:
+        last_words = {name: re.escape(name.rpartition(" ")[2]) for name in commands if name}
+        line = reason.strip().partition("\n")[0]
+        commands = {n: commands[n] for n, w in last_words.items() if re.search(rf"\b{w}\b", line)}
+    return next(iter(commands.values())) if len(commands) == 1 and "" not in commands else None
+
+
+def with_flags(command: Command, reason: str) -> str:
+    """A guard of `git push --force` has nothing against `git push`."""
+    flags = [word for word in command.argv if _FLAG.match(word)]
+    telling = [flag for flag in flags if _DRASTIC.match(flag) or f" {flag}" in reason]
+    return " ".join([head(command), *telling[:2]])
+
+
+def worked(actions: Sequence[Action]) -> Iterator[Command]:
+    for action in actions:
+        if action.kind is ActionKind.SHELL and action.returned_at and not action.has_failed:
+            yield from commands_of(action)
+
+
+def asked_for(command: Command, reason: str) -> str | None:
+    """As much of the start of a command as the reason tells the agent to run."""
+    words = list(command.written or command.argv)
+    lines = [line for line in reason[:_LONGEST_REASON].splitlines() if not _WAY_ROUND.search(line)]
+    fewest = 1 + (words[0] in _SUBCOMMANDS)
+    for length in range(min(len(words), 4), fewest - 1, -1):
+        start = " ".join(words[:length])
+        is_plain = all(_WORD.match(word) or _FLAG.match(word) for word in words[:length])
+        if is_plain and any(_asks_for(start, line) for line in lines if start in line):
+            start = start.partition(" --")[0]  # a long option may lack its value
+            return start if start == "git rm" or pasting.command(start) else None
+    return None
+
+
+def _asks_for(start: str, line: str) -> bool:
+    found = re.finditer(rf"(?i:{_ASKS})({re.escape(start)})(?![\w/-])", line)
+    return any(not _FORBIDS.search(line[: each.start(1)]) for each in found)
