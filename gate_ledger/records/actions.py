@@ -63,6 +63,7 @@ class Action(Struct, kw_only=True, dict=True):
 
     is_external: bool = False  # a tool that the user added, such as an MCP server's
     is_general: bool = False  # a subagent that can do any job
+    starts_agents: bool = False  # a script that, among other things, starts a subagent
     waits_for_person: bool = False
     recipient: str = ""  # the agent that is written to or resumed
     alias: str = ""  # the name by which a new subagent can be written to

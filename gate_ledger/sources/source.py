@@ -23,6 +23,7 @@ class Source(ABC):
     resume_command: str  # opens a session again, given its id
     rules_file: str  # where a repository tells the agent how to work
     project_settings: str | None = None  # the file that holds its hooks in a repository
+    project_variable = ""  # holds the folder of the project, in the command of a hook
     has_trials = False  # whether a trial can run it
 
     @abstractmethod
@@ -64,6 +65,10 @@ class Source(ABC):
     def is_denied_by_rule(self, error: str) -> bool:
         """Whether a call's error says that one of the user's permission rules forbids it."""
         return False
+
+    def hook_faults(self, session: Session) -> list[HookRun]:
+        """The runs of any hook that failed, warned or blocked, in the background too."""
+        return []
 
     def launches(self, session: Session, actions: Sequence[Action]) -> list[Launch]:
         """Where a session of any agent started this one."""

@@ -16,7 +16,7 @@ from gate_ledger.sources.claude.actions import actions_of
 from gate_ledger.sources.claude.hook_times import hook_times_of
 from gate_ledger.sources.claude.reader import BOOKKEEPING, RECORD_TYPES, Reader, from_side_file
 from gate_ledger.sources.claude.records import decode
-from gate_ledger.sources.claude.stops import hook_runs_of, interventions_of
+from gate_ledger.sources.claude.stops import hook_faults_of, hook_runs_of, interventions_of
 from gate_ledger.sources.log import MAX_LINE, Log
 from gate_ledger.sources.rows import Rows
 from gate_ledger.sources.source import Source
@@ -60,12 +60,14 @@ class ClaudeCode(Source):
     resume_command = "claude --resume"
     rules_file = "CLAUDE.md"
     project_settings = ".claude/settings.json"
+    project_variable = "$CLAUDE_PROJECT_DIR"
     has_trials = True
 
     actions = staticmethod(actions_of)
     interventions = staticmethod(interventions_of)
     hook_runs = staticmethod(hook_runs_of)
     hook_times = staticmethod(hook_times_of)
+    hook_faults = staticmethod(hook_faults_of)
 
     def is_denied_by_rule(self, error: str) -> bool:
         by_folder = "denied by your permission settings" in error[:200]

@@ -1,5 +1,6 @@
 """What stopped or let through a call: the person, or each hook at each event."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -31,6 +32,8 @@ _JUDGING_EVENTS = (
     *("TaskCompleted", "TeammateIdle", UNKNOWN_EVENT),
 )
 _FAULTS = (AnswerState.BLOCKED, AnswerState.FAILED, AnswerState.WARNED)
+_UNEVENTFUL = (HookStatus.PASSED, HookStatus.CONTEXT)
+_TIMEOUT_STEP_MS, _TIMEOUT_SLACK_MS = 5000, 200
 
 
 def hook_runs_of(session: Session) -> list[HookRun]:
@@ -42,6 +45,37 @@ def hook_runs_of(session: Session) -> list[HookRun]:
         call_id = event_id if event_id in call_ids else None
         runs += _runs(event, event_id, call_id, records, outcomes_of(records, told))
     return [*runs, *_told_only(feedback, runs)]
+
+
+def hook_faults_of(session: Session) -> list[HookRun]:
+    told = list({message.text for message in session.of_kind(Kind.HOOK_FEEDBACK)})
+    call_ids = {call.tool_use_id for call in session.calls}
+    events: dict[tuple[str, str], list[Message]] = defaultdict(list)
+    for record in (*_blocked_calls(session), *session.of_kind(Kind.HOOK)):
+        if record.status not in _UNEVENTFUL and (fault := _as_fault(record)):
+            # Failures in the background have no id of their run.
+            event_id = record.message_key if record.status == HookStatus.BACKGROUND else record.ref
+            events[(record.name or "").partition(":")[0], event_id or ""].append(fault)
+    runs: list[HookRun] = []
+    for (event, event_id), records in events.items():
+        faults = [outcome for outcome in outcomes_of(records, told) if outcome.state in _FAULTS]
+        runs += _runs(event, event_id, event_id if event_id in call_ids else None, records, faults)
+    return runs
+
+
+def _as_fault(record: Message) -> Message | None:
+    extras = json.loads(record.extras or "{}")
+    if record.status == HookStatus.BACKGROUND:
+        if extras.get("exit_code") in (None, 0, 2):  # 2 is an objection
+            return None
+        text = f"status code {extras['exit_code']}: {extras.get('stderr') or record.text}"
+        return replace(record, status=HookStatus.CRASHED, text=text)
+    if record.status == HookStatus.CANCELLED and extras.get("timed_out") is None:
+        # Older clients log a time-out as they do an interrupt, but it comes at a round time.
+        steps, over = divmod(extras.get("duration_ms") or 0, _TIMEOUT_STEP_MS)
+        is_round = steps > 0 and over < _TIMEOUT_SLACK_MS
+        return replace(record, extras=json.dumps(extras | {"timed_out": is_round}))
+    return record
 
 
 def _records_by_event(session: Session) -> dict[tuple[str, str], list[Message]]:

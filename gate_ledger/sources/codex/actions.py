@@ -73,6 +73,7 @@ class _Describer:
     def _describe_script(self, action: Action, call: Call) -> Iterator[Action]:
         """Its commands are read as one line. A patch beside them is a further action."""
         script = read_script(call.argument("input"))
+        action.starts_agents = SPAWNS in script.tools
         nested = since(self._nested, call.logged_at, action.returned_at or datetime.max)
         logged = {other.tool for other in nested if other.agent_id == call.agent_id}
         if logged and "shell" not in logged and script.commands:  # as in a migrated file

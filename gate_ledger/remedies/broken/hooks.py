@@ -1,0 +1,199 @@
+"""A hook that crashes, is missing, times out, or is found only from the top of the project."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from gate_ledger.classify.reviews.failures import crashed_hook, failed_hook
+from gate_ledger.gates.hooks import hook_name
+from gate_ledger.records.actions import Action, ActionKind, HookRun
+from gate_ledger.records.facts import Setting
+from gate_ledger.records.vocabulary import AnswerState
+from gate_ledger.remedies import signs
+from gate_ledger.remedies.broken.recurring import PASSING_TROUBLE, recurs
+from gate_ledger.remedies.errors import error_line, signature
+from gate_ledger.remedies.kind import Advice, Case
+from gate_ledger.remedies.pasting import identifier, quoted
+from gate_ledger.remedies.signs import Seen, Sign, opportunity
+from gate_ledger.remedies.words import how_often
+from gate_ledger.text.patterns import caseless, pattern
+
+_AMONG = {
+    ActionKind.SHELL: signs.COMMANDS,
+    ActionKind.EDIT: signs.EDITS,
+    ActionKind.DELEGATE: signs.HAND_OVERS,
+}
+_TIMED_OUT = "The hook timed out."
+_NOT_ITS_FAULT = "Error occurred while executing hook"  # the client could not start a shell
+_ABSENT = caseless(r"not found|no such file|cannot (?:find|open)|can't open", "a.sh: not found")
+_UNRUNNABLE = pattern(
+    r"(?m)^\S*sh(?:: line \d+|: ?\d+)?: (?:command not found: (\S+)"
+    r"|([^:\n]{1,300}): (?:(?:command )?not found|No such file|(Permission denied)))",
+    "/bin/sh: 1: notify: not found",
+)
+_RELATIVE_PATH = pattern(r"""(?:^|\s)["']?((?:[\w.][\w.-]*/)+[\w.-]+)""", "sh hooks/lint.sh")
+_PLAIN_COMMAND = pattern(r"[\w./ -]{1,120}$", "sh hooks/lint.sh")
+_MAY_GUARD = ("PreToolUse", "PermissionRequest")
+_GUARD_NAME = caseless(r"guard|secur|secret|leak|protect|block|policy|scan|safe", "gitleaks")
+_WHERE = "{file} (or your own or a plugin's settings)"
+
+
+def observe(seen: Seen) -> Iterator[Sign]:
+    folders = [setting for setting in seen.session.settings if setting.name == "project"]
+    for action in seen.derived.actions if seen.source.project_variable and folders[1:] else ():
+        if action.cwd and action.cwd.startswith(f"{folders[0].value}/"):
+            yield opportunity(action, _from_below(signs.CALLS))
+            if action.kind in _AMONG:
+                yield opportunity(action, _from_below(_AMONG[action.kind]))
+    broken = [run for run in seen.source.hook_faults(seen.session) if _has_broken(run)]
+    if not broken:
+        return
+    actions = {action.tool_use_id: action for action in seen.derived.actions if action.tool_use_id}
+    checks = {(check.checked_at, check.request): check.check_id for check in seen.derived.checks}
+    fail_at_top = {run.command for run in broken if not _is_below(folders, run.started_at)}
+    for run in broken:
+        path = None if run.command in fail_at_top else _lost_path(run)
+        action = actions.get(run.tool_use_id or "")
+        sign = _misplaced(run, action, path, seen) if path else _failure(run, action)
+        if sign:
+            sign.check_id = checks.get((run.started_at, run.command))
+            yield sign
+
+
+def _has_broken(run: HookRun) -> bool:
+    if run.feedback.startswith(_NOT_ITS_FAULT) or run.event == "SessionEnd":  # always cut short
+        return False
+    if run.state is AnswerState.BLOCKED:
+        return bool(failed_hook(run.feedback))
+    return run.state is AnswerState.FAILED or bool(crashed_hook(run.feedback))
+
+
+def _from_below(among: str) -> str:
+    return f"{among} in a subfolder"
+
+
+def _is_below(folders: list[Setting], at: datetime) -> bool:
+    return any(
+        folder.first_at and folder.last_at and folder.first_at <= at <= folder.last_at
+        for folder in folders[1:]
+    )
+
+
+def _lost_path(run: HookRun) -> str | None:
+    """The relative path in the hook's command that was not found."""
+    lines = [line for line in run.feedback.splitlines() if _ABSENT.search(line)]
+    lost = (
+        path
+        for path in _RELATIVE_PATH.findall(run.command)
+        if any(path.removeprefix("./") in line.replace(f"[{run.command}]", "") for line in lines)
+    )
+    return identifier(next(lost, None))
+
+
+def _misplaced(run: HookRun, action: Action | None, path: str, seen: Seen) -> Sign:
+    anchored = f'"{seen.source.project_variable}/{path.removeprefix("./")}"'
+    is_plain = _PLAIN_COMMAND.match(run.command)
+    mended = run.command.replace(path, anchored, 1) if is_plain else anchored
+    among = _AMONG.get(action.kind, signs.CALLS) if action else signs.CALLS
+    details = {"name": hook_name(run.command), "mended": mended}
+    return _sign(run, "hook paths", "relative", _from_below(among), details)
+
+
+def _failure(run: HookRun, action: Action | None) -> Sign | None:
+    among = _AMONG.get(action.kind, signs.CALLS) if action else signs.PROMPTS
+    text = run.feedback.removeprefix(f"[{run.command}]: ")
+    shell = _UNRUNNABLE.search(text[:2000])
+    program = identifier((shell[1] or shell[2]).rpartition("/")[2]) if shell else None
+    name = "prompt" if run.is_prompt else hook_name(run.command) if run.command else program
+    line = error_line(text) or text.strip().partition("\n")[0]
+    if not name or PASSING_TROUBLE.search(signature(line)):
+        return None
+    details = {"event": run.event}
+    if text == _TIMED_OUT:
+        details["seconds"] = str(int((run.duration_ms or 0) / 1000))
+        return _sign(run, name, f"timeout {run.event}", among, details)
+    if shell and program:
+        form = "forbidden" if shell[3] else "missing"
+        return _sign(run, name, form, among, details | {"program": program})
+    # A quote is short, and a path would fill it.
+    error = " ".join(word.rpartition("/")[2] for word in line.split())
+    return _sign(run, name, f"crash {signature(line)}", among, details | {"error": error})
+
+
+def _sign(run: HookRun, subject: str, key: str, among: str, details: dict[str, str]) -> Sign:
+    return Sign(
+        subject=subject,
+        key=f"hooks {key}",
+        among=among,
+        at=run.started_at,
+        last_at=run.started_at,
+        minutes=run.duration_ms / 60_000 if run.duration_ms else None,
+        tool_use_id=run.tool_use_id,
+        details=details,
+    )
+
+
+def may_guard(name: str, event: str) -> bool:
+    """Whether to delete the hook might weaken a guard."""
+    return event in _MAY_GUARD or bool(_GUARD_NAME.search(name))
+
+
+def advise(case: Case) -> Advice | None:
+    form = case.key.split()[1]
+    if form == "relative":
+        return _anchor(case)
+    if not recurs(case):
+        return None
+    problem, how, change = _WORDS[form](case)
+    return Advice(
+        problem=f"The {case.subject} hook {problem}.",
+        change_file=case.source.project_settings or "",
+        how=how,
+        change=change,
+        risk=6,
+    )
+
+
+def _anchor(case: Case) -> Advice:
+    names = sorted({sign.details["name"] for sign in case.occurrences})
+    hooks = f"The {names[0]} hook was" if len(names) == 1 else f"{len(names)} hooks were"
+    return Advice(
+        problem=f"{hooks} not found while the agent was in a subfolder, {how_often(case)}.",
+        change_file=case.source.project_settings or "",
+        how="In {file}, replace each relative path:",
+        change="\n".join(sorted({sign.details["mended"] for sign in case.occurrences})),
+        risk=8,
+    )
+
+
+def _missing(case: Case) -> tuple[str, str, str]:
+    program = case.commonest("program") or case.subject
+    problem = f"failed {how_often(case)}, because {program} was not found"
+    if any(may_guard(case.subject, sign.details["event"]) for sign in case.occurrences):
+        return problem, f"Install this, or correct its path in {_WHERE}:", program
+    return problem, f"Install this, or delete the hooks that run it from {_WHERE}:", program
+
+
+def _forbidden(case: Case) -> tuple[str, str, str]:
+    program = case.commonest("program")
+    problem = f"failed {how_often(case)}, because {program} is not executable"
+    return problem, "Run in the folder of the hook's script:", f"chmod +x {program}"
+
+
+def _timeout(case: Case) -> tuple[str, str, str]:
+    seconds = int(case.commonest("seconds") or 0)
+    how = f"In {_WHERE}, give the {case.commonest('event')} hook `{case.subject}`:"
+    problem = f"timed out {how_often(case)}, and so did not finish its work"
+    return problem, how, f'"timeout": {max(2 * seconds, 30) if seconds else 120}'
+
+
+def _crash(case: Case) -> tuple[str, str, str]:
+    error = case.commonest("error")
+    problem = f"crashed {how_often(case)}{f': {quoted(error)}' if error else ''}"
+    change = (
+        f"Run the {case.commonest('event')} hook {case.subject} with a sample input, "
+        "and mend what makes it crash. Keep all its checks."
+    )
+    return problem, "Ask your agent once:", change
+
+
+_WORDS = {"missing": _missing, "forbidden": _forbidden, "timeout": _timeout, "crash": _crash}

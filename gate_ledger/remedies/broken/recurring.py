@@ -1,0 +1,25 @@
+"""Tells a gate that is broken from one that met an accident."""
+
+from gate_ledger.remedies.kind import Case
+from gate_ledger.remedies.signs import Sign
+from gate_ledger.text.patterns import caseless
+
+_FEWEST_SESSIONS = 3
+_LEAST_SHARE = 0.1  # of the sessions that had the opportunity
+# The account or the service is at fault, and no change to the set-up would help.
+PASSING_TROUBLE = caseless(
+    r"(?:rate|usage|spend\w*|session|weekly|monthly|hour|your)[ _-]?limit|quota|credit|billing"
+    r"|out of (?:extra )?usage|too many requests|overloaded|capacity|temporar|try again"
+    r"|\b(?:429|5\d\d)\b|api error(?!: 40[0-4])|connection (?:reset|error|closed)",
+    "You've hit your limit",
+)
+
+
+def recurs(case: Case) -> bool:
+    chances = {sign.session_id for sign in meanwhile(case, case.opportunities)}
+    return case.sessions >= max(_FEWEST_SESSIONS, _LEAST_SHARE * len(chances))
+
+
+def meanwhile(case: Case, signs: list[Sign]) -> list[Sign]:
+    """Those from the problem's first occurrence to its last."""
+    return [sign for sign in signs if sign.last_at >= case.onsets[0] and sign.at <= case.last_at]
