@@ -1,0 +1,87 @@
+"""A test that fails by chance.
+
+Tests of one file or group failed in three sessions, and were excused or passed unchanged. In two
+sessions the same test passed with nothing else done, or the agent called it flaky. A pass after a
+build, a started service or another environment does not count.
+
+Change: a rule that has the test made reliable, or moved to a command of its own.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from gate_ledger.classify.runners.failures import own_name
+from gate_ledger.records.checks import Check
+from gate_ledger.records.vocabulary import GateType, Resolution
+from gate_ledger.remedies import pasting, runs
+from gate_ledger.remedies.kind import Advice, Case, Kind
+from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity
+from gate_ledger.remedies.words import counted
+from gate_ledger.work.history import History
+from gate_ledger.work.steps import steps_of
+
+_MOST_TESTS = 5  # when more fail together, the cause is in none of them
+_FEWEST_BY_CHANCE = 2  # sessions
+_HARMLESS = {"cd", "echo", "tail", "head", "grep", "rg", "tee", "cat", "sleep", "wc", "sort"}
+
+
+def observe(seen: Seen) -> Iterator[Sign]:
+    tests = runs.runs_of_type(seen.derived.checks, GateType.TEST)
+    for run in tests:
+        yield opportunity(run, runs.TEST_RUNS)
+        names = run.failures.tests
+        if not names or max(len(names), run.failures.count or 0) > _MOST_TESTS:
+            continue
+        is_by_chance = runs.is_called_flaky(run) or _passed_as_it_was(run, tests, seen)
+        if is_by_chance or runs.is_excused(run):
+            for suite in dict.fromkeys(map(runs.suite_of, names)):
+                own = [own_name(name) for name in names if runs.suite_of(name) == suite]
+                details = {"by_chance": "\n".join(own) if is_by_chance else ""}
+                yield occurrence(run, runs.TESTS, suite, runs.TEST_RUNS, details=details)
+
+
+def _passed_as_it_was(run: Check, tests: list[Check], seen: Seen) -> bool:
+    if not (run.ending and run.ending.resolution is Resolution.RERUN):
+        return False
+    history = seen.derived.history
+    later = next((each for each in tests if each.ran_at == run.ending.gone_at), None)
+    if not later or _setting(later, history) != _setting(run, history):
+        return False
+    # Any other command may have built or started what the test needed.
+    checked = {(check.tool_use_id, check.position) for check in seen.derived.checks}
+    return all(
+        action.command
+        and all(
+            (action.tool_use_id, step.position) in checked or step.argv[0] in _HARMLESS
+            for step in steps_of(action)
+        )
+        for action in history.deeds(run.ended_at, later.checked_at)
+    )
+
+
+def _setting(run: Check, history: History) -> tuple[str, ...]:
+    step = history.step_of(run)
+    return (runs.wrapper_of(step), step.folder, *step.command.assignments) if step else ()
+
+
+def advise(case: Case) -> Advice | None:
+    sessions = defaultdict(set)
+    for sign in case.occurrences:
+        for test in sign.details["by_chance"].splitlines():
+            sessions[test].add(sign.session_id)
+    test = max(sessions, key=lambda name: len(sessions[name]), default=None)
+    if test is None or len(sessions[test]) < _FEWEST_BY_CHANCE:
+        return None
+    name = pasting.identifier(test) or pasting.identifier(case.key)
+    shown = pasting.quoted(test if pasting.identifier(test) else case.key)
+    count = counted(min(len(sessions[test]), case.sessions), "session")
+    return Advice(
+        problem=f"The test {shown} passed on a rerun, or was called flaky, in {count}.",
+        change_file=case.rules_file,
+        change=f"{f'`{name}`' if name else 'A test'} fails by chance. Do not just run it again: "
+        "offer to make it reliable, or to move it to a test command of its own.",
+        risk=5,
+    )
+
+
+KIND = Kind(observe=observe, advise=advise)

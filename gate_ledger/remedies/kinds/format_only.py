@@ -1,0 +1,141 @@
+"""A gate keeps rejecting formatting that a formatter would mend.
+
+This needs three sessions of one agent, one run in five, a formatter that the agent ran with
+success, and no sign of a hook that already formats.
+
+Change: for Claude Code, a hook that formats each edited file, which needs `jq`. For Codex, or a
+formatter that takes no single file, a rule to run it after editing.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+
+from gate_ledger.records.checks import Check
+from gate_ledger.records.facts import Kind as MessageKind
+from gate_ledger.remedies import pasting, runs
+from gate_ledger.remedies.formatters import (
+    ANY_OTHER,
+    FORMATTERS,
+    Formatter,
+    called_by,
+    complaining_in,
+)
+from gate_ledger.remedies.kind import Advice, Case, Kind
+from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity, runs_of
+from gate_ledger.remedies.words import how_often
+from gate_ledger.text.patterns import caseless
+from gate_ledger.work.commands import effects_of
+from gate_ledger.work.edits import EditKind
+from gate_ledger.work.steps import Step, steps_of
+
+_HOOKS = "hooks that format"
+_FORMATS = caseless(r"fmt|format|prettier|biome|black|ruff", "format-on-edit.sh")
+_LEAST_SHARE = 0.2
+_CHANGES_MORE = {"--unsafe", "--apply-unsafe"}
+
+
+def observe(seen: Seen) -> Iterator[Sign]:
+    for check in seen.derived.checks:
+        if check.is_rejection and not runs.is_excused(check) and (formatter := _at_fault(check)):
+            yield occurrence(check, formatter.name, seen.source.name, runs_of(check.gate.name))
+    yield from _uses_of_formatters(seen)
+    hooks = seen.session.of_kind(MessageKind.HOOK)
+    after_edits = {h.detail: h for h in hooks if (h.name or "").startswith("PostToolUse")}
+    for command, hook in after_edits.items():
+        if _FORMATS.search(command or ""):
+            yield opportunity(hook.logged_at, _HOOKS)
+
+
+def _at_fault(check: Check) -> Formatter | None:
+    if not (check.is_run or check.is_git_hook):
+        return None
+    own, complaining = called_by(check.title), complaining_in(check.answer.text)
+    if check.sharing > 1:  # the complaint, or the failure, may be another command's
+        return own if own is complaining else None
+    return complaining or (own if own and not own.also_lints else None)
+
+
+def _uses_of_formatters(seen: Seen) -> Iterator[Sign]:
+    history = seen.derived.history
+    ids = {edit.action_id for edit in history.edits if edit.kind is EditKind.FORMAT}
+    actions = (a for a in seen.derived.actions if a.action_id in ids and not a.has_failed)
+    for step in (step for action in actions for step in steps_of(action)):
+        formatter = called_by(" ".join(step.argv))
+        if formatter and any(effect.kind is EditKind.FORMAT for effect in effects_of(step)):
+            folder = runs.folder_of(step, history.home)
+            command = pasting.command(_without_targets(step, formatter))
+            if command and pasting.identifier(folder) and _CHANGES_MORE.isdisjoint(step.argv):
+                details = {"command": command, "folder": folder or ""}
+                yield opportunity(step.at, _uses_of(formatter.name), details)
+
+
+def _without_targets(step: Step, formatter: Formatter) -> str | None:
+    """Its words for any files. None where we cannot tell a target from an option's value."""
+    if not formatter.endings:
+        is_narrowed = any("/" in word or word in ("-p", "--package") for word in step.argv[1:])
+        return None if is_narrowed else " ".join(step.command.written)
+    options = [word for word in step.argv[1:] if word.startswith("-")]
+    if not {*options} <= {"--write", "--fix", "--apply", "-w", "-l", "-s", "-q", "--quiet"}:
+        return None
+    verbs = [word for word in step.argv[1:2] if word in ("check", "format")]
+    program = step.command.written[: len(runs.wrapper_of(step).split()) + 1]
+    return " ".join([*program, *verbs, *options])
+
+
+def _uses_of(formatter: str) -> str:
+    return f"uses of {formatter}"
+
+
+def advise(case: Case) -> Advice | None:
+    hooks = [sign for sign in case.noted.get(_HOOKS, []) if sign.source == case.source.name]
+    if any(hook.at <= case.last_at for hook in hooks) or _is_rare(case):
+        return None
+    own = case.noted.get(_uses_of(case.subject), [])
+    if not (uses := own or case.noted.get(_uses_of(ANY_OTHER.name))):
+        return None
+    command, folder = _way_that_mended(case, uses)
+    endings = next((f.endings for f in FORMATTERS if own and f.name == case.subject), "")
+    problem = f"{case.subject} rejected {case.source.title}'s formatting {how_often(case)}."
+    if endings and case.source.project_settings:
+        hook = _hook(command, folder, endings)
+        return Advice(
+            problem=problem, change_file=case.source.project_settings, change=hook, risk=1
+        )
+    where = "" if folder == "." else f" in `{folder}`"
+    rule = f"After editing, run `{command}{' FILES' if endings else ''}`{where}, before any check."
+    return Advice(problem=problem, change_file=case.rules_file, change=rule, risk=1)
+
+
+def _way_that_mended(case: Case, uses: list[Sign]) -> tuple[str, str]:
+    """The commonest command and folder just after a failure or, failing that, at any time."""
+    mends = [
+        next((u for u in uses if u.session_id == sign.session_id and u.last_at > sign.at), None)
+        for sign in case.occurrences
+    ]
+    chosen = [use for use in mends if use] or uses
+    ways = Counter((use.details["command"], use.details["folder"]) for use in reversed(chosen))
+    return ways.most_common(1)[0][0]
+
+
+def _is_rare(case: Case) -> bool:
+    """A hook that passes leaves no record, and rare failures suggest that there is one."""
+    meanwhile = (
+        s for s in case.opportunities if case.onsets[0] <= s.last_at and s.at <= case.last_at
+    )
+    return case.times < _LEAST_SHARE * sum(sign.times for sign in meanwhile)
+
+
+def _hook(command: str, folder: str, endings: str) -> str:
+    place = "$CLAUDE_PROJECT_DIR" if folder == "." else f"$CLAUDE_PROJECT_DIR/{folder}"
+    files = "|".join(f"*.{ending}" for ending in endings.split())
+    # Files elsewhere are left alone. One that is half written may not parse, which is no fault.
+    line = (
+        f'f=$(jq -r .tool_input.file_path); cd "{place}" && '
+        f'case "${{f#"$PWD"/}}" in /*) ;; {files}) {command} "$f" || true;; esac'
+    )
+    entry = {"matcher": "Edit|Write", "hooks": [{"type": "command", "command": line}]}
+    return json.dumps({"hooks": {"PostToolUse": [entry]}})
+
+
+KIND = Kind(observe=observe, advise=advise)

@@ -1,0 +1,171 @@
+"""A failure that stands from session to session, so that a red run means nothing.
+
+The same tests, error or linter were excused in three sessions. Or a linter found twenty errors in
+the whole project in two, and did not pass between them.
+
+Change: a rule with the command under which the tests passed, or else one that has the old failure
+mended in a commit of its own.
+"""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from gate_ledger.records.checks import Check
+from gate_ledger.records.vocabulary import GateType, Resolution
+from gate_ledger.remedies import pasting, runs
+from gate_ledger.remedies.errors import signature
+from gate_ledger.remedies.kind import Advice, Case, Kind
+from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity, runs_of
+from gate_ledger.remedies.words import how_often
+from gate_ledger.text.patterns import caseless, pattern
+from gate_ledger.work.history import History
+
+_FEWEST_EXCUSED = 3
+_BACKLOG = 20  # errors, which one session's work seldom leaves
+_LEFT = (Resolution.EXCUSED, Resolution.UNRESOLVED)
+_WHOLE_RUNS = "whole runs of tests"
+_WRAPPED_PASSES = "passes under a wrapper"
+_THROWN = pattern(
+    r"(?m)^(?:\S{1,60}: |E)? {0,9}((?:[\w.]{0,60}(?:Error|Exception)|error|panic|fatal): .{8,150})",
+    "shop:test: error: Missing DATABASE_URL",
+)
+# Any failure at all may say these.
+_NO_CAUSE = caseless(
+    r"assert|expect|exit|(?:tests?|command|run|build) failed|could not compile",
+    "error: test failed",
+)
+_GIVES_AN_ENVIRONMENT = pattern(r"\w=|\b(?:run|exec)\b| --$", "doppler run --")
+_RUNS_LESS = caseless(r"skip|disable|ignore|^(?:npm|pnpm|yarn) exec$", "SKIP_E2E=1")
+
+
+def observe(seen: Seen) -> Iterator[Sign]:
+    checks, history = seen.derived.checks, seen.derived.history
+    yield from _of_tests(runs.runs_of_type(checks, GateType.TEST), history)
+    yield from _of_linters(runs.runs_of_type(checks, GateType.LINT), history)
+
+
+def _of_tests(tests: list[Check], history: History) -> Iterator[Sign]:
+    for run in tests:
+        yield opportunity(run, runs.TEST_RUNS)
+        # A run of other tests does not show that a failure of the whole suite has gone.
+        among = _WHOLE_RUNS if runs.is_whole(history.step_of(run)) else runs.TEST_RUNS
+        if among == _WHOLE_RUNS:
+            yield opportunity(run, _WHOLE_RUNS)
+            if run.is_green and (how := _how_run(run, history))["wrapper"]:
+                yield opportunity(run, _WRAPPED_PASSES, how)
+        if run.ending and run.ending.resolution in _LEFT:
+            suite = min(map(runs.suite_of, run.failures.tests), default="")
+            error = "" if suite else _thrown_in(run.answer.text)
+            if (key := suite or signature(error)) and not (suite and runs.is_called_flaky(run)):
+                details = {"suite": suite, "error": error, "excused": _mark(run)}
+                details |= _how_run(run, history)
+                yield occurrence(run, runs.TESTS, key, among, details=details)
+
+
+def _mark(run: Check) -> str:
+    return "yes" if runs.is_excused(run) else ""
+
+
+def _how_run(run: Check, history: History) -> dict[str, str]:
+    if not (step := history.step_of(run)):
+        return {}
+    folder = runs.folder_of(step, history.home) or ""
+    return {"gate": run.gate.name, "folder": folder, "wrapper": runs.wrapper_of(step)}
+
+
+def _thrown_in(output: str) -> str:
+    return next((e.strip() for e in _THROWN.findall(output) if not _NO_CAUSE.search(e)), "")
+
+
+def _of_linters(linters: list[Check], history: History) -> Iterator[Sign]:
+    whole = {run.check_id for run in linters if runs.is_whole(history.step_of(run))}
+    passes = [run for run in linters if run.is_green and run.check_id in whole]
+    yield from (opportunity(run, _passes_of(run.gate.name)) for run in passes)
+    passed_at = {run.gate.name: run.ran_at for run in passes}
+    for run in linters:
+        name = run.gate.name
+        # Where commands share an output, the errors may be another's.
+        count = run.failures.count or 0 if run.check_id in whole and run.sharing == 1 else 0
+        is_left = passed_at.get(name, run.ran_at) <= run.ran_at
+        if is_left and (count >= _BACKLOG or runs.is_excused(run)):
+            details = {
+                "excused": _mark(run),
+                "errors": f"{count:,}" if count >= _BACKLOG else "",
+                "command": pasting.command(run.title) or "" if run.check_id in whole else "",
+            }
+            yield occurrence(run, name, "old errors", runs_of(name), details=details)
+
+
+def _passes_of(linter: str) -> str:
+    return f"whole passes of {linter}"
+
+
+def advise(case: Case) -> Advice | None:
+    return _for_tests(case) if case.subject == runs.TESTS else _for_linter(case)
+
+
+def _for_tests(case: Case) -> Advice | None:
+    excused = _having("excused", case, case.occurrences)
+    if excused.sessions < _FEWEST_EXCUSED:
+        return None
+    suite, error = case.commonest("suite"), case.commonest("error")
+    what = f"in {pasting.quoted(suite)}" if suite else f"with {pasting.quoted(error or '')}"
+    if wrapper := _wrapper_that_worked(case):
+        change = f"Run tests as `{wrapper} COMMAND`. Some of them fail without it."
+    else:
+        name = pasting.identifier(suite)
+        change = (
+            f"{f'`{name}` fails' if name else 'Some tests fail'} before any change. Find the "
+            "cause, and offer to mend it in a commit of its own."
+        )
+    return Advice(
+        problem=f"Tests failed {what} and were excused, {how_often(excused)}.",
+        change_file=case.rules_file,
+        change=change,
+        risk=8,
+    )
+
+
+def _wrapper_that_worked(case: Case) -> str | None:
+    """One under which all the tests passed while the failure stood, and which it never had."""
+    failed = [sign.details for sign in case.occurrences]
+    places = {(how.get("gate"), how.get("folder")) for how in failed}
+    tried = {how.get("wrapper") for how in failed}
+    for sign in reversed(case.noted.get(_WRAPPED_PASSES, [])):
+        wrapper = sign.details["wrapper"]
+        is_alike = (sign.details["gate"], sign.details["folder"]) in places
+        is_cure = _GIVES_AN_ENVIRONMENT.search(wrapper) and not _RUNS_LESS.search(wrapper)
+        is_meanwhile = case.onsets[0] < sign.at < case.last_at
+        if is_alike and is_cure and is_meanwhile and wrapper not in tried:
+            return pasting.command(wrapper)
+    return None
+
+
+def _for_linter(case: Case) -> Advice | None:
+    # Errors that were cleared, and others that came later, are not one failure.
+    passes = [s.at for s in case.noted.get(_passes_of(case.subject), []) if s.at < case.last_at]
+    standing = [sign for sign in case.occurrences if not passes or sign.at > passes[-1]]
+    excused, backlog = _having("excused", case, standing), _having("errors", case, standing)
+    name = case.commonest("command") or pasting.identifier(case.subject) or "the linter"
+    if excused.sessions >= _FEWEST_EXCUSED:
+        problem = f"`{name}` failed on errors that were excused as old, {how_often(excused)}."
+    elif backlog.sessions >= KIND.fewest_sessions:
+        errors = backlog.occurrences[-1].details["errors"]
+        problem = f"`{name}` failed {how_often(backlog)} with no pass, last with {errors} errors."
+    else:
+        return None
+    return Advice(
+        problem=problem,
+        change_file=case.rules_file,
+        change=f"Old errors keep `{name}` from passing. Offer to clear them in a commit of their "
+        "own, with its automatic fixes first. Then keep it passing.",
+        risk=6,
+    )
+
+
+def _having(detail: str, case: Case, signs: list[Sign]) -> Case:
+    return replace(case, occurrences=[sign for sign in signs if sign.details[detail]])
+
+
+KIND = Kind(observe=observe, advise=advise, fewest_sessions=2)
