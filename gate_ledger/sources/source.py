@@ -24,6 +24,7 @@ class Source(ABC):
     rules_file: str  # where a repository tells the agent how to work
     project_settings: str | None = None  # the file that holds its hooks in a repository
     project_variable = ""  # holds the folder of the project, in the command of a hook
+    folder_reset: str | None = None  # a setting there that undoes a `cd` after each command
     has_trials = False  # whether a trial can run it
 
     @abstractmethod

@@ -61,6 +61,7 @@ class ClaudeCode(Source):
     rules_file = "CLAUDE.md"
     project_settings = ".claude/settings.json"
     project_variable = "$CLAUDE_PROJECT_DIR"
+    folder_reset = '{"env": {"CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR": "1"}}'
     has_trials = True
 
     actions = staticmethod(actions_of)

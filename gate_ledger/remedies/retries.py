@@ -1,0 +1,200 @@
+"""Finds the commands that went wrong in a session, and what then made each of them work."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import cached_property
+
+from msgspec import Struct
+
+from gate_ledger.derive.session import Derived
+from gate_ledger.records.actions import Action
+from gate_ledger.records.checks import Check
+from gate_ledger.records.vocabulary import AnswerState, Decision
+from gate_ledger.remedies import forms
+from gate_ledger.remedies.errors import error_line
+from gate_ledger.text.patterns import caseless, pattern
+from gate_ledger.work.history import History
+from gate_ledger.work.steps import Step, steps_of
+
+
+class Trouble(StrEnum):
+    USAGE = "usage"  # the program does not take these arguments
+    MISSING = "missing"  # a program or a package is not there
+    PLACE = "place"  # a file is not there
+    EMPTY = "empty"  # it ran no tests
+    OTHER = "other"  # it may be the work that is wrong
+
+
+_COMPLAINTS = {
+    Trouble.USAGE: caseless(
+        r"\b(?:unknown|unrecogni[sz]ed|unexpected|invalid|illegal|unsupported|no such|bad) "
+        r"(?:\w+ )?(?:flag|option|argument|(?:sub)?command|switch|choice|task)s?\b"
+        r"|invalid value .{1,60} for '-|flag provided but not defined|missing script"
+        r"|no rule to make target|(?:script|task|command) \S+ not found",
+        "unknown flag: --stat",
+    ),
+    Trouble.MISSING: caseless(
+        r"command not found|: not found$|is not recognized as|no module named|failed to spawn"
+        r"|(?:cannot|could not|can't|failed to) (?:find|locate|resolve|load) "
+        r"(?:module|package|executable|gem|entry)|^\S+ ?permission denied: \w+$"
+        r"|^permission denied: \w+$|executable doesn't exist|not installed",
+        "pytest: command not found",
+    ),
+    Trouble.PLACE: caseless(
+        r"no such file|(?:file|directory|path) not found|did not match any file|\bENOENT\b"
+        r"|(?:no|could not find) \S+\.\w+\W? (?:found|in|file)|cannot find path|not a git repo"
+        r"|does not contain (?:main module|a project)|no configuration file",
+        "cd: no such file or directory: web",
+    ),
+}
+_PREPARES = pattern(
+    r"(?:\S+ ){1,3}(?:\w+:)?(?:install|i|ci|sync|build|compile|generate|codegen|restore|setup"
+    r"|bootstrap|deps|download|migrate|up|start)(?: |$)|(?:source|\.) \S+activate$|(?:yarn|make)$",
+    "npm install",
+)
+_SHORT = 600  # characters. A program that refuses to start says little.
+_READ = 1200  # characters at each end of an output
+_TRIES = 8  # the later lines in which the cure is sought
+
+
+class Run(Struct, dict=True):
+    """One command that does more than look at files."""
+
+    step: Step
+    check: Check | None
+
+    @cached_property
+    def form(self) -> list[str]:
+        return forms.form_of(self.step.command)
+
+    @property
+    def output(self) -> str:
+        return self.step.action.answer.text
+
+    @property
+    def has_passed(self) -> bool:
+        """Only if that shows. A pipe can make a crash look like a silent pass."""
+        if self.check:
+            is_shown = self.output.strip() or self.step.has_succeeded
+            return self.check.label.decision is Decision.APPROVED and bool(is_shown)
+        if self.step.has_succeeded is not None:
+            return self.step.has_succeeded
+        is_clean = self.output.strip() and not error_line(self.output[:_SHORT])
+        return self.step.action.answer.exit_code == 0 and bool(is_clean)
+
+
+class Failure(Struct):
+    run: Run
+    trouble: Trouble
+    error: str
+    cure: Run | None = None  # the same job, done with success and with no edit between
+    first: list[Run] = []  # what was installed, built or started before that
+
+
+def runs_by_line(derived: Derived) -> list[list[list[Run]]]:
+    """For each agent of the session, the runs of each of its lines that was answered."""
+    checks = {(c.tool_use_id, c.position): c for c in derived.checks if c.is_run}
+    lines: dict[str | None, list[list[Run]]] = defaultdict(list)
+    for action in derived.actions:
+        is_short = len(action.command) < _SHORT  # a longer one is a script, and is not typed twice
+        if derived.history.is_check(action) or (is_short and forms.may_do_more(action.command)):
+            steps = [step for step in steps_of(action) if not forms.only_looks(step.command)]
+            runs = [Run(step, checks.get((action.tool_use_id, step.position))) for step in steps]
+            if runs and action.answer.state is AnswerState.ANSWERED:
+                lines[action.agent_id].append(runs)
+    return list(lines.values())
+
+
+def failures_in(lines: list[list[Run]], history: History) -> Iterator[Failure]:
+    for number, line in enumerate(lines):
+        if failure := _failure_of(line):
+            later = [run for runs in lines[number + 1 : number + 1 + _TRIES] for run in runs]
+            if not _is_mended_by_edit(failure, later, history):
+                yield failure
+
+
+def complaint_in(output: str) -> tuple[Trouble, str] | None:
+    """The line in which a program says that it cannot start."""
+    for line in f"{output[:_READ]}\n{output[_READ:][-_READ:]}".splitlines():
+        for trouble, words in _COMPLAINTS.items():
+            if words.search(line[:300]) and "warn" not in line.lower():
+                return trouble, error_line(line) or line.strip()[:160]
+    return None
+
+
+def _failure_of(line: list[Run]) -> Failure | None:
+    for run in line:
+        if run.check and not run.check.is_green and (failure := _failed_check(run, run.check)):
+            return failure
+    others = [run for run in line if not run.check]
+    if not others or not _may_have_failed(others[0].step.action):
+        return None
+    found = complaint_in(others[0].output)
+    blamed = found and _blamed(others, found[1], is_alone=len(line) == 1)
+    return Failure(blamed, *found) if found and blamed else None
+
+
+def _may_have_failed(action: Action) -> bool:
+    answer = action.answer
+    return bool(answer.exit_code) or ("|" in action.command and len(answer.text) < _SHORT)
+
+
+def _blamed(runs: list[Run], error: str, *, is_alone: bool) -> Run | None:
+    """The command of a line that an error is about."""
+    named = forms.words_in(error)
+    suspects = [run for run in runs if not run.step.has_succeeded]
+    own = [run for run in suspects if named.intersection(run.step.command.written)]
+    if len(own) == 1:
+        return own[0]
+    return suspects[0] if is_alone and suspects and suspects[0].step.action.has_failed else None
+
+
+def _failed_check(run: Run, check: Check) -> Failure | None:
+    label = check.label
+    if label.decision is Decision.NO_VERDICT:
+        is_empty = (label.rule or "").endswith("-empty")
+        return Failure(run, Trouble.EMPTY, label.evidence or "") if is_empty else None
+    if found := complaint_in(label.evidence or ""):
+        return Failure(run, *found)
+    if (check.sharing == 1 or check.is_rejection) and (found := complaint_in(run.output)):
+        return Failure(run, *found)
+    if label.decision is Decision.UNKNOWN or check.failures.names:
+        return None
+    error = error_line(label.evidence or "") or error_line(run.output)
+    return Failure(run, Trouble.OTHER, error) if error else None
+
+
+def _is_mended_by_edit(failure: Failure, later: list[Run], history: History) -> bool:
+    """Seeks its cure, and tells whether it was an ordinary failure of the work."""
+    failed = failure.run
+    for number, run in enumerate(later):
+        if run.step.at < (failed.step.action.returned_at or failed.step.at):
+            continue
+        if _does_same_job(failure, run) and run.has_passed and failure.error not in run.output:
+            if history.first(failed.step.at, run.step.at) and failure.trouble is not Trouble.USAGE:
+                return failure.trouble is Trouble.OTHER or run.form == failed.form
+            failure.cure = run
+            failure.first = [each for each in later[:number] if _prepares(each, failed)]
+            break
+    return False
+
+
+def _does_same_job(failure: Failure, run: Run) -> bool:
+    failed = failure.run
+    if failed.check:
+        if not run.check or run.check.gate.gate_type is not failed.check.gate.gate_type:
+            return False
+        is_refused = failure.trouble is Trouble.USAGE and " -" not in failure.error.replace("'", "")
+        is_named = forms.words_in(failure.error).intersection(failed.step.argv[1:3])
+        is_misnamed = (is_refused and is_named) or failure.trouble is Trouble.EMPTY
+        if is_misnamed and failed.step.argv[0] == run.step.argv[0]:
+            return True
+    return forms.are_alike(failed.step.argv, run.step.argv)
+
+
+def _prepares(run: Run, failed: Run) -> bool:
+    is_other = run.step.argv[0] not in ("git", "gh") and run.step.argv != failed.step.argv
+    if not (is_other and _PREPARES.match(" ".join(run.step.argv))):
+        return False
+    return not (run.step.action.has_failed or complaint_in(run.output))
