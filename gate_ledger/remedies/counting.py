@@ -52,6 +52,10 @@ class Remedy(Struct, kw_only=True):
         return sum(sign.times for sign in self.later)
 
     @property
+    def check_ids(self) -> list[str]:
+        return [sign.check_id for sign in self.case.occurrences if sign.check_id]
+
+    @property
     def evidence(self) -> set[str | None]:
         return {sign.tool_use_id or sign.check_id for sign in self.case.occurrences}
 

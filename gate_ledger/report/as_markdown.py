@@ -1,10 +1,8 @@
 """The report without bars or lists of checks, to fit a pull request."""
 
-from dataclasses import replace
-
 from gate_ledger.questions.stats import text as stats
 from gate_ledger.render.markdown import as_markdown
-from gate_ledger.render.page import Block, Section, Text
+from gate_ledger.render.page import Block, Section, Text, Verbatim
 from gate_ledger.render.result import Tables
 from gate_ledger.report.overview import Overview
 
@@ -32,9 +30,9 @@ def _notices(overview: Overview) -> list[Block]:
 def _opening(overview: Overview) -> list[Block]:
     top = overview.tops[0]
     blocks: list[Block] = [Text(f"Can I trust this set-up? {top.verdict} {top.grounds}")]
-    for number, (action, _) in enumerate(top.actions, start=1):
-        shown = action if overview.has_text else replace(action, example=None)
-        blocks += stats.action_blocks(shown.row(overview.scope), number)
+    for number, action in enumerate((step.action for step in top.actions), start=1):
+        blocks.append(Text(f"{action.evidence} {action.advice}", number=number))
+        blocks.append(Verbatim(action.change or action.command(overview.scope)))
     return blocks
 
 

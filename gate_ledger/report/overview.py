@@ -8,6 +8,7 @@ from functools import partial
 from importlib import import_module
 
 from gate_ledger import questions
+from gate_ledger.questions.advice.actions import first_actions
 from gate_ledger.questions.common.cards import Answer, Card, Missing, ReportPart
 from gate_ledger.questions.common.parts import Parts
 from gate_ledger.questions.common.scope import Inputs, Narrowing, Scope, nothing_matches
@@ -46,7 +47,7 @@ def overview(given: Inputs, has_text: bool, summary: Tables | None = None) -> Ov
     db, scope = given.db, given.scope
     named = scope if has_text else replace(scope, project=scope.project and "PROJECT", ledger=None)
     notices = _notices(db, named, has_text)
-    if given.checks.is_empty():
+    if given.checks.is_empty() and not first_actions(given, given.checks):
         nothing = nothing_matches(db) if scope.is_narrowed else NO_CHECKS
         return Overview(named, has_text, [*notices, nothing])
     summary = summary or STATS.tables(given)
@@ -54,7 +55,7 @@ def overview(given: Inputs, has_text: bool, summary: Tables | None = None) -> Ov
     others = [part for part in report_parts() if part is not STATS]
     tables = {STATS: summary} | _tables_of(others, given, parts)
     cards = _cards(tables, has_text, parts)
-    found = parts.attempt("scorecard", lambda: tops(given, by_repository=has_text))
+    found = parts.attempt("scorecard", lambda: tops(given, has_text))
     return Overview(
         named,
         has_text,

@@ -6,19 +6,21 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from gate_ledger.questions.advice.actions import Action, first_actions
+from gate_ledger.questions.advice.remedied import current_scores, with_remedies
 from gate_ledger.questions.advice.rules import MOST, Advice
-from gate_ledger.questions.advice.scorecard import Score, scores, scores_by
-from gate_ledger.questions.advice.suggestions import Leads, Suggestion, leads, suggestions
+from gate_ledger.questions.advice.scorecard import Score, scores_by
 from gate_ledger.questions.common.cards import FEWEST
 from gate_ledger.questions.common.links import CHECKS, FINDINGS, MISSES, Link, Subset
 from gate_ledger.questions.common.scope import IS_BLOCKED, IS_FAILED, NEVER_JUDGES, Inputs
+from gate_ledger.questions.remedies.tables import found as remedies_in
 from gate_ledger.questions.stats.tables import SPAN
 from gate_ledger.questions.stats.text import headline
 from gate_ledger.records.vocabulary import Decision, Fate
 from gate_ledger.render.wording import counted
 
 MOST_REPOSITORIES = 50
-_OF_A_TOP = ["repository", "check_id", "session_id", "source", "checked_at", "never_judges"]
+_OF_A_TOP = ["repository", "check_id", "session_id", "gate", "checked_at", "never_judges"]
 _TO_ACT_ON = "To fix or drop"
 _GROUPS = {"reviews": "Reviews", "tools": "Tests, linters and CI", "hooks": "Hooks"}
 _COUNTED = Subset("counted", "without hooks that never block", ~NEVER_JUDGES)
@@ -46,33 +48,46 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Step:
+    """An action, with those of its checks that the page lists."""
+
+    action: Action
+    checks: int
+    link: Link
+
+
+@dataclass(frozen=True)
 class Top:
     repository: str | None
     verdict: str
     grounds: str
     headline: str
     checks: Link
-    actions: list[tuple[Suggestion, Link]]
+    actions: list[Step]
     scorecard: dict[str, list[Entry]]  # by heading
     about_reviews: str
     most_refused: Entry | None
 
     def links(self) -> Iterator[Link]:
         yield self.checks
-        yield from (link for _, link in self.actions)
+        yield from (step.link for step in self.actions)
         for entries in self.scorecard.values():
             yield from (figure.link for one in entries for figure in (*one.figures, *one.fates))
 
 
-def tops(given: Inputs, by_repository: bool) -> list[Top]:
+def tops(given: Inputs, has_text: bool) -> list[Top]:
     """The top for all the checks, and then one for each of the busiest repositories."""
-    checks, known = given.checks, given.once(leads)
-    found = [_top(None, checks, given.once(scores), known)]
+    checks = given.checks
+    actions = [one if has_text else one.without_text() for one in first_actions(given, checks)]
+    found = [_top(None, checks, given.once(current_scores), actions)]
     names = _busiest(checks)
-    if by_repository and len(names) > 1:
+    if has_text and len(names) > 1:
         scored = scores_by(pl.col("repository").fill_null(""), given)
         parts = checks.select(_OF_A_TOP).partition_by("repository", as_dict=True)
-        found += [_top(name, parts[name,], scored[name], known) for name in names]
+        for name in names:
+            own = parts[name,]
+            current = with_remedies(scored[name], own, given.once(remedies_in))
+            found.append(_top(name, own, current, first_actions(given, own, name)))
     return found
 
 
@@ -82,16 +97,17 @@ def _busiest(checks: pl.DataFrame) -> list[str]:
     return sorted(busiest["repository"], key=str.casefold)
 
 
-def _top(repository: str | None, checks: pl.DataFrame, scored: list[Score], known: Leads) -> Top:
+def _top(
+    repository: str | None, checks: pl.DataFrame, scored: list[Score], actions: list[Action]
+) -> Top:
     place = {"repository": repository} if repository else {}
-    actions = suggestions(known, checks, scored)
     scorecard = _scorecard(scored, place)
     return Top(
         repository,
         *_verdict(scored, actions),
         _headline(checks),
         CHECKS.where(**place).only(_COUNTED),
-        [(action, _behind(action).where(**place)) for action in actions],
+        [_step(action, checks, scored, place) for action in actions],
         scorecard,
         _about_reviews(scored),
         _most_refused(scorecard.get(_GROUPS["reviews"], [])),
@@ -110,10 +126,10 @@ def _headline(checks: pl.DataFrame) -> str:
     return headline(checks.select(**SPAN).row(0, named=True))
 
 
-def _verdict(scored: list[Score], actions: list[Suggestion]) -> tuple[str, str]:
+def _verdict(scored: list[Score], actions: list[Action]) -> tuple[str, str]:
     """The answer in a few words, and the counts on which it rests."""
     advice = Counter(score.advice for score in scored)
-    has_shipped = any(action.shipped for action in actions)
+    has_shipped = any(not action.remedy for action in actions)
     said = {
         Advice.FIX: "to fix",
         Advice.DROP: "to drop",
@@ -124,10 +140,10 @@ def _verdict(scored: list[Score], actions: list[Suggestion]) -> tuple[str, str]:
     grounds = f"Of {counted(len(scored), 'gate')}: {counts}." if scored else ""
     if has_shipped:
         return "Not entirely.", f"Work that a review had rejected was shipped. {grounds}"
-    if advice[Advice.FIX] or advice[Advice.DROP]:
+    if actions or advice[Advice.FIX] or advice[Advice.DROP]:
         return "Not entirely.", grounds
     if advice[Advice.KEEP]:
-        return "So far, no gate needs fixing or dropping.", grounds
+        return "No problem was seen to recur.", grounds
     return "Not enough evidence to say.", grounds
 
 
@@ -148,17 +164,13 @@ def _most_refused(reviews: list[Entry]) -> Entry | None:
     return max(filter(surely_refused, reviews), key=surely_refused, default=None)
 
 
-def _behind(action: Suggestion) -> Link:
-    if action.shipped:
-        return CHECKS.only(_SHIPPED)
-    if action.check_ids:
-        name = f"recurring-{action.check_ids[0]}-{action.checks}"
-        has_it = pl.col("check_id").is_in(action.check_ids)
-        return CHECKS.only(Subset(name, "blocked by one recurring finding", has_it))
-    link = CHECKS.where(gate=action.gate)
-    if action.decision == Decision.NEEDS_REVISION:
-        return link.only(_BLOCKED)
-    return link.where(decision=Decision.API_ERROR) if action.decision else link
+def _step(action: Action, checks: pl.DataFrame, scored: list[Score], place: dict[str, str]) -> Step:
+    if not action.remedy:
+        return Step(action, action.checks, CHECKS.only(_SHIPPED).where(**place))
+    is_listed = ~NEVER_JUDGES | pl.col("gate").is_in([score.figures.gate for score in scored])
+    is_evidence = pl.col("check_id").is_in(action.remedy.check_ids)
+    subset = Subset(f"remedy-{action.remedy.remedy_id}", "behind one remedy", is_evidence)
+    return Step(action, checks.filter(is_evidence, is_listed).height, CHECKS.only(subset))
 
 
 def _scorecard(scored: list[Score], place: dict[str, str]) -> dict[str, list[Entry]]:

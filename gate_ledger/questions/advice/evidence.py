@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 
 import polars as pl
 
@@ -82,7 +83,8 @@ class GateFigures:
     median_wait: float | None
     cost_usd: float | None
     cost_is_lower_bound: bool
-    last_failure: str | None  # a check's id
+    priced_checks: int
+    last_failed_at: datetime | None
     evidence: Evidence
 
 
@@ -97,6 +99,12 @@ def figures_by(
         name = row.pop("part")
         found[name].append(GateFigures(**row, evidence=evidence[name, row["gate"]]))
     return found
+
+
+def with_unknown_resolutions(checks: pl.DataFrame, session_ids: list[str]) -> pl.DataFrame:
+    """The runs of these sessions have gaps too, since their export does not say how they ended."""
+    is_unknown = _IS_RUN & pl.col("session_id").is_in(session_ids)
+    return checks.with_columns(HAS_GAPS | is_unknown)
 
 
 def _with_findings(checks: pl.DataFrame, findings: pl.DataFrame) -> pl.DataFrame:
@@ -156,7 +164,8 @@ def _figures(checks: pl.DataFrame) -> pl.DataFrame:
         .median(),
         cost_usd=known_sum(cost).round(6),
         cost_is_lower_bound=(pl.col("cost_is_lower_bound") | is_unpriced).any(),
-        last_failure=pl.col("check_id").filter(IS_FAILED).last(),
+        priced_checks=cost.count(),
+        last_failed_at=pl.col("checked_at").filter(IS_FAILED).max(),
     )
 
 

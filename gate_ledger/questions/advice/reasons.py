@@ -16,7 +16,7 @@ def reason(gate: GateFigures, ground: Ground) -> str:
 def _why(gate: GateFigures, ground: Ground) -> str:
     match ground:
         case Ground.FAILING:
-            return failures(gate)
+            return _failures(gate)
         case Ground.NOISY:
             return _noise(gate)
         case Ground.SLOW:
@@ -27,11 +27,13 @@ def _why(gate: GateFigures, ground: Ground) -> str:
         case Ground.REDUNDANT:
             fixed = counted(gate.fixed, "fixed finding")
             return f"other gates also made its {fixed}, {_rarity(gate)}"
+        case Ground.STOPPED:
+            return f"what was wrong with it has stopped; in all, it {_blocks(gate)}"
         case _:
             return _what_it_did(gate)
 
 
-def failures(gate: GateFigures) -> str:
+def _failures(gate: GateFigures) -> str:
     failed = gate.evidence.failures
     if gate.silent_passes:
         return f"failed to run {times(failed.count)}"
@@ -116,6 +118,8 @@ def _cost(gate: GateFigures) -> str:
     parts = []
     if gate.cost_usd is not None and gate.cost_usd >= 0.005:
         dollars = f"${gate.cost_usd:,.{0 if gate.cost_usd >= 10 else 2}f}"
+        if gate.priced_checks < gate.checks:
+            dollars += f" for {gate.priced_checks:,} of its checks"
         parts.append(f"at least {dollars}" if gate.cost_is_lower_bound else dollars)
     if gate.minutes is not None and gate.minutes >= 1:
         minutes = counted(round(gate.minutes), "minute")

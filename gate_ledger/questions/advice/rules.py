@@ -8,6 +8,7 @@ from gate_ledger.estimates.rates import Share
 
 FEWEST_TIMES = 3  # to say that something keeps happening
 FEWEST_SESSIONS = 2  # one session may be one outage, or one odd task
+FEWEST_TO_KEEP = 10  # checks that judged the work
 FAILING_SHARE = 0.1  # of its runs
 MOST = 0.5
 RARE_SHARE = 0.1  # of its checks: a gate is dropped only if its own catches are surely rarer
@@ -33,6 +34,7 @@ class Ground(Enum):
     IDLE = auto()
     REDUNDANT = auto()
     USEFUL = auto()
+    STOPPED = auto()  # it had a fault, whose remedy is gone
     UNCLEAR = auto()
 
 
@@ -43,6 +45,7 @@ ADVICE = {
     Ground.IDLE: Advice.DROP,
     Ground.REDUNDANT: Advice.DROP,
     Ground.USEFUL: Advice.KEEP,
+    Ground.STOPPED: Advice.NOT_ENOUGH_EVIDENCE,
     Ground.UNCLEAR: Advice.NOT_ENOUGH_EVIDENCE,
 }
 
@@ -96,7 +99,8 @@ def _ground(gate: Evidence, is_needed: bool) -> Ground:
     if _adds_nothing(gate) and not is_needed:
         return Ground.REDUNDANT if gate.catches.count else Ground.IDLE
     may_be_noisy = gate.noise.count > MOST * gate.noise.total
-    if _is_surely_over(gate.catches, USEFUL_SHARE) and not may_be_noisy:
+    is_well_known = gate.possible_own_catches.total >= FEWEST_TO_KEEP
+    if is_well_known and _is_surely_over(gate.catches, USEFUL_SHARE) and not may_be_noisy:
         return Ground.USEFUL
     return Ground.UNCLEAR
 

@@ -4,16 +4,19 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from gate_ledger.questions.advice.evidence import GateFigures, figures_by
+from gate_ledger.questions.advice.evidence import GateFigures, figures_by, with_unknown_resolutions
 from gate_ledger.questions.advice.reasons import reason
 from gate_ledger.questions.advice.rules import ADVICE, Advice, Ground, advise
 from gate_ledger.questions.common.scope import Inputs
 
+_WITHOUT_RESOLUTIONS = "select session_id from _internal.exported_sessions where not has_commits"
 _OF_FATES = ["fixed", "disputed", "fixed_only_here"]
 _COLUMNS = {
     **dict.fromkeys(["gate", "advice", "reason"], pl.String),
     **dict.fromkeys(["checks", "undecided", "findings", *_OF_FATES, "misses"], pl.Int64),
     **dict.fromkeys(["minutes", "cost_usd"], pl.Float64),
+    **dict.fromkeys(["priced_checks", "unknown_fates"], pl.Int64),
+    **dict.fromkeys(["kind", "remedy_id"], pl.String),
 }
 
 
@@ -21,6 +24,7 @@ _COLUMNS = {
 class Score:
     figures: GateFigures
     ground: Ground
+    remedy_id: str | None = None  # of the remedy that says the same
 
     @property
     def advice(self) -> Advice:
@@ -42,6 +46,7 @@ def scores_by(part: pl.Expr, given: Inputs) -> dict[str, list[Score]]:
     # Whether a gate adds anything depends on the others, so --gate must not hide them.
     beside = replace(given.scope, gate=None).checks(given.db) if given.scope.gate else checks
     wanted = set(checks["gate"].unique())
+    beside = with_unknown_resolutions(beside, given.db.column(_WITHOUT_RESOLUTIONS))
     parts = figures_by(
         part, beside, given.findings.select("check_id", "blocking", "fate", "fault_id")
     )
@@ -50,7 +55,10 @@ def scores_by(part: pl.Expr, given: Inputs) -> dict[str, list[Score]]:
 
 def _scored(gates: list[GateFigures], wanted: set[str]) -> list[Score]:
     grounds = advise({gate.gate: gate.evidence for gate in gates})
-    found = [Score(gate, grounds[gate.gate]) for gate in gates if gate.gate in wanted]
+    return listed([Score(gate, grounds[gate.gate]) for gate in gates if gate.gate in wanted])
+
+
+def listed(found: list[Score]) -> list[Score]:
     # A hook that never judges is no gate, and is named only if it needs mending.
     found = [one for one in found if one.advice is Advice.FIX or not one.figures.never_judges]
     return sorted(found, key=_place)
@@ -80,4 +88,8 @@ def _row(score: Score) -> dict[str, object]:
         "misses": gate.misses if gate.judged_late else None,
         "minutes": gate.minutes,
         "cost_usd": gate.cost_usd,
+        "priced_checks": gate.priced_checks,
+        "unknown_fates": gate.unknown_fates if has_fates else None,
+        "kind": gate.kind,
+        "remedy_id": score.remedy_id,
     }

@@ -7,13 +7,13 @@ from gate_ledger.questions.commits.tables import list_commits
 from gate_ledger.questions.common.scope import Inputs
 from gate_ledger.records.vocabulary import Checked
 from gate_ledger.render.page import Section, Table, Text, left, right, row_names
-from gate_ledger.render.wording import counted, full_rate, lookup
+from gate_ledger.render.wording import counted, full_rate, lookup, one_line
 
 _RATED = [Checked.PASSED.value, Checked.UNTESTED.value, Checked.FAILED.value]
 _IS_RATED = pl.col("tests").is_in(_RATED).fill_null(False)
 _IN_ORDER = pl.col("tests").cast(pl.Enum([*_RATED, Checked.NO_CODE.value]))
 _COMMITS = """
-    select commit_id, session_id, repository, tests, ci, is_replaced, is_last_of_push
+    select commit_id, session_id, repository, tests, ci, silenced, is_replaced, is_last_of_push
     from _internal.commits
 """
 _ABOUT_CI = (
@@ -54,12 +54,38 @@ def commits_sentence(commits: pl.DataFrame) -> str:
         if unknown:
             return f"The logs cannot tell whether {counted(unknown, 'commit')} had been tested."
         return f"{counted(sum(counts.values()), 'commit')} changed no code." if counts else ""
-    sentence = (
-        f"Of {counted(known, 'commit')} of code, {passed:,} had passed "
-        f"{'its' if passed == 1 else 'their'} tests, {_were(untested)} untested and "
-        f"{_were(failed)} failing."
-    )
+    clauses = {
+        f"{passed:,} had passed {'its' if passed == 1 else 'their'} tests": passed,
+        f"{_were(untested)} untested": untested,
+        f"{_were(failed)} failing": failed,
+    }
+    *others, last = (clause for clause, count in clauses.items() if count)
+    listed = " and ".join(filter(None, [", ".join(others), last]))
+    sentence = f"Of {counted(known, 'commit')} of code, {listed}."
     return sentence + (f" Of {unknown:,} more, the logs cannot tell." if unknown else "")
+
+
+def where_unchecked(commits: pl.DataFrame) -> str:
+    """Names the repository with the most untested and failing commits, if there are any."""
+    unchecked = commits.filter(pl.col("tests").is_in(_RATED[1:]), pl.col("count") > 0)
+    counts = unchecked.drop_nulls("repository").group_by("repository").agg(pl.col("count").sum())
+    if counts.is_empty():
+        return ""
+    name, count = counts.sort("count", "repository", descending=[True, False]).row(0)
+    return f"Untested or failing in {one_line(name, 40)}: {count:,}."
+
+
+def worth_reading(given: Inputs) -> tuple[int | None, list[str]]:
+    """How many failures were silenced on the way to commits, and a command that lists the worst."""
+    commits = given.once(_in_scope).filter(~pl.col("is_replaced"))
+    silenced = int(commits["silenced"].sum()) if commits["silenced"].count() else None
+    if Checked.FAILED.value in commits["tests"]:
+        return silenced, ["commits", "--tests", Checked.FAILED.value]
+    if silenced:
+        return silenced, ["checks", "--resolution", "silenced"]
+    if Checked.UNTESTED.value in commits["tests"]:
+        return silenced, ["commits", "--tests", Checked.UNTESTED.value]
+    return silenced, []
 
 
 def _were(count: int) -> str:

@@ -9,7 +9,7 @@ from gate_ledger.render.wording import ID_LENGTH, Row, counted, day, minutes, on
 
 FIRST_SHOWN = 5
 _EVIDENCE_SHOWN = 10
-_NONE_FOUND = (
+NONE_FOUND = (
     "No problem was seen to recur. This looked at commands that fail again and again, broken or "
     "slow hooks, excused, flaky and silenced failures, skipped hooks, untested commits and "
     "reviewers. Most kinds need the same problem in three sessions of one repository."
@@ -27,7 +27,7 @@ def present_list(tables: Tables, everything: bool = False) -> list[Section]:
         for block in remedy_blocks(remedy, number, names)
     ]
     is_quiet = remedies.height and not blocks
-    nothing = Text("No problem is open." if is_quiet else _NONE_FOUND)
+    nothing = Text("No problem is open." if is_quiet else NONE_FOUND)
     sections = [Section("To change", blocks or [nothing])]
     stopped = gone if everything else gone.filter("is_recent")
     if stopped.height:

@@ -3,9 +3,10 @@
 import polars as pl
 
 from gate_ledger.estimates.rates import rate, shares
+from gate_ledger.questions.advice.actions import actions
 from gate_ledger.questions.advice.evidence import TOTALS, known_sum
-from gate_ledger.questions.advice.scorecard import scorecard, scores
-from gate_ledger.questions.advice.suggestions import actions
+from gate_ledger.questions.advice.remedied import current_scores
+from gate_ledger.questions.advice.scorecard import scorecard
 from gate_ledger.questions.commits.rates import ci_failures, commit_rates
 from gate_ledger.questions.common.fates import fate_shares, review_findings
 from gate_ledger.questions.common.links import JUDGED_LATE, MISSES
@@ -26,6 +27,8 @@ from gate_ledger.questions.common.scope import (
     require,
 )
 from gate_ledger.questions.labels import agreement
+from gate_ledger.questions.remedies.tables import list_remedies
+from gate_ledger.questions.stats.history import history
 from gate_ledger.records.vocabulary import DECIDED, Decision
 from gate_ledger.render.result import Tables
 from gate_ledger.shell.quoting import command_line
@@ -58,8 +61,10 @@ def stats(given: Inputs, by: str | None = None) -> Tables:
     gate = [*split, "gate"]
     first_round = checks.filter(IS_RATED & IS_FIRST_TRY)
     recipes = {
-        "scorecard": lambda: scorecard(given.once(scores)),
+        "scorecard": lambda: scorecard(given.once(current_scores)),
         "actions": lambda: actions(given),
+        "remedies": lambda: list_remedies(given)["remedies"],
+        "history": lambda: history(given),
         "commits": lambda: commit_rates(given),
         "ci_failures": lambda: ci_failures(given),
         "gates": lambda: _gates(checks, gate),

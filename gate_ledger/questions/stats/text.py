@@ -4,14 +4,13 @@ from collections.abc import Callable
 
 import polars as pl
 
-from gate_ledger.questions.advice.rules import Advice
-from gate_ledger.questions.advice.suggestions import RECURRING
-from gate_ledger.questions.commits.rates import ci_sections, commit_sections, commits_sentence
+from gate_ledger.questions.commits.rates import ci_sections, commit_sections
 from gate_ledger.questions.common import fates
 from gate_ledger.questions.common.parts import Parts
 from gate_ledger.questions.common.recovery import AFTER_REJECTION, EDITED_ONLY, after_rejection
 from gate_ledger.questions.common.scope import Subject, project_name
 from gate_ledger.questions.labels import present_agreement
+from gate_ledger.questions.stats import screen
 from gate_ledger.questions.stats.tables import SPLITS
 from gate_ledger.records.vocabulary import Decision
 from gate_ledger.render import wording
@@ -37,9 +36,13 @@ Writers = dict[str, Callable[[], list[Section]]]  # by the name of the part that
 KIND_TITLES = {"reviews": "Reviews", "tools": "Tests and linters", "hooks": "Hooks"}
 _SHOWN = {"reviews": 7, "tools": 2, "hooks": 0}  # of each kind, in each part of a split
 _AROUND = 3  # the lines that `update` adds to the screen
-_UNCLEAR = "unclear"
 _NOUNS = {"reviews": "review", "tools": "test or lint run", "hooks": "hook run"}
-SUBJECT = Subject("checks", lambda tables: _has_checks(tables) or len(tables.get("commits", ())))
+SUBJECT = Subject(
+    "checks",
+    lambda tables: (
+        _has_checks(tables) or any(len(tables.get(n, ())) for n in ("commits", "remedies"))
+    ),
+)
 NO_CHECKS = (
     "No checks here yet. They appear once your agent has run tests, had a plan approved or asked "
     "a reviewer. `gate-ledger discover` lists calls that may be gates."
@@ -59,13 +62,14 @@ DRAWERS: Drawers = {
 
 
 def present(tables: Tables, everything: bool = False) -> list[Section]:
-    if not _has_checks(tables):
-        return _shown(tables, _without_checks(tables, everything))
     is_split = "gates" in tables and tables["gates"].columns[0] in SPLITS
     if everything or is_split:
         return _shown(tables, _in_full(tables, everything))
-    gates = tables["scorecard"].height if "scorecard" in tables else 1
-    return fitted(lambda most: _shown(tables, _first_screen(tables, most)), gates, _AROUND)
+
+    def page(size: int) -> list[Section]:
+        return _shown(tables, _first_screen(tables, screen.ROOMS[size - 1]))
+
+    return fitted(page, len(screen.ROOMS), _AROUND)
 
 
 def _has_checks(tables: Tables) -> bool:
@@ -80,26 +84,26 @@ def _shown(tables: Tables, writers: Writers) -> list[Section]:
     return [Section("", [Text(notice)]) for notice in parts.notices()] + sections
 
 
-def _without_checks(tables: Tables, everything: bool) -> Writers:
+def _top(tables: Tables, room: screen.Room) -> Writers:
+    has_work = _has_checks(tables) or len(tables.get("remedies", ()))
     return {
-        "opening": lambda: [Section("", [*commit_blocks(tables), Text(NO_CHECKS)])],
-        "commits": lambda: commit_sections(tables["commits"]) if everything else [],
+        "opening": lambda: [screen.opening(tables)],
+        "remedies": lambda: screen.changes(tables, room) if has_work else [],
     }
 
 
-def _first_screen(tables: Tables, gates: int) -> Writers:
-    more = "`gate-ledger stats --all` shows every gate, and the figures behind them."
-    return {
-        "opening": lambda: [_opening(tables, pl.col("kind") != RECURRING)],
-        "scorecard": lambda: scorecard_sections(tables["scorecard"], gates),
-        "closing": lambda: [_closing(tables, more)],
+def _first_screen(tables: Tables, room: screen.Room) -> Writers:
+    return _top(tables, room) | {
+        "faulted": lambda: screen.faulted(tables["scorecard"], room),
+        "reviewers": lambda: screen.reviewers(tables["scorecard"], room),
+        "closing": lambda: [_closing(tables, _looked_at(tables))],
     }
 
 
 def _in_full(tables: Tables, everything: bool) -> Writers:
     hint = "" if everything else " --all shows every gate and decision."
-    return {
-        "opening": lambda: [_opening(tables, pl.lit(True))],
+    return _top(tables, screen.WHOLE) | {
+        "totals": lambda: _totals(tables),
         "scorecard": lambda: scorecard_sections(tables["scorecard"]),
         "commits": lambda: commit_sections(tables["commits"]) if everything else [],
         "ci_failures": lambda: ci_sections(tables["ci_failures"]) if everything else [],
@@ -116,25 +120,26 @@ def _in_full(tables: Tables, everything: bool) -> Writers:
     }
 
 
-def _opening(tables: Tables, is_shown: pl.Expr) -> Section:
-    """The totals, and the actions that are to be shown."""
-    counts = [make_up(tables["gates"])] if "gates" in tables else []
-    if interventions := tables["coverage"]["interventions"].item():
-        counts.append(f"You interrupted or refused {wording.times(interventions)}")
-    blocks = [*commit_blocks(tables), Text(". ".join(filter(None, counts)), quiet=True)]
-    if "actions" in tables and "scorecard" in tables:  # or nothing can be said of advice
-        for number, action in enumerate(tables["actions"].filter(is_shown).to_dicts(), start=1):
-            blocks += action_blocks(action, number)
-        blocks += remarks(tables)
-    return Section(headline(tables["coverage"].row(0, named=True)), blocks)
+def _totals(tables: Tables) -> list[Section]:
+    coverage = tables["coverage"].row(0, named=True)
+    counts = [make_up(tables["gates"])]
+    if coverage["interventions"]:
+        counts.append(f"You interrupted or refused {wording.times(coverage['interventions'])}")
+    blocks: list[Block] = [Text(". ".join(filter(None, counts)), quiet=True)]
+    return [Section(headline(coverage), blocks)] if _has_checks(tables) else []
 
 
-def commit_blocks(tables: Tables) -> list[Block]:
-    sentence = commits_sentence(tables["commits"]) if "commits" in tables else ""
-    return [Text(sentence)] if sentence else []
+def _looked_at(tables: Tables) -> str:
+    checks, sessions = tables["coverage"].select("checks", "sessions").row(0)
+    return (
+        f"Looked at {counted(checks, 'check')} in {counted(sessions, 'session')}. "
+        "For every gate: gate-ledger stats --all"
+    )
 
 
 def _closing(tables: Tables, note: str) -> Section:
+    if not _has_checks(tables):
+        return Section("", [Text(NO_CHECKS)])
     return Section("", [Text(note, quiet=True), *_next_step(tables["unlabelled"])])
 
 
@@ -142,15 +147,14 @@ def scorecard_sections(scorecard: pl.DataFrame, most: int | None = None) -> list
     """The scorecard's first rows, and a count of the rest. Nothing if there is no gate."""
     if scorecard.is_empty():
         return []
-    said = pl.col("advice").replace(Advice.NOT_ENOUGH_EVIDENCE.value, _UNCLEAR)
-    rows = scorecard.select("gate", said, "reason")
+    rows = scorecard.select("gate", screen.SAID_ADVICE, "reason")
     shown = rows[:most]
     rest = rows[shown.height :].group_by("advice", maintain_order=True).len()
     notes = []
     if rest.height:
         counts = ", ".join(f"{count:,} {advice}" for advice, count in rest.rows())
         notes.append(f"Not shown: {counts}.")
-    if _UNCLEAR in rows["advice"]:
+    if screen.UNCLEAR in rows["advice"]:
         notes.append("Unclear means too little evidence to advise.")
     if shown["reason"].str.contains("$", literal=True).any():
         notes.append("Dollars are list prices, not a bill.")
@@ -211,22 +215,6 @@ def unrated(coverage: Row) -> str:
     }
     parts = [f"{coverage[name]:,} {why}" for name, why in reasons.items() if coverage[name]]
     return ", ".join(parts) or "nothing"
-
-
-def remarks(tables: Tables) -> list[Block]:
-    """What is said after the actions, where there is too little to act on."""
-    if tables["actions"].filter(pl.col("kind") != RECURRING).height:
-        return []
-    if Advice.KEEP.value in tables["scorecard"]["advice"]:
-        return [Text("The evidence so far shows no gate to fix or drop.")]
-    have = counted(tables["coverage"]["decided"].item(), "check")
-    return [Text(f"Not enough evidence for advice yet: {have} with a verdict.")]
-
-
-def action_blocks(action: Row, number: int) -> list[Block]:
-    example = f" “{wording.one_line(action['example'], 70)}”" if action["example"] else ""
-    text = Text(f"{action['evidence']}{example} {action['advice']}", number=number)
-    return [text, Verbatim(action["command"])]
 
 
 def _split(tables: Tables) -> list[tuple[str, Tables]]:

@@ -1,0 +1,118 @@
+"""The first three things to do: read what was shipped over a rejection, then the open remedies."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from gate_ledger.questions.advice.remedied import gates_of
+from gate_ledger.questions.advice.rules import Ground
+from gate_ledger.questions.advice.scorecard import Score, scores
+from gate_ledger.questions.common.scope import Inputs, Scope
+from gate_ledger.questions.remedies.tables import found
+from gate_ledger.remedies.counting import Remedy, Status
+from gate_ledger.remedies.words import how_often
+from gate_ledger.render.wording import times
+from gate_ledger.shell.quoting import command_line
+
+MOST_ACTIONS = 3
+SHIPPED = "shipped_while_open"
+# Where an action's kind is not that of its remedy. For a reviewer, it says what is wrong.
+_KINDS = {"broken_gate": "failing_gate", "slow_hook": "slow_gate"}
+_FLAWS = {Ground.NOISY: "noisy_gate", Ground.IDLE: "idle_gate", Ground.REDUNDANT: "redundant_gate"}
+_COLUMNS = {
+    "kind": pl.String,
+    "gate": pl.String,
+    "checks": pl.Int64,
+    **dict.fromkeys(["evidence", "advice", "example", "command"], pl.String),
+}
+
+
+@dataclass(frozen=True)
+class Action:
+    kind: str
+    checks: int
+    evidence: str
+    advice: str
+    gate: str | None = None
+    change: str = ""  # the text to paste
+    remedy: Remedy | None = None
+
+    def command(self, scope: Scope) -> str:
+        """The command that lists what is behind it."""
+        if not self.remedy:
+            return scope.command("--shipped")
+        return command_line(["gate-ledger", "remedies", self.remedy.remedy_id, *scope.flags()])
+
+    def row(self, scope: Scope) -> dict[str, object]:
+        return {
+            "kind": self.kind,
+            "gate": self.gate,
+            "checks": self.checks,
+            "evidence": self.evidence,
+            "advice": f"{self.advice} {self.change}".strip(),
+            "example": self.remedy and self.remedy.case.commonest("error"),
+            "command": self.command(scope),
+        }
+
+    def without_text(self) -> "Action":
+        """A remedy's own words quote errors, commands and paths."""
+        if not self.remedy:
+            return self
+        where = f" of {self.gate}" if self.gate else ""
+        problem = f"A problem{where} recurred {how_often(self.remedy.case)}: {self.remedy.kind}."
+        advice = "`gate-ledger remedies` has the change to make."
+        return replace(self, evidence=problem, advice=advice, change="")
+
+
+def actions(given: Inputs) -> pl.DataFrame:
+    """The table `actions`."""
+    rows = [action.row(given.scope) for action in first_actions(given, given.checks)]
+    return pl.DataFrame(rows, schema=_COLUMNS)
+
+
+def first_actions(
+    given: Inputs, checks: pl.DataFrame, repository: str | None = None
+) -> list[Action]:
+    """Of all that is in scope, or of one repository and its checks."""
+    remedies = [
+        remedy
+        for remedy in given.once(found)
+        if remedy.status is Status.OPEN and repository in (None, remedy.case.repository)
+    ]
+    changes = (_change(remedy, checks, given.once(scores)) for remedy in remedies[:MOST_ACTIONS])
+    return [*_shipped(given.once(_shipments), checks), *changes][:MOST_ACTIONS]
+
+
+def _shipments(given: Inputs) -> pl.DataFrame:
+    return given.db.frame("from _internal.shipments")
+
+
+def _shipped(shipments: pl.DataFrame, checks: pl.DataFrame) -> Iterator[Action]:
+    shipped = shipments.join(checks, on="check_id", how="semi")
+    if shipped.height:
+        count = times(shipped["tool_use_id"].n_unique()).capitalize()
+        verbs = " or ".join(sorted(set(shipped["action"])))
+        evidence = f"{count} a {verbs} was made while a review's rejection was open."
+        advice = "Read what was left; `gate-ledger guard install` asks before a push."
+        yield Action(SHIPPED, shipped.height, evidence, advice)
+
+
+def _kind(remedy: Remedy, scored: list[Score]) -> str:
+    if remedy.kind != "reviewer":
+        return _KINDS.get(remedy.kind, remedy.kind)
+    return _FLAWS[next(one.ground for one in scored if one.figures.gate == remedy.case.subject)]
+
+
+def _change(remedy: Remedy, checks: pl.DataFrame, scored: list[Score]) -> Action:
+    case, advice = remedy.case, remedy.advice
+    gates = gates_of(remedy, checks)
+    return Action(
+        _kind(remedy, scored),
+        sum(sign.times for sign in case.occurrences if sign.check_id),
+        advice.problem,
+        advice.how.replace("{file}", advice.change_file),
+        gates.pop() if len(gates) == 1 else None,
+        advice.change,
+        remedy,
+    )
