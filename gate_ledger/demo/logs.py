@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 from uuid import UUID
 
-from gate_ledger.demo import commits, gates, texts
+from gate_ledger.demo import commits, gates, remedies, texts
 from gate_ledger.demo.texts import Fault, Project
 from gate_ledger.demo.writer import Transcript
 
@@ -30,7 +30,7 @@ def write_demo_logs(folder: Path, seed: int = 0) -> None:
     """Write the demo's sessions under a folder. The same seed gives the same bytes."""
     random = Random(seed)
     kinds = (_everyday_sessions, _repeated_runs, _long_sessions, _panel_sessions, _commit_sessions)
-    for sessions in kinds:
+    for sessions in (*kinds, _remedy_sessions):
         for log in sessions(random):
             log.write(folder)
 
@@ -103,6 +103,13 @@ def _commit_sessions(random: Random) -> Iterator[Transcript]:
     for number in range(len(commits.STORIES)):
         log = _open_session(random, texts.PROJECTS[0], DAYS - 20 + 3 * number)
         commits.work_and_ship(log, number)
+        yield log
+
+
+def _remedy_sessions(random: Random) -> Iterator[Transcript]:
+    for number in range(remedies.SESSIONS):
+        log = _open_session(random, remedies.PROJECT, DAYS - remedies.SESSIONS + number)
+        remedies.small_task(log, number)
         yield log
 
 

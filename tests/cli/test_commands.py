@@ -122,7 +122,7 @@ def test_wrong_usage_exits_with_2(run):
 def test_the_demo_has_its_own_ledger_and_says_that_it_is_synthetic(ledger, run):
     outcome = run("demo")
     assert "synthetic" in outcome.err
-    assert "Scorecard" in outcome.out
+    assert "To change" in outcome.out
     assert Ledger().sql("from sessions").height == 2
     assert "holds real logs" in run("demo", "--ledger", ledger.path).err
 

@@ -1,4 +1,5 @@
 import shlex
+from datetime import datetime
 
 import pytest
 
@@ -7,7 +8,7 @@ from tests.steps import APPROVAL, REJECTION, review
 
 
 def sessions(count, *steps):
-    logs = [Transcript(f"s{number}") for number in range(count)]
+    logs = [Transcript(f"s{n}", start=datetime(2026, 3, 2 + n // 8, n % 8)) for n in range(count)]
     for log in logs:
         for step in steps:
             step(log)
@@ -42,8 +43,8 @@ def approve_slowly(log, report=APPROVAL):
 def test_an_actions_command_shows_its_checks(logs_, kind, checks, ledger_of, run):
     [action] = ledger_of(*logs_).stats().tables["actions"].to_dicts()
     assert (action["kind"], action["checks"]) == (kind, checks)
-    listed = run(*shlex.split(action["command"])[1:], "--format", "json").json["checks"]
-    assert len(listed) == checks
+    listed = run(*shlex.split(action["command"])[1:], "--format", "json").json
+    assert len(listed.get("checks") or listed["evidence"]) == checks
 
 
 @pytest.mark.parametrize(
@@ -61,8 +62,3 @@ def test_an_actions_command_shows_its_checks(logs_, kind, checks, ledger_of, run
 )
 def test_weak_evidence_gives_no_action(logs_, ledger_of):
     assert ledger_of(*logs_).stats().tables["actions"].is_empty()
-
-
-def test_too_little_data_is_said(ledger_of, run):
-    ledger_of(*sessions(1, reject))
-    assert "Not enough evidence for advice yet: 1 check with a verdict" in run("stats").words

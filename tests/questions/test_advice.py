@@ -49,7 +49,7 @@ class Histories:
         names = ["check_id", "gate", "session_id", "checked_at", "decision"]
         checks = pl.DataFrame(self.checks, names, orient="row").with_columns(
             **{name: pl.lit(value) for name, value in (USUAL | unusual).items()},
-            **dict.fromkeys(["follow_up", "reviser", "caught_by"], pl.lit(None, pl.String)),
+            **dict.fromkeys(["follow_up", "resolution", "caught_by"], pl.lit(None, pl.String)),
             waited_minutes=pl.lit(None, pl.Float64),
         )
         schema = {"check_id": str, "blocking": bool, "fate": str, "fault_id": str}

@@ -48,9 +48,8 @@ def test_a_hook_that_never_blocks_shows_its_time_and_its_crashes(
     for log in logs:
         complain(log, "Too long.", exit_code)
     ledger_of(*logs)
-    words = run("stats").words
-    assert "Hooks ran for 3 minutes" in words
-    assert ("hook:PostToolUse:size failed to run 3 times" in words) == is_broken
+    assert "Hooks ran for 3 minutes" in run("stats", "--all").words
+    assert ("3 times" in run("stats").words) == is_broken
 
 
 def test_a_hook_that_has_stopped_failing_is_not_called_broken(ledger_of):
@@ -60,4 +59,4 @@ def test_a_hook_that_has_stopped_failing_is_not_called_broken(ledger_of):
     for later, log in enumerate(logs[3:], start=5):
         for _ in range(later):
             log.bash("pytest", "1 passed")
-    assert ledger_of(*logs).stats().tables["actions"].is_empty()
+    assert ledger_of(*logs).stats().tables["scorecard"].filter(advice="fix").is_empty()

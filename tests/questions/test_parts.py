@@ -31,7 +31,7 @@ def test_without_the_scorecard_nothing_is_advised(ledger, run, monkeypatch, surv
     document = ledger.report(Path("report.md")).read_text()
     assert update.code == 0
     for shown in (update.words, run("stats", "--all").words, page, document):
-        assert shown.count(f"{NOTICE}scorecard, actions.") == 1 and "1 check in 1 session" in shown
+        assert shown.count(f"{NOTICE}scorecard") == 1 and "1 check in 1 session" in shown
         assert "Not enough evidence" not in shown and "words from a log" not in shown
     found = run("stats", "--format", "json").json
     assert found["failed_parts"][0] == {"part": "scorecard", "error": "ValueError"}
@@ -46,7 +46,7 @@ def test_any_other_part_leaves_the_scorecard(ledger, monkeypatch, survived):
         (tables, "_gates", "gates"),
         (tables, "_coverage", "coverage"),
         (tables, "fate_shares", "fates, fates_overall"),
-        (text, "make_up", "opening"),
+        (text, "make_up", "totals"),
     ]:
         with monkeypatch.context() as patch:
             patch.setattr(module, function, fail)

@@ -6,8 +6,9 @@ from gate_ledger.demo.writer import Transcript
 from tests.steps import APPROVAL, REJECTION, review, run_tests
 
 
-def test_each_gate_has_its_advice_and_its_figures(ledger_of):
-    logs = [Transcript(f"s{number}") for number in range(3)]
+@pytest.mark.parametrize(("sessions", "advice"), [(4, "not_enough_evidence"), (5, "keep")])
+def test_each_gate_has_its_advice_and_its_figures(sessions, advice, ledger_of):
+    logs = [Transcript(f"s{number}") for number in range(sessions)]
     for log in logs:
         run_tests(log, False)
         log.edit("cart.py")
@@ -19,15 +20,15 @@ def test_each_gate_has_its_advice_and_its_figures(ledger_of):
     scorecard = ledger_of(*logs).stats().tables["scorecard"]
     assert " ".join(scorecard.columns) == (
         "gate advice reason checks undecided findings fixed disputed fixed_only_here misses "
-        "minutes cost_usd"
+        "minutes cost_usd priced_checks unknown_fates kind remedy_id"
     )
     rows = {row["gate"]: row for row in scorecard.to_dicts()}
     assert set(rows) == {"pytest", "tox", "code-reviewer"}
-    assert rows["pytest"]["advice"] == "keep"
-    assert rows["pytest"]["reason"].startswith("Blocked 3 of 6 checks, and a fix followed 3 times")
+    assert rows["pytest"]["advice"] == advice
+    assert f"of {2 * sessions} checks, and a fix followed {sessions}" in rows["pytest"]["reason"]
     assert rows["tox"]["advice"] == "not_enough_evidence"  # it was only run again
-    assert rows["code-reviewer"]["undecided"] == 3
-    assert rows["code-reviewer"]["reason"].startswith("No verdict is known for its 3 checks")
+    assert rows["code-reviewer"]["undecided"] == sessions
+    assert rows["code-reviewer"]["reason"].startswith(f"No verdict is known for its {sessions}")
 
 
 def test_first_screens_fit_and_use_plain_words(ledger_of, monkeypatch, tmp_path):
@@ -40,7 +41,7 @@ def test_first_screens_fit_and_use_plain_words(ledger_of, monkeypatch, tmp_path)
     for other in broken:
         other.result(review(other, None), "API Error: 529 Overloaded", is_error=True)
     ledger = ledger_of(log, *broken)
-    assert "--decision failed" in repr(ledger.stats())
+    assert "--shipped" in repr(ledger.stats())
     (tmp_path / "none").mkdir()
     for shown in (repr(ledger.stats()), repr(ledger.discover(tmp_path / "none"))):
         lines = shown.splitlines()
@@ -56,7 +57,7 @@ def test_interventions_are_counted(ledger_of):
     run_tests(log, True)
     log.prompt("[Request interrupted by user]")
     log.prompt("Use the other module.")
-    assert "You interrupted or refused once" in repr(ledger_of(log).stats())
+    assert "You interrupted or refused once" in repr(ledger_of(log).stats(all=True))
 
 
 def scorecard_row(ledger, gate):
