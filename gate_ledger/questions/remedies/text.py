@@ -28,7 +28,8 @@ def present_list(tables: Tables, everything: bool = False) -> list[Section]:
     ]
     is_quiet = remedies.height and not blocks
     nothing = Text("No problem is open." if is_quiet else NONE_FOUND)
-    sections = [Section("To change", blocks or [nothing])]
+    place = f" in {shown['repository'][0]}" if blocks and not names else ""
+    sections = [Section(f"To change{place}", blocks or [nothing])]
     stopped = gone if everything else gone.filter("is_recent")
     if stopped.height:
         lines: list[Block] = [Text(stopped_sentence(row, names)) for row in stopped.to_dicts()]
@@ -60,7 +61,7 @@ def stopped_sentence(remedy: Row, names_repository: bool) -> str:
 
 def _both_sides(remedy: Row) -> str:
     before = f"{remedy['sessions']:,} of {counted(remedy['possible_sessions'], 'session')}"
-    until = f"It was in {before} until {day(remedy['last_at'])}"
+    until = f"It happened in {before} until {day(remedy['last_at'])}"
     later = remedy["later_sessions"]
     if not later:
         return f"{until}, and no session has had the opportunity since."

@@ -26,6 +26,9 @@ from gate_ledger.render.wording import NOTHING, Row, counted, day, minutes, numb
 
 UNCLEAR = "unclear"
 SAID_ADVICE = pl.col("advice").replace(Advice.NOT_ENOUGH_EVIDENCE.value, UNCLEAR)
+_IS_OTHER_FAULT = (
+    pl.col("advice").is_in([Advice.FIX.value, Advice.DROP.value]) & pl.col("remedy_id").is_null()
+)
 _FEWEST_SESSIONS = 3  # in which most problems must recur
 _LONGEST_NAME = 40
 
@@ -100,16 +103,18 @@ def changes(tables: Tables, room: Room) -> list[Section]:
     title = "To change"
     if unmended.height > MOST_ACTIONS:
         title += f" ({MOST_ACTIONS} of {unmended.height:,}; more with `gate-ledger remedies`)"
-    sections = [Section(title, blocks or [Text(_no_change(remedies, history))])]
+    sections = [Section(title, blocks or [Text(_no_change(tables))])]
     if lines := [stopped_sentence(row, names) for row in stopped[: room.stopped].to_dicts()]:
         sections.append(Section(_some("Stopped", len(lines), stopped), [*map(Text, lines)]))
     return sections
 
 
-def _no_change(remedies: pl.DataFrame, history: Row) -> str:
-    if remedies.height:
-        return "No problem that was seen is still open. `gate-ledger remedies --all` lists them."
-    if history["sessions"] < _FEWEST_SESSIONS:
+def _no_change(tables: Tables) -> str:
+    if tables["scorecard"].filter(_IS_OTHER_FAULT).height:
+        return "There is no change to paste, but a gate needs a look."
+    if tables["remedies"].height:
+        return "Each problem that recurred has stopped or is ignored: gate-ledger remedies --all"
+    if tables["history"]["sessions"].item() < _FEWEST_SESSIONS:
         return "It is too early to say: most advice needs the same problem in three sessions."
     return NONE_FOUND
 
@@ -120,8 +125,7 @@ def _some(title: str, shown: int, rows: pl.DataFrame) -> str:
 
 def faulted(scorecard: pl.DataFrame, room: Room) -> list[Section]:
     """The gates to fix or drop of which no remedy speaks."""
-    is_faulted = pl.col("advice").is_in([Advice.FIX.value, Advice.DROP.value])
-    gates = scorecard.filter(is_faulted, pl.col("remedy_id").is_null())
+    gates = scorecard.filter(_IS_OTHER_FAULT)
     rows = gates.head(room.faulted).select("gate", "advice", "reason").rows()
     table = Table(row_names("gate") + left("advice") + wrapped("why"), rows)
     return [Section(_some("Gates to look at", len(rows), gates), [table])] if rows else []
