@@ -208,3 +208,18 @@ def test_a_stop_hook_is_charged_for_turns_without_calls(days, broken, does_work)
 
     days(3, do)
     assert [remedy.case.cost_usd > 0 for remedy in broken()] == ([] if does_work else [True])
+
+
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [
+        ("python3: can't open file '/opt/tidy.py': [Errno 2] No such file", "tidy.py was not"),
+        ("zsh:1: command not found: jq", "jq was not found"),
+        ("/opt/a.sh: line 3: /var/log/notes: Permission denied", "crashed"),
+        ("/opt/a.sh: line 3: /var/log/notes: No such file or directory", "crashed"),
+    ],
+)
+def test_a_program_that_is_missing_is_told_from_a_file_that_it_uses(days, broken, error, words):
+    days(3, crash("python3 /opt/tidy.py", error))
+    [remedy] = broken()
+    assert words in remedy.advice.problem

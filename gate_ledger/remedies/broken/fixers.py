@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gate_ledger.gates.hooks import hook_name
 from gate_ledger.records.actions import Action, ActionKind
-from gate_ledger.records.facts import Kind, Message
+from gate_ledger.records.facts import Kind, Message, Result
 from gate_ledger.remedies.broken.recurring import recurs
 from gate_ledger.remedies.kind import Advice, Case
 from gate_ledger.remedies.pasting import identifier
@@ -48,7 +48,7 @@ def _words_of_imports(code: str) -> set[str]:
 
 
 def _undefined_after(edit: Action, hooks: list[Message], seen: Seen) -> set[str]:
-    told = (*hooks, *seen.session.results.values())
+    told: list[Message | Result] = [*hooks, *seen.session.results.values()]
     texts = (each.text for each in told if each.logged_at > edit.started_at)
     return {name for text in texts if text for name in _UNDEFINED.findall(text)}
 

@@ -1,5 +1,6 @@
 """A hook that crashes, is missing, times out, or is found only from the top of the project."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -16,6 +17,7 @@ from gate_ledger.remedies.pasting import identifier, quoted
 from gate_ledger.remedies.signs import Seen, Sign, opportunity
 from gate_ledger.remedies.words import how_often
 from gate_ledger.text.patterns import caseless, pattern
+from gate_ledger.work.steps import in_slashes
 
 _AMONG = {
     ActionKind.SHELL: signs.COMMANDS,
@@ -26,8 +28,9 @@ _TIMED_OUT = "The hook timed out."
 _NOT_ITS_FAULT = "Error occurred while executing hook"  # the client could not start a shell
 _ABSENT = caseless(r"not found|no such file|cannot (?:find|open)|can't open", "a.sh: not found")
 _UNRUNNABLE = pattern(
-    r"(?m)^\S*sh(?:: line \d+|: ?\d+)?: (?:command not found: (\S+)"
-    r"|([^:\n]{1,300}): (?:(?:command )?not found|No such file|(Permission denied)))",
+    r"(?m)command not found: (\S+)|(?:^\S*sh(?:: line \d+|: ?\d+)?: |can't open file '"
+    r"|Cannot find module ')([^'\n]{1,300}?)"
+    r"(?:'|: (?:(?:command )?not found|No such file|Permission denied))",
     "/bin/sh: 1: notify: not found",
 )
 _RELATIVE_PATH = pattern(r"""(?:^|\s)["']?((?:[\w.][\w.-]*/)+[\w.-]+)""", "sh hooks/lint.sh")
@@ -39,11 +42,8 @@ _WHERE = "{file} (or your own or a plugin's settings)"
 
 def observe(seen: Seen) -> Iterator[Sign]:
     folders = [setting for setting in seen.session.settings if setting.name == "project"]
-    for action in seen.derived.actions if seen.source.project_variable and folders[1:] else ():
-        if action.cwd and action.cwd.startswith(f"{folders[0].value}/"):
-            yield opportunity(action, _from_below(signs.CALLS))
-            if action.kind in _AMONG:
-                yield opportunity(action, _from_below(_AMONG[action.kind]))
+    if seen.source.project_variable and folders[1:]:
+        yield from _calls_below(folders[0].value, seen.derived.actions)
     broken = [run for run in seen.source.hook_faults(seen.session) if _has_broken(run)]
     if not broken:
         return
@@ -57,6 +57,14 @@ def observe(seen: Seen) -> Iterator[Sign]:
         if sign:
             sign.check_id = checks.get((run.started_at, run.command))
             yield sign
+
+
+def _calls_below(top: str, actions: list[Action]) -> Iterator[Sign]:
+    for action in actions:
+        if in_slashes(action.cwd or "").startswith(f"{in_slashes(top)}/"):
+            yield opportunity(action, _from_below(signs.CALLS))
+            if action.kind in _AMONG:
+                yield opportunity(action, _from_below(_AMONG[action.kind]))
 
 
 def _has_broken(run: HookRun) -> bool:
@@ -80,11 +88,12 @@ def _is_below(folders: list[Setting], at: datetime) -> bool:
 
 def _lost_path(run: HookRun) -> str | None:
     """The relative path in the hook's command that was not found."""
-    lines = [line for line in run.feedback.splitlines() if _ABSENT.search(line)]
+    told = re.sub(r"\\+", "/", run.feedback.replace(f"[{run.command}]", ""))
+    lines = [line for line in told.splitlines() if _ABSENT.search(line)]
     lost = (
         path
         for path in _RELATIVE_PATH.findall(run.command)
-        if any(path.removeprefix("./") in line.replace(f"[{run.command}]", "") for line in lines)
+        if any(path.removeprefix("./") in line for line in lines)
     )
     return identifier(next(lost, None))
 
@@ -101,8 +110,7 @@ def _misplaced(run: HookRun, action: Action | None, path: str, seen: Seen) -> Si
 def _failure(run: HookRun, action: Action | None) -> Sign | None:
     among = _AMONG.get(action.kind, signs.CALLS) if action else signs.PROMPTS
     text = run.feedback.removeprefix(f"[{run.command}]: ")
-    shell = _UNRUNNABLE.search(text[:2000])
-    program = identifier((shell[1] or shell[2]).rpartition("/")[2]) if shell else None
+    form, program = _unrunnable(text, run.command)
     name = "prompt" if run.is_prompt else hook_name(run.command) if run.command else program
     line = error_line(text) or text.strip().partition("\n")[0]
     if not name or PASSING_TROUBLE.search(signature(line)):
@@ -111,12 +119,22 @@ def _failure(run: HookRun, action: Action | None) -> Sign | None:
     if text == _TIMED_OUT:
         details["seconds"] = str(int((run.duration_ms or 0) / 1000))
         return _sign(run, name, f"timeout {run.event}", among, details)
-    if shell and program:
-        form = "forbidden" if shell[3] else "missing"
+    if program:
         return _sign(run, name, form, among, details | {"program": program})
     # A quote is short, and a path would fill it.
     error = " ".join(word.rpartition("/")[2] for word in line.split())
     return _sign(run, name, f"crash {signature(line)}", among, details | {"error": error})
+
+
+def _unrunnable(error: str, command: str) -> tuple[str, str | None]:
+    """Why a program could not be run, and its name. A file that the hook only uses is none."""
+    found = _UNRUNNABLE.search(error[:2000])
+    if not found:
+        return "", None
+    program = in_slashes(found[1] or found[2]).rpartition("/")[2]
+    is_program = not command or program in command or "not found" in found[0]
+    form = "forbidden" if found[0].endswith("denied") else "missing"
+    return form, identifier(program) if is_program else None
 
 
 def _sign(run: HookRun, subject: str, key: str, among: str, details: dict[str, str]) -> Sign:
