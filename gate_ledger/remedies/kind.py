@@ -7,6 +7,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from gate_ledger.remedies.reviews import Reviews
 from gate_ledger.remedies.signs import Seen, Sign
 from gate_ledger.sources.registry import sources_named
 from gate_ledger.sources.source import Source
@@ -91,7 +92,9 @@ class Advice(Struct, kw_only=True):
 class Kind(Struct, kw_only=True):
     """Its name is that of its file, whose docstring is its entry in the manual."""
 
-    observe: Callable[[Seen], Iterable[Sign]]
+    observe: Callable[[Seen], Iterable[Sign]] = lambda _: ()  # as each session is derived
+    # When a question is asked, for the signs that no single session shows.
+    gather: Callable[[Reviews], Iterable[Sign]] = lambda _: ()
     advise: Callable[[Case], Advice | None]  # None where the evidence is thin, or no change is sure
     fewest_sessions: int = 3
 

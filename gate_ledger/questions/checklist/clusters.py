@@ -78,6 +78,12 @@ def clusters_of(titles: Iterable[str]) -> list[list[str]]:
     ]
 
 
+def shared_words(titles: list[str]) -> list[str]:
+    """Those that more than half of the titles have."""
+    counts = Counter(word for title in titles for word in _words(title))
+    return [word for word, count in counts.items() if 2 * count > len(titles)]
+
+
 def _name_a_fault(words: frozenset[str]) -> bool:
     """Whether they say what is wrong, and with what."""
     if words & _FAULTS:

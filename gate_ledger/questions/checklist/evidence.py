@@ -3,7 +3,10 @@
 import polars as pl
 
 from gate_ledger.classify.pull_requests import UNREAD_COMMENT
+from gate_ledger.questions.common.fates import IS_DISPUTED
 from gate_ledger.questions.common.scope import IS_REVIEW, Scope
+from gate_ledger.records.vocabulary import Fate, Severity
+from gate_ledger.remedies.reviews import Finding
 from gate_ledger.store.database import Database
 
 _LONGEST_TITLE = 200
@@ -12,13 +15,9 @@ _TAGS = (
     r"^(?:(?:\[[^\]]{1,60}\]|\([^)]{1,20}\))[\s:—–-]+"
     r"|(?:[A-Z]{1,3}-?\d{1,3}|(?i:note|nit|issue|finding|suggestion)(?: #?\d+)?)\s*[:.—–-]\s+)+"
 )
-_FINDINGS = """
-    select
-        check_id, position, title, file, blocking, fault_id,
-        blocking or severity in ('critical', 'high', 'medium') as matters,
-        coalesce(fate = 'disputed', false) as disputed
-    from _internal.findings
-"""
+_READ = ["check_id", "position", "title", "file", "blocking", "fault_id", "severity", "fate"]
+_MATTERS = pl.col("blocking") | (pl.col("severity") != Severity.LOW.value)
+REPOSITORY = pl.col("repository").fill_null("(unknown)")
 
 _WORDS = """
     select
@@ -44,18 +43,26 @@ def with_words(db: Database, scope: Scope, findings: pl.DataFrame) -> pl.DataFra
 
 
 def findings_in(db: Database, scope: Scope) -> pl.DataFrame:
+    findings = db.frame(f"select {', '.join(_READ)} from _internal.findings")
+    return telling_findings(scope.checks(db).filter(IS_REVIEW), findings)
+
+
+def telling_findings(reviews: pl.DataFrame, findings: pl.DataFrame) -> pl.DataFrame:
     """Newest first, with titles that have lost their tags."""
-    reviews = scope.checks(db).filter(IS_REVIEW)
     title = pl.col("title").str.replace_all(r"\s+", " ").str.strip_chars().str.replace(_TAGS, "")
-    findings = db.frame(_FINDINGS).with_columns(title.str.head(_LONGEST_TITLE).str.strip_chars())
+    findings = findings.select(_READ).with_columns(title.str.head(_LONGEST_TITLE).str.strip_chars())
     # A dispute answers a fault, however many reviewers or rounds named it.
-    disputed = pl.col("disputed").any()
+    disputed = IS_DISPUTED.any()
     is_disputed = disputed.over("fault_id") | disputed.over("session_id", "title")
-    repository = pl.col("repository").fill_null("(unknown)")
     return (
-        reviews.select(repository, "session_id", "cycle_id", "check_id", "checked_at")
+        reviews.select(REPOSITORY, "session_id", "cycle_id", "check_id", "checked_at")
         .join(findings, on="check_id")
-        .filter(pl.col("matters"), ~is_disputed, ~pl.col("title").is_in(["", UNREAD_COMMENT]))
+        .filter(_MATTERS, ~is_disputed, ~pl.col("title").is_in(["", UNREAD_COMMENT]))
         .sort("checked_at", "check_id", "position", descending=[True, False, False])
-        .select("repository", "session_id", "cycle_id", "check_id", "title", "file", "blocking")
+        .with_columns(is_fixed=pl.col("fate").eq_missing(Fate.FIXED.value))
+        .drop("checked_at", "position", "severity", "fate")
     )
+
+
+def plain_findings(findings: pl.DataFrame) -> list[Finding]:
+    return [Finding(**row) for row in findings.select(Finding.__struct_fields__).to_dicts()]

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from gate_ledger.questions.checklist.clusters import clusters_of
+from gate_ledger.questions.checklist.clusters import clusters_of, shared_words
+from gate_ledger.questions.checklist.evidence import plain_findings
 from gate_ledger.records.judgments import Judgment
+from gate_ledger.remedies.lessons import is_specific, lessons_of
 
 FEWEST_SESSIONS = 2  # so parallel reviewers and re-checks cannot make a fault recur
 MOST_TITLES_SENT = 500
@@ -25,6 +27,28 @@ def groups_by_words(findings: pl.DataFrame) -> list[Group]:
     """The clusters that recur, each under its most typical title."""
     clusters = clusters_of(findings["title"])
     return _recurring([Group(titles[0], titles) for titles in clusters], findings)
+
+
+def groups_by_rules(findings: pl.DataFrame, clusters: list[Group]) -> list[Group]:
+    """The subjects of the remedy `recurring_finding`, then the other clusters that are specific."""
+    lessons = [
+        Group(lesson.rule, list(dict.fromkeys(finding.title for finding in lesson.findings)))
+        for lesson in lessons_of(plain_findings(findings))
+    ]
+    taken = {title for lesson in lessons for title in lesson.titles}
+    return lessons + [
+        cluster
+        for cluster in clusters
+        if taken.isdisjoint(cluster.titles)
+        and is_specific(shared_words(cluster.titles))
+        and not _was_left_then_fixed(findings.filter(pl.col("title").is_in(cluster.titles)))
+    ]
+
+
+def _was_left_then_fixed(findings: pl.DataFrame) -> bool:
+    """Whether only the later of two sessions fixed it, so that both may have met one bug."""
+    sessions = findings.group_by("session_id", maintain_order=True).agg(pl.col("is_fixed").any())
+    return sessions["is_fixed"].to_list() == [True, False]  # the newest comes first
 
 
 def groups_by_model(answer: Judgment, lines: list[str], findings: pl.DataFrame) -> list[Group]:

@@ -8,6 +8,7 @@ from gate_ledger.questions.checklist.evidence import IS_WORDS, findings_in, with
 from gate_ledger.questions.checklist.groups import (
     Group,
     groups_by_model,
+    groups_by_rules,
     groups_by_words,
     lines_for_model,
 )
@@ -89,7 +90,7 @@ def _list_of(findings: pl.DataFrame, answers: dict[str, Judgment]) -> _List:
     if answer and (groups := groups_by_model(answer, lines, findings)):
         not_sent = findings.filter(~IS_WORDS, ~pl.col("title").is_in(lines)).height
         return _List(repository, groups, answer.author, not_sent)
-    return _List(repository, clusters)
+    return _List(repository, groups_by_rules(findings.filter(~IS_WORDS), clusters))
 
 
 def _members(findings: pl.DataFrame, lists: list[_List]) -> pl.DataFrame:

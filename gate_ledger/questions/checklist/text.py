@@ -77,7 +77,8 @@ def _left_out(coverage: Row) -> str:
 def _why_empty(coverage: Row) -> str:
     why = (
         f"Nothing recurs among {_found(coverage)}. A fault must be found in at least "
-        f"{FEWEST_SESSIONS} sessions of one repository, and be neither minor nor disputed."
+        f"{FEWEST_SESSIONS} sessions of one repository, be specific, and be neither minor nor "
+        "disputed."
     )
     if coverage["cycles"] < FEWEST_SESSIONS:
         return why

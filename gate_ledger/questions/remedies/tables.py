@@ -7,6 +7,7 @@ import polars as pl
 
 from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.questions.common.scope import Inputs
+from gate_ledger.questions.remedies.reviews import reviews_by_repository
 from gate_ledger.remedies.counting import Remedy, remedies_of, sessions_in
 from gate_ledger.remedies.kinds import all_kinds
 from gate_ledger.remedies.signs import Sign, sign_of
@@ -62,6 +63,11 @@ def found(given: Inputs) -> list[Remedy]:
     repositories: dict[str, dict[str, list[Sign]]] = defaultdict(lambda: defaultdict(list))
     for row in rows.iter_rows(named=True):
         repositories[row["repository"]][row["kind"]].append(sign_of(row))
+    for repository, reviews in reviews_by_repository(given).items():
+        for name, kind in kinds.items():
+            signs = repositories[repository][name]
+            signs.extend(kind.gather(reviews))
+            signs.sort(key=lambda sign: sign.at)
     remedies = remedies_of(repositories, given.config.ignored_remedies)
     return _of_the_gate(remedies, given) if given.scope.gate else remedies
 
