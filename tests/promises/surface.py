@@ -150,6 +150,7 @@ def results(ledger, folder):
         "stability": ledger.stability(by="model"),
         "compare": ledger.compare(by="model"),
         "compare --metric MEASURE": ledger.compare(by="model", metric="tokens"),
+        "compare --at": ledger.compare(at="2100-01-01"),
         "compaction": ledger.compaction(),
         "sql without a query": Result({"views": ledger.sql()}, list),
         "export": ledger.export(folder / "export"),
@@ -175,6 +176,7 @@ def tables_of(found):
         "--llm": "classify-errors",
         "stats --by": "stats",
         "compare --metric MEASURE": "compare",
+        "compare --at": "compare",
     }
     for variant, command in variants.items():
         tables[variant] = {

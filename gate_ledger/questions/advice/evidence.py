@@ -74,7 +74,6 @@ class GateFigures:
     unknown_fates: int
     fixed_only_here: int
     blocking: int  # findings
-    blocking_disputed: int
     judged_late: int
     misses: int
     minutes: float | None
@@ -128,7 +127,6 @@ def _with_findings(checks: pl.DataFrame, findings: pl.DataFrame) -> pl.DataFrame
         "perhaps_only_here": (is_own & ~is_refused).sum(),
         "blocking": blocking.sum(),
         "blocking_disputed": (blocking & is_disputed).sum(),
-        "blocking_refused": (blocking & is_refused).sum(),
     }
     each = findings.group_by("check_id").agg(**counts, finders=pl.col("finders").explode())
     joined = checks.join(each, on="check_id", how="left", maintain_order="left")
@@ -141,7 +139,7 @@ def _figures(checks: pl.DataFrame) -> pl.DataFrame:
     is_bypassed = pl.col("rule").eq_missing("bypassed")
     return checks.group_by(_GATE, maintain_order=True).agg(
         pl.col("findings", "fixed", "disputed", "unknown_fates", "fixed_only_here").sum(),
-        pl.col("blocking", "blocking_disputed").sum(),
+        pl.col("blocking").sum(),
         **TOTALS,
         is_person=_IS_PERSON.any(),
         is_review=IS_REVIEW.any(),
@@ -221,7 +219,7 @@ _SHARES = {
     ),
     # Of blocking findings and bare rejections. Each term of the count narrows one of the total.
     "noise": (
-        pl.when(~_IS_PERSON & ~HAS_GAPS).then(pl.col("blocking_refused") + _IS_BARE_NOISE),
+        pl.when(~_IS_PERSON & ~HAS_GAPS).then(pl.col("blocking_disputed") + _IS_BARE_NOISE),
         pl.when(~HAS_GAPS).then(pl.col("blocking") + _IS_BARE),
     ),
     "catches": _share_of_checks(_OBJECTED & ~HAS_GAPS, _IS_CATCH),

@@ -46,9 +46,8 @@ def _noise(gate: GateFigures) -> str:
         what = "objections" if gate.blocking else "of those"
         share = f"{noise.count:,} of its {noise.total:,}" if gate.blocking else f"{noise.count:,}"
         return f"blocked {times(gate.blocked)}, and {share} {what} were dismissed or unanswered"
-    fate = "disputed" if gate.blocking_disputed == noise.count else "disputed or ignored"
     findings = f"{noise.count:,} of its {noise.total:,} blocking findings"
-    return f"blocked {times(gate.blocked)}, and {findings} were {fate}"
+    return f"blocked {times(gate.blocked)}, and {findings} were disputed"
 
 
 def _rarity(gate: GateFigures) -> str:

@@ -39,6 +39,7 @@ from gate_ledger.questions.common.scope import (
     project_name,
     require,
 )
+from gate_ledger.questions.compare.periods import period_figures
 from gate_ledger.render.result import Tables
 from gate_ledger.shell.quoting import command_line
 from gate_ledger.sources.registry import SOURCES, sources_named
@@ -121,7 +122,7 @@ def compare(given: Inputs, runs: Runs, contrast: Contrast) -> Tables:
         comparisons.append(found)
     strata = [name.removeprefix("_") for name in design.strata]
     inferred = (rows["outcome_source"] == "rule").sum() if contrast.metric.name in OF_RUNS else 0
-    return {
+    tables = {
         "comparison": pl.DataFrame(map(asdict, comparisons), schema=COMPARISON_COLUMNS),
         "levels": _levels(rows, factor, contrast.metric),
         "levels_by_length": _levels(rows.drop_nulls("length"), factor, contrast.metric, "length"),
@@ -137,6 +138,9 @@ def compare(given: Inputs, runs: Runs, contrast: Contrast) -> Tables:
             }
         ),
     }
+    if contrast.at:
+        tables["periods"] = period_figures(given.checks, runs.frame, start_of(contrast.at, "--at"))
+    return tables
 
 
 def subject(metric: Metric) -> Subject:

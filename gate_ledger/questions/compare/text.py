@@ -6,6 +6,7 @@ from functools import partial
 import polars as pl
 
 from gate_ledger.estimates.verdicts import OF_CHECKS, Metric
+from gate_ledger.questions.compare.periods import present_periods
 from gate_ledger.questions.compare.tables import GIVE_OUTCOMES, TRIAL
 from gate_ledger.render import wording
 from gate_ledger.render.charts import rate_chart
@@ -42,6 +43,8 @@ def present(tables: Tables) -> list[Section]:
         hint = "Try another --by, or see what the runs have:"
         listing = Verbatim('gate-ledger sql "summarize runs"')
         sections.append(Section("", [Text(f"{few} {hint}"), listing]))
+    if "periods" in tables and tables["periods"].height and comparisons[0]["verdict"] in UNDECIDED:
+        sections.append(present_periods(tables["periods"]))
     measured = "pass-rate" if method["metric"] == "instability" else method["metric"]
     titles = {"levels": f"Raw {measured}"}
     if len(comparisons) <= _MOST_EXPLAINED:
