@@ -43,7 +43,8 @@ _GENERAL = """api app assert behavior behaviour bug build case change check clas
     gap handler handling implementation input item list logic message method mismatch mode model
     module name note output package page path pattern phase plan problem project reference request
     response result review risk rule script section server service session silent source spec
-    stale state status step string task test time tool type untested unused user value version"""
+    stale state status step string task test time tool type untested unused user value version
+    detection edge false inline integration regression true unit"""
 _UNSPECIFIC = frozenset(map(stem, _GENERAL.split()))
 
 
@@ -56,12 +57,12 @@ class Lesson(NamedTuple):
     def rule(self) -> str:
         return (
             f'Reviews keep finding faults about "{self.subject}". Before asking for review, '
-            "check each change for those, and cover them with a test."
+            "check each change for those, with a test where you can."
         )
 
 
 def lessons_of(findings: Sequence[Finding]) -> list[Lesson]:
-    """The commonest first. A finding belongs to one at most."""
+    """The commonest first. No two share a finding, or are named after the same word."""
     by_word = defaultdict(list)
     for finding in _each_once(findings):
         for word in _specific_words(finding.title):
@@ -69,6 +70,8 @@ def lessons_of(findings: Sequence[Finding]) -> list[Lesson]:
     lessons: list[Lesson] = []
     taken: set[str] = set()
     for word in sorted(by_word, key=lambda word: (-len(by_word[word]), word)):
+        if any(word in _specific_words(lesson.subject) for lesson in lessons):
+            continue
         own = [finding for finding in by_word[word] if finding.title not in taken]
         if _recurs(own) and not _is_a_place(word, own) and (subject := _subject(word, own)):
             lessons.append(Lesson(word, subject, own))

@@ -37,7 +37,7 @@ def advise(case: Case) -> Advice:
         f"{how_often(case)}, and {details['fixed']} were fixed.",
         change_file=case.rules_file,
         change=details["rule"],
-        risk=3,
+        risk=2,
     )
 
 
