@@ -98,7 +98,8 @@ def _is_telling(word: str) -> bool:
 
 def _each_once(findings: Sequence[Finding]) -> list[Finding]:
     """Parallel reviewers and re-checks name a fault again. It is fixed if any of those was."""
-    kept, seen = [], set()
+    kept = []
+    seen: set[tuple[str, str]] = set()
     for finding in sorted(findings, key=lambda finding: not finding.is_fixed):
         names = {(finding.session_id, name) for name in (finding.title, finding.fault_id) if name}
         if not names & seen:
