@@ -67,8 +67,8 @@ def _setting(run: Check, history: History) -> tuple[str, ...]:
 def advise(case: Case) -> Advice | None:
     sessions = defaultdict(set)
     for sign in case.occurrences:
-        for test in sign.details["by_chance"].splitlines():
-            sessions[test].add(sign.session_id)
+        for each in sign.details["by_chance"].splitlines():
+            sessions[each].add(sign.session_id)
     test = max(sessions, key=lambda name: len(sessions[name]), default=None)
     if test is None or len(sessions[test]) < _FEWEST_BY_CHANCE:
         return None
