@@ -53,13 +53,15 @@ class Conversation:
 
     def __init__(self, client, home, folder):
         self.api = ScriptedApi(self._respond)
-        self.session_id = str(uuid.uuid4())
         self.allowed_tools = "Bash,Agent,Read,Write"
         self.subagents = {}  # by a word in its prompt, a function that gives a subagent's report
         self.folder, self.path = folder, os.defpath  # where the client starts, and its PATH
         self._client, self._home = client, home
         self._steps, self._heard = [], []
-        self._session_flag = "--session-id"
+        self.start_anew()
+
+    def start_anew(self):
+        self.session_id, self._session_flag = str(uuid.uuid4()), "--session-id"
 
     def ask(self, prompt, *steps):
         """Returns the messages of the agent's requests.
