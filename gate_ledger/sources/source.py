@@ -63,6 +63,10 @@ class Source(ABC):
         """Each wait for a hook, if it logs them."""
         return []
 
+    def is_scripted(self, session: Session) -> bool:
+        """Whether its log says that the client exits as soon as the turn ends."""
+        return False
+
     def is_denied_by_rule(self, error: str) -> bool:
         """Whether a call's error says that one of the user's permission rules forbids it."""
         return False

@@ -59,6 +59,17 @@ def test_the_rule_names_only_what_the_hook_asked_for(days, remedies, do, change)
     assert changes(remedies) == [change]
 
 
+def test_no_command_is_banned_for_its_arguments(days, remedies):
+    def do(log):
+        log.bash("git push origin cart")
+        blocked("git push origin main", "That branch is protected.")(log)
+        blocked("cat .env", "That file is secret.")(log)
+
+    days(3, do)
+
+    assert changes(remedies) == []
+
+
 def test_codex_is_told_of_a_prefix(logs, remedies):
     for day, command in enumerate(["git status", "ls src", "find src"], start=1):
         log = Rollout(datetime(2026, 3, day, 9))

@@ -76,6 +76,17 @@ def test_each_slow_hook_has_its_own_remedy(days, remedies):
     assert {remedy.case.subject for remedy in remedies("slow_hook")} == {"archive", "upload"}
 
 
+def test_a_stop_hook_that_a_script_would_cut_short_is_left_alone(days, remedies):
+    def scripted(log):
+        stops()(log)
+        log.records[0]["entrypoint"] = "sdk-cli"
+
+    days(3, stops())
+    days(1, scripted)
+
+    assert remedies("slow_hook") == []
+
+
 def test_one_block_shows_that_a_hook_is_a_guard(days, remedies):
     days(1, lambda log: log.stop_hook("./hooks/archive.sh", "Write the notes first."))
     days(3, stops())

@@ -26,6 +26,10 @@ _FEWEST_SESSIONS = 3
 _QUOTED = pattern(r"`[^`]*`|\"[^\"]*\"|(?<!\w)'[^']*'", "`rm a`")
 _UNCOMMITTED = caseless(r"uncommitted|untracked|commit (?:and|your)", "uncommitted changes")
 _FAILING = caseless(r"\b(?:tests?|lint\w*|type\W?check\w*|type errors?)\b", "Tests failed")
+_FOR_ANY_FILE = pattern(
+    r"(?:cat|ls|head|tail|grep|rg|find|sed|awk|cp|mv|tee|python3?|node|(?:ba)?sh|source|git add)$",
+    "cat",
+)
 _ASK = "If it is needed, ask me, and do not look for a way round."
 _DENIAL = {
     "hookEventName": "PreToolUse",
@@ -44,7 +48,7 @@ def observe(seen: Seen) -> Iterator[Sign]:
         if not block.reason and isinstance(block.where, Check):
             yield occurrence(block.where, "PreToolUse hook", _MUTE, CALLS)
         if call.kind is ActionKind.SHELL:
-            yield from _of_command(block, call)
+            yield from _of_command(block, call, seen)
         elif call.kind is ActionKind.EDIT:
             yield from _of_edit(block, call)
 
@@ -58,7 +62,7 @@ def _sign(block: Block, among: str, what: str, details: dict[str, str]) -> Sign:
     return occurrence(block.where, subject, key, among, minutes=block.minutes, details=details)
 
 
-def _of_command(block: Block, call: Action) -> Iterator[Sign]:
+def _of_command(block: Block, call: Action, seen: Seen) -> Iterator[Sign]:
     following = block.later[:_NEXT_CALLS]
     if following and following[0].command == call.command and not following[0].has_failed:
         return
@@ -78,9 +82,16 @@ def _of_command(block: Block, call: Action) -> Iterator[Sign]:
             details["rule"] = f"Before `{blocked}`, use `{start}` where a hook here requires it."
         elif blocked:
             details["rule"] = f"Use `{start}` in place of `{blocked}`, which is blocked here."
-    elif blocked and not passes_later:
+    elif blocked and _is_always_blocked(blocked, block.reason, seen):
         details["ban"] = f"Do not run `{blocked}`, which is blocked here. {_ASK}"
     yield _sign(block, COMMANDS, name, details)
+
+
+def _is_always_blocked(blocked: str, reason: str, seen: Seen) -> bool:
+    """Otherwise the block was about its arguments or its moment, and a ban would go too far."""
+    alike = [action for action in seen.derived.actions if blocked.split()[0] in action.command]
+    ran = (ways_on.with_flags(command, reason) for command in ways_on.worked(alike))
+    return not _FOR_ANY_FILE.match(blocked) and blocked not in ran
 
 
 def _way_on(call: Action, following: list[Action], said: str) -> tuple[str, str] | None:
@@ -146,7 +157,8 @@ def _rule(case: Case) -> str | None:
     # A hook that gives no reason shows what it wants too seldom to be seen twice.
     if _sessions_with(case, "rule") >= (2 if case.key else 1):
         return case.commonest("rule")
-    return case.commonest("ban") if _sessions_with(case, "ban") >= _FEWEST_SESSIONS else None
+    bans = _sessions_with(case, "ban")
+    return case.commonest("ban") if bans >= _FEWEST_SESSIONS and 2 * bans > case.sessions else None
 
 
 def _sessions_with(case: Case, detail: str) -> int:

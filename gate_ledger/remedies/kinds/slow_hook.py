@@ -2,9 +2,9 @@
 
 The hook has never blocked, and has taken 20 minutes in all. It runs at every tool call, or at the
 end of a turn with a median of four seconds. Guards, formatters and hooks that supply context are
-left alone. Only Claude Code logs these times.
+left alone, as are Stop hooks that `claude -p` runs.
 
-Change: `"async": true` in the hook's entry, which runs it in the background.
+Change: `"async": true` in the hook's entry. Claude Code ends such a hook when it exits.
 """
 
 from collections.abc import Iterator
@@ -38,20 +38,22 @@ def observe(seen: Seen) -> Iterator[Sign]:
     reads = {a.tool_use_id for a in seen.derived.actions if a.kind is ActionKind.READ}
     # A formatter runs only after edits, and a guard only before calls.
     watchers = {t.command for t in times if t.event == _AFTER and t.tool_use_id in reads}
+    is_scripted = seen.source.is_scripted(seen.session)
     for time in times:
-        if time.steers:
-            yield opportunity(time.at, _steering(hook_name(time.command), _AMONG[time.event]))
+        # In the background, a script's last hook would be killed before it had done its work.
+        if time.steers or (is_scripted and time.event == "Stop"):
+            yield opportunity(time.at, _must_wait(hook_name(time.command), _AMONG[time.event]))
         elif _may_only_watch(time.command) and 0 < time.seconds <= _LONGEST_SECONDS:
             yield _wait(time, is_watcher=time.command in watchers)
     for check in seen.derived.checks:
         has_objected = check.answer.state in (AnswerState.BLOCKED, AnswerState.WARNED)
         if check.gate.judge is Judge.HOOK and has_objected:
             name = hook_name(check.request) if check.request else ""
-            yield opportunity(check, _steering(name, CALLS if check.tool_use_id else PROMPTS))
+            yield opportunity(check, _must_wait(name, CALLS if check.tool_use_id else PROMPTS))
 
 
-def _steering(name: str, among: str) -> str:
-    return f"{name} steered {among}"
+def _must_wait(name: str, among: str) -> str:
+    return f"{among} that must wait for {name}"
 
 
 @lru_cache(maxsize=256)
@@ -81,12 +83,10 @@ def advise(case: Case) -> Advice | None:
     events = sorted({sign.details["event"] for sign in case.occurrences}, reverse=True)
     # A call that was stopped by an unnamed hook may have been stopped by this one.
     suspects = [case.subject, ""] if _BEFORE in events else [case.subject]
-    steerings = (
-        sign for name in suspects for sign in case.noted.get(_steering(name, case.key), [])
-    )
-    has_steered = any(sign.source == case.source.name for sign in steerings)
+    needs = (sign for name in suspects for sign in case.noted.get(_must_wait(name, case.key), []))
+    must_wait = any(sign.source == case.source.name for sign in needs)
     settings = case.source.project_settings
-    if has_steered or minutes < _FEWEST_MINUTES or 2 * telling < case.times or not settings:
+    if must_wait or minutes < _FEWEST_MINUTES or 2 * telling < case.times or not settings:
         return None
     hook = f"{' and '.join(events)} hook `{case.subject}`"
     is_plugins = "plugin" in case.occurrences[-1].details

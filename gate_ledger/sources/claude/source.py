@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from gate_ledger.config import read_text
 from gate_ledger.errors import LedgerError
 from gate_ledger.masking.masks import TooDeepError
+from gate_ledger.records.facts import Session
 from gate_ledger.sources.claude import folders
 from gate_ledger.sources.claude.actions import actions_of
 from gate_ledger.sources.claude.hook_times import hook_times_of
@@ -69,6 +70,9 @@ class ClaudeCode(Source):
     hook_runs = staticmethod(hook_runs_of)
     hook_times = staticmethod(hook_times_of)
     hook_faults = staticmethod(hook_faults_of)
+
+    def is_scripted(self, session: Session) -> bool:
+        return any(s.name == "entrypoint" and s.value == "sdk-cli" for s in session.settings)
 
     def is_denied_by_rule(self, error: str) -> bool:
         by_folder = "denied by your permission settings" in error[:200]
