@@ -39,6 +39,9 @@ def details_of(failure: Failure, home: str) -> dict[str, str]:
     if folder != failed.step.folder and not added:
         is_known = is_within(folder, home) and "worktree" not in folder[len(home) :]
         return details | {"folder": (folder[len(home) + 1 :] or ".") if is_known else ""}
+    start = forms.start_of(failed.step.command)
+    if failure.trouble in (Trouble.USAGE, Trouble.MISSING) and not added and start[0] in removed:
+        return details | {"wrapper": start[0]}
     refused = removed & forms.words_in(failure.error) if failure.trouble is Trouble.USAGE else set()
     options = [word for word in refused if word.startswith("-")]
     return details | {"added": " ".join(sorted(added)), "refused": min(options, default="")}
@@ -56,7 +59,7 @@ def _hides_failure(failure: Failure, added: set[str], removed: set[str]) -> bool
 
 def rule_for(case: Case) -> str | None:
     """None unless the sessions agree on a cure."""
-    rules = [_step_first(case), _other_folder(case), _other_form(case)]
+    rules = [_step_first(case), _other_folder(case), _no_wrapper(case), _other_form(case)]
     sessions, rule = max(rules, key=lambda each: each[0] if each[1] else 0)
     trouble = case.commonest("trouble")
     if trouble == Trouble.USAGE:  # the program itself says that the command is wrong
@@ -93,6 +96,14 @@ def _other_folder(case: Case) -> tuple[int, str | None]:
         return 0, None
     place = "the repository's root" if folder == "." else f"`{folder}/`"
     return counts[folder], f"Run `{case.subject}` from {place}."
+
+
+def _no_wrapper(case: Case) -> tuple[int, str | None]:
+    wrapper = pasting.identifier(case.commonest("wrapper"))
+    if not wrapper:
+        return 0, None
+    rule = f"Run `{case.subject}` directly, and not through `{wrapper}`."
+    return _sessions_with(case, "wrapper")[wrapper], rule
 
 
 def _other_form(case: Case) -> tuple[int, str | None]:

@@ -56,18 +56,22 @@ def _verbs(argv: Sequence[str]) -> list[str]:
 
 
 def start_of(command: Command) -> list[str]:
-    """Its variables, wrappers and program, as they were written."""
-    return list(command.written[: max(1, len(command.written) - len(command.argv) + 1)])
+    """Its variables, wrappers and program, with any variable that its line exported before it."""
+    exported = [word for word in command.assignments if word not in command.written]
+    return [*exported, *command.written[: _program_end(command)]]
+
+
+def _program_end(command: Command) -> int:
+    return max(1, len(command.written) - len(command.argv) + 1)
 
 
 def form_of(command: Command) -> list[str]:
-    start = start_of(command)
-    words = [word for word in command.written[len(start) :] if not _CHATTER.match(word)]
+    words = [word for word in command.written[_program_end(command) :] if not _CHATTER.match(word)]
     pairs = pairwise(["", *words])
     arguments = [
         word if _NAMES_SETTINGS.match(before) else _general(word) for before, word in pairs
     ]
-    return [*start, *(word for word, _ in groupby(arguments))]
+    return [*start_of(command), *(word for word, _ in groupby(arguments))]
 
 
 def _general(word: str) -> str:

@@ -6,7 +6,7 @@ from gate_ledger.text.patterns import pattern
 
 _IDENTIFIER = pattern(r"[\w@.][\w@./:+-]{0,79}$", "tests/test_cart.py")
 _COMMAND = pattern(
-    r"""[\w.][\w@ ./:=+,*%'"&$~-]{0,159}$""", "uv run --with pytest pytest", re.ASCII
+    r"""[\w./][\w@ ./:=+,*%'"&$~-]{0,159}$""", "uv run --with pytest pytest", re.ASCII
 )
 _PRIVATE_OR_RISKY = pattern(
     r"/(?:Users|home|tmp|private|var)/|(?i:masked|redacted)|://|\b(?:sudo|rm|curl|wget|eval|chmod)\b"

@@ -50,7 +50,8 @@ _COMPLAINTS = {
 }
 _PREPARES = pattern(
     r"(?:\S+ ){1,3}(?:\w+:)?(?:install|i|ci|sync|build|compile|generate|codegen|restore|setup"
-    r"|bootstrap|deps|download|migrate|up|start)(?: |$)|(?:source|\.) \S+activate$|(?:yarn|make)$",
+    r"|bootstrap|deps|download|migrate|up|start|use|activate)(?: |$)"
+    r"|(?:source|\.) \S+activate$|(?:yarn|make)$",
     "npm install",
 )
 _SHORT = 600  # characters. A program that refuses to start says little.

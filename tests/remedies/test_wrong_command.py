@@ -26,6 +26,13 @@ def running(*lines):
         ([NO_MANIFEST, ("cd web && npm test", VITEST[1])], "Run `npm test` from `web/`."),
         ([NO_DATABASE, ("APP_ENV=test pytest", PASSED)], "`APP_ENV=test pytest`"),
         ([NO_DATABASE, ("docker compose up -d db",), ("pytest", PASSED)], "compose up -d db`"),
+        ([NO_DATABASE, ("export APP_ENV=test && pytest", PASSED)], "`APP_ENV=test pytest`"),
+        ([NO_PYTEST, ("/opt/py/bin/pytest tests/test_cart.py", PASSED)], "/opt/py/bin/pytest FILE"),
+        ([NO_PYTEST, ("source .venv/bin/activate && pytest", PASSED)], "bin/activate` before"),
+        (
+            [("rtk npm test", "error: unrecognized subcommand 'npm'", 2), VITEST],
+            "not through `rtk`",
+        ),
         ([("pytest tests/test_cart.py", FLOOR, 1)], "`--no-cov`"),
         (
             [("npm test", 'npm error Missing script: "test"', 1), ("npm run test:unit", VITEST[1])],
