@@ -1,4 +1,4 @@
-"""The demo's sessions for remedies: one problem ends, and another begins."""
+"""The demo's sessions for remedies: one problem ends, and two begin."""
 
 from gate_ledger.demo.texts import PROJECTS
 from gate_ledger.demo.writer import Transcript
@@ -7,6 +7,8 @@ PROJECT = PROJECTS[1]
 SESSIONS = 11
 _WITH_BROKEN_HOOK = 6  # the first so many
 _WITH_WRONG_COMMAND = 4  # the last so many
+_WITH_SLOW_HOOK = 7  # the last so many
+_TURNS = 8
 _HOOK = ".claude/hooks/format.sh"
 
 
@@ -20,6 +22,17 @@ def small_task(log: Transcript, number: int) -> None:
         log.bash("vitest run", "bash: vitest: command not found", 127)
         log.bash("npx vitest run", PROJECT.tests_pass, seconds=8)
     log.say("The page is tidied.")
+    if number >= SESSIONS - _WITH_SLOW_HOOK:
+        for _ in range(_TURNS):
+            _slow_turn(log)
+
+
+def _slow_turn(log: Transcript) -> None:
+    log.prompt("Go on.")
+    log.say("That is done.")
+    log.wait(4)
+    log.stop_hook(".claude/hooks/backup.sh")
+    log.records[-1]["hookInfos"][0]["durationMs"] = 240_000
 
 
 def _crash(log: Transcript, call_id: str) -> None:

@@ -111,9 +111,12 @@ def test_without_text_every_figure_that_needs_none_is_the_same(history, team, ca
         assert rows == exported.with_columns(naive).to_dicts()
     names = ("projects", "repositories")
     expected = figures(history.stats(), "repository", *names)
-    assert expected["actions"].pop()["kind"] == "recurring_finding"
     stats = team.stats()
-    assert figures(stats, "repository", *names) == expected
+    found = figures(stats, "repository", *names)
+    assert expected["remedies"] and not found["remedies"]  # they need text
+    assert found["actions"] == expected["actions"][:1]
+    for name in expected.keys() - {"remedies", "actions"}:
+        assert found[name] == expected[name]
     assert set(stats.tables["commits"]["repository"]) == {None}
     assert figures(team.error_analysis()) == figures(history.error_analysis())
     assert stats.tables["coverage"].select(names).row(0) == (None, None)

@@ -49,7 +49,8 @@ ROOMS = [
     Room(2, 1, 0, 0),
     Room(2, 1, 0, 1),
     Room(4, 1, 0, 1),
-    Room(4, 1, 1, 2),
+    Room(4, 1, 0, 2),
+    Room(4, 1, 0, 3),
     Room(4, 1, 1, 3),
     *(Room(8, 2, 3, reviewers) for reviewers in range(3, 11)),
 ]
