@@ -136,9 +136,9 @@ def _remedy(kind: str, case: Case, advice: Advice, calls: list[Sign], now: datet
 def _gone_at(case: Case, earlier: list[Sign], later: list[Sign]) -> datetime | None:
     """When enough sessions had had the opportunity, and had not met the problem."""
     affected = {sign.session_id for sign in case.occurrences}
-    starts = {s.session_id: s.at for s in reversed(later) if s.session_id not in affected}
+    starts = case.starts_of([sign for sign in later if sign.session_id not in affected])
     spared = 1 - case.sessions / max(sessions_in(earlier), case.sessions)
-    for count, start in enumerate(sorted(starts.values()), start=1):
+    for count, start in enumerate(starts, start=1):
         is_unlikely = count >= _FEWEST_LATER and spared**count <= _BY_CHANCE
         # A run of three or four sessions says little of how often a problem occurs.
         if count >= SURELY_GONE or (is_unlikely and case.sessions >= _FEWEST_LATER):

@@ -32,8 +32,11 @@ class Case(Struct, dict=True):
 
     @cached_property
     def onsets(self) -> list[datetime]:
-        """When each session first met it. Workers that ran side by side count once."""
-        firsts = {sign.session_id: sign.at for sign in reversed(self.occurrences)}
+        return self.starts_of(self.occurrences)
+
+    def starts_of(self, signs: list[Sign]) -> list[datetime]:
+        """When each session has its first sign. Workers that ran side by side count once."""
+        firsts = {sign.session_id: sign.at for sign in reversed(signs)}
         onsets: list[datetime] = []
         beside_until = datetime.min
         for session_id, at in sorted(firsts.items(), key=lambda pair: pair[1]):
