@@ -60,7 +60,9 @@ def failures_in(output: str, *, of_tests: bool) -> Failures:
     found = _FAILED_TEST.finditer(output) if of_tests else ()
     tests = _distinct([match[match.lastindex or 0].strip() for match in found])
     tests = tuple(t for t in tests if not any(other.endswith(f"::{t}") for other in tests))
-    files = _distinct(_FAULTED_FILE.findall(output)) if not tests else ()
+    # A linter may name a file on a line by itself. In a run of tests, that is only a listing.
+    places = _FAULTED_FILE.finditer(output) if not tests else ()
+    files = _distinct([place[1] for place in places if place[0][-1].isdigit() or not of_tests])
     counts = _COUNT.findall(output)
     count = int("".join(counts[-1])) if counts else len(tests) or None
     is_only_floor = count is None and misses_floor(output) and bool(_PASSES.search(output))
