@@ -47,7 +47,7 @@ def overview(given: Inputs, has_text: bool, summary: Tables | None = None) -> Ov
     db, scope = given.db, given.scope
     named = scope if has_text else replace(scope, project=scope.project and "PROJECT", ledger=None)
     notices = _notices(db, named, has_text)
-    if given.checks.is_empty() and not first_actions(given, given.checks):
+    if given.checks.is_empty() and not first_actions(given, given.checks, []):
         nothing = nothing_matches(db) if scope.is_narrowed else NO_CHECKS
         return Overview(named, has_text, [*notices, nothing])
     summary = summary or STATS.tables(given)

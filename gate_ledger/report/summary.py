@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from gate_ledger.questions.advice.actions import Action, first_actions
+from gate_ledger.questions.advice.actions import SHIPPED, Action, first_actions
 from gate_ledger.questions.advice.remedied import current_scores, with_remedies
 from gate_ledger.questions.advice.rules import MOST, Advice
 from gate_ledger.questions.advice.scorecard import Score, scores_by
@@ -77,9 +77,9 @@ class Top:
 
 def tops(given: Inputs, has_text: bool) -> list[Top]:
     """The top for all the checks, and then one for each of the busiest repositories."""
-    checks = given.checks
-    actions = [one if has_text else one.without_text() for one in first_actions(given, checks)]
-    found = [_top(None, checks, given.once(current_scores), actions)]
+    checks, current = given.checks, given.once(current_scores)
+    actions = first_actions(given, checks, current)
+    found = [_top(None, checks, current, [a if has_text else a.without_text() for a in actions])]
     names = _busiest(checks)
     if has_text and len(names) > 1:
         scored = scores_by(pl.col("repository").fill_null(""), given)
@@ -87,7 +87,7 @@ def tops(given: Inputs, has_text: bool) -> list[Top]:
         for name in names:
             own = parts[name,]
             current = with_remedies(scored[name], own, given.once(remedies_in))
-            found.append(_top(name, own, current, first_actions(given, own, name)))
+            found.append(_top(name, own, current, first_actions(given, own, current, name)))
     return found
 
 
@@ -129,7 +129,7 @@ def _headline(checks: pl.DataFrame) -> str:
 def _verdict(scored: list[Score], actions: list[Action]) -> tuple[str, str]:
     """The answer in a few words, and the counts on which it rests."""
     advice = Counter(score.advice for score in scored)
-    has_shipped = any(not action.remedy for action in actions)
+    has_shipped = any(action.kind == SHIPPED for action in actions)
     said = {
         Advice.FIX: "to fix",
         Advice.DROP: "to drop",
@@ -165,8 +165,11 @@ def _most_refused(reviews: list[Entry]) -> Entry | None:
 
 
 def _step(action: Action, checks: pl.DataFrame, scored: list[Score], place: dict[str, str]) -> Step:
-    if not action.remedy:
+    if action.kind == SHIPPED:
         return Step(action, action.checks, CHECKS.only(_SHIPPED).where(**place))
+    if not action.remedy:
+        decision = {"decision": action.decision} if action.decision else {}
+        return Step(action, action.checks, CHECKS.where(**place, **decision, gate=action.gate))
     is_listed = ~NEVER_JUDGES | pl.col("gate").is_in([score.figures.gate for score in scored])
     is_evidence = pl.col("check_id").is_in(action.remedy.check_ids)
     subset = Subset(f"remedy-{action.remedy.remedy_id}", "behind one remedy", is_evidence)

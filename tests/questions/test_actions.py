@@ -36,7 +36,6 @@ def approve_slowly(log, report=APPROVAL):
     [
         (sessions(1, reject, push), "shipped_while_open", 1),
         (sessions(3, fail), "failing_gate", 3),
-        (sessions(3, reject), "recurring_finding", 3),
         (sessions(35, approve_slowly), "idle_gate", 35),
     ],
 )

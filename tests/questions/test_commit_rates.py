@@ -48,7 +48,7 @@ def test_an_amended_commit_counts_once_and_ci_judges_the_last_of_a_push(ledger_o
     ]
     failures = result.tables["ci_failures"]["tests", "count", "total"]
     assert failures.rows() == [("passed", 0, 1), ("untested", 1, 1)]
-    assert "Of 3 commits of code, 1 had passed its tests, 2 were untested" in words(result)
+    assert "Of 3 commits of code, 1 had passed its tests and 2 were untested" in words(result)
     assert "untested 1/1 100% (21–100)" in words(result)
     assert ledger.stats(gate="pytest").tables["commits"]["count"].to_list() == [1, 0, 0]
     assert ledger.stats(source="codex").tables["commits"].is_empty()

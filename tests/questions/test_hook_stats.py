@@ -49,7 +49,7 @@ def test_a_hook_that_never_blocks_shows_its_time_and_its_crashes(
         complain(log, "Too long.", exit_code)
     ledger_of(*logs)
     assert "Hooks ran for 3 minutes" in run("stats", "--all").words
-    assert ("3 times" in run("stats").words) == is_broken
+    assert ("size hook crashed" in run("stats").words) == is_broken
 
 
 def test_a_hook_that_has_stopped_failing_is_not_called_broken(ledger_of):

@@ -41,7 +41,7 @@ def test_first_screens_fit_and_use_plain_words(ledger_of, monkeypatch, tmp_path)
     for other in broken:
         other.result(review(other, None), "API Error: 529 Overloaded", is_error=True)
     ledger = ledger_of(log, *broken)
-    assert "--shipped" in repr(ledger.stats())
+    assert "Failed to run 3 of 3 times" in repr(ledger.stats())
     (tmp_path / "none").mkdir()
     for shown in (repr(ledger.stats()), repr(ledger.discover(tmp_path / "none"))):
         lines = shown.splitlines()

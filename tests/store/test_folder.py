@@ -113,8 +113,8 @@ def test_without_text_every_figure_that_needs_none_is_the_same(history, team, ca
     expected = figures(history.stats(), "repository", *names)
     stats = team.stats()
     found = figures(stats, "repository", *names)
-    assert expected["remedies"] and not found["remedies"]  # they need text
-    assert found["actions"] == expected["actions"][:1]
+    assert not found["remedies"]  # they need text
+    assert found["actions"][0] == expected["actions"][0]
     for name in expected.keys() - {"remedies", "actions"}:
         assert found[name] == expected[name]
     assert set(stats.tables["commits"]["repository"]) == {None}

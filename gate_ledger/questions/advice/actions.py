@@ -1,15 +1,16 @@
-"""The first three things to do: read what was shipped over a rejection, then the open remedies."""
+"""The first three things to do: shipped rejections, open remedies, then other gates' faults."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import polars as pl
 
-from gate_ledger.questions.advice.remedied import gates_of
+from gate_ledger.questions.advice.remedied import current_scores, gates_of
 from gate_ledger.questions.advice.rules import Ground
 from gate_ledger.questions.advice.scorecard import Score, scores
 from gate_ledger.questions.common.scope import Inputs, Scope
 from gate_ledger.questions.remedies.tables import found
+from gate_ledger.records.vocabulary import Decision
 from gate_ledger.remedies.counting import Remedy, Status
 from gate_ledger.remedies.words import how_often
 from gate_ledger.render.wording import times
@@ -19,7 +20,13 @@ MOST_ACTIONS = 3
 SHIPPED = "shipped_while_open"
 # Where an action's kind is not that of its remedy. For a reviewer, it says what is wrong.
 _KINDS = {"broken_gate": "failing_gate", "slow_hook": "slow_gate"}
-_FLAWS = {Ground.NOISY: "noisy_gate", Ground.IDLE: "idle_gate", Ground.REDUNDANT: "redundant_gate"}
+_FLAWS = {
+    Ground.FAILING: "failing_gate",
+    Ground.SLOW: "slow_gate",
+    Ground.NOISY: "noisy_gate",
+    Ground.IDLE: "idle_gate",
+    Ground.REDUNDANT: "redundant_gate",
+}
 _COLUMNS = {
     "kind": pl.String,
     "gate": pl.String,
@@ -35,13 +42,17 @@ class Action:
     evidence: str
     advice: str
     gate: str | None = None
+    decision: str | None = None  # that the gate's checks behind it have
     change: str = ""  # the text to paste
     remedy: Remedy | None = None
 
     def command(self, scope: Scope) -> str:
         """The command that lists what is behind it."""
-        if not self.remedy:
+        if self.kind == SHIPPED:
             return scope.command("--shipped")
+        if not self.remedy:
+            decision = ["--decision", self.decision] if self.decision else []
+            return scope.command("--gate", self.gate or "", *decision)
         return command_line(["gate-ledger", "remedies", self.remedy.remedy_id, *scope.flags()])
 
     def row(self, scope: Scope) -> dict[str, object]:
@@ -67,21 +78,23 @@ class Action:
 
 def actions(given: Inputs) -> pl.DataFrame:
     """The table `actions`."""
-    rows = [action.row(given.scope) for action in first_actions(given, given.checks)]
+    first = first_actions(given, given.checks, given.once(current_scores))
+    rows = [action.row(given.scope) for action in first]
     return pl.DataFrame(rows, schema=_COLUMNS)
 
 
 def first_actions(
-    given: Inputs, checks: pl.DataFrame, repository: str | None = None
+    given: Inputs, checks: pl.DataFrame, scored: list[Score], repository: str | None = None
 ) -> list[Action]:
-    """Of all that is in scope, or of one repository and its checks."""
+    """Of all that is in scope, or of one repository with its checks and scores."""
     remedies = [
         remedy
         for remedy in given.once(found)
         if remedy.status is Status.OPEN and repository in (None, remedy.case.repository)
     ]
     changes = (_change(remedy, checks, given.once(scores)) for remedy in remedies[:MOST_ACTIONS])
-    return [*_shipped(given.once(_shipments), checks), *changes][:MOST_ACTIONS]
+    faults = (_fault(one) for one in scored if one.ground in _FLAWS and not one.remedy_id)
+    return [*_shipped(given.once(_shipments), checks), *changes, *faults][:MOST_ACTIONS]
 
 
 def _shipments(given: Inputs) -> pl.DataFrame:
@@ -96,6 +109,19 @@ def _shipped(shipments: pl.DataFrame, checks: pl.DataFrame) -> Iterator[Action]:
         evidence = f"{count} a {verbs} was made while a review's rejection was open."
         advice = "Read what was left; `gate-ledger guard install` asks before a push."
         yield Action(SHIPPED, shipped.height, evidence, advice)
+
+
+def _fault(score: Score) -> Action:
+    """One for which there is no change to paste."""
+    gate, is_failing = score.figures, score.ground is Ground.FAILING
+    return Action(
+        _FLAWS[score.ground],
+        gate.failed if is_failing else gate.checks,
+        f"{gate.gate}: {score.reason}",
+        f"Read a few of its checks, then {score.advice.value} it.",
+        gate.gate,
+        Decision.API_ERROR.value if is_failing else None,
+    )
 
 
 def _kind(remedy: Remedy, scored: list[Score]) -> str:
@@ -113,6 +139,6 @@ def _change(remedy: Remedy, checks: pl.DataFrame, scored: list[Score]) -> Action
         advice.problem,
         advice.how.replace("{file}", advice.change_file),
         gates.pop() if len(gates) == 1 else None,
-        advice.change,
-        remedy,
+        change=advice.change,
+        remedy=remedy,
     )

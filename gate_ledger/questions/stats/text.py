@@ -130,9 +130,10 @@ def _totals(tables: Tables) -> list[Section]:
 
 
 def _looked_at(tables: Tables) -> str:
-    checks, sessions = tables["coverage"].select("checks", "sessions").row(0)
+    checks, hook_runs, sessions = tables["coverage"]["checks", "never_judging", "sessions"].row(0)
+    seen = counted(checks, "check") if checks else counted(hook_runs, "hook run")
     return (
-        f"Looked at {counted(checks, 'check')} in {counted(sessions, 'session')}. "
+        f"Looked at {seen} in {counted(sessions, 'session')}. "
         "For every gate: gate-ledger stats --all"
     )
 
