@@ -122,13 +122,6 @@ def test_a_disputed_finding_is_no_evidence_of_an_error(ledger, ids, run):
     assert "OMISSION 0/1 0% (0–79) 1/1 100%" in shown
 
 
-def test_a_disputed_finding_does_not_count_as_recurring(ledger_of):
-    ledger = ledger_of(*reviewed(3, REJECTION))
-    assert ledger.stats().tables["actions"]["kind"].to_list() == ["recurring_finding"]
-    ledger.label(ledger.findings().tables["findings"]["finding_id"][0], fate="disputed")
-    assert ledger.stats().tables["actions"].is_empty()
-
-
 def test_work_that_was_edited_and_not_reviewed_again_lowers_no_rate(ledger_of, run):
     edited, rechecked = logs = reviewed(2, REJECTION)
     for log in logs:

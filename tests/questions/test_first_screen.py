@@ -3,9 +3,10 @@ from datetime import datetime, timedelta
 import polars as pl
 
 from gate_ledger.demo.writer import Transcript
+from gate_ledger.questions.advice import scorecard
 from gate_ledger.questions.stats import screen, text
 from gate_ledger.render.terminal import as_text, height
-from tests.steps import REJECTION, review
+from tests.steps import REJECTION, review, run_tests
 
 
 def shown(sections):
@@ -51,3 +52,21 @@ def test_one_repository_is_named_and_thin_evidence_is_no_all_clear(ledger_of):
     words = shown(text.present(ledger_of(reviewed, idle).stats().tables))
     assert words.startswith("shop: 2 sessions, 2026-03-02 to 2026-03-05")
     assert "too early to say" in words and "Looked at 1 check in 1 session" in words
+
+
+def test_the_report_has_the_same_change_and_leaves_it_out_without_text(demo, tmp_path):
+    whole, shared = (
+        demo.report(tmp_path / f"{no_text}.md", no_text=no_text).read_text(encoding="utf-8")
+        for no_text in (False, True)
+    )
+    assert '"async": true' in whole
+    assert "async" not in shared and "slow" in shared
+
+
+def test_an_export_without_resolutions_does_not_say_that_no_fix_followed(ledger_of, monkeypatch):
+    log = Transcript()
+    run_tests(log, passes=False)
+    ledger = ledger_of(log)
+    assert "no fix was seen" in ledger.stats().tables["scorecard"]["reason"].item()
+    monkeypatch.setattr(scorecard, "_WITHOUT_RESOLUTIONS", "select session_id from sessions")
+    assert ledger.stats().tables["scorecard"]["reason"].item() == "Blocked 1 of 1 check."

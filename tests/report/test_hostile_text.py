@@ -90,4 +90,4 @@ def test_no_text_leaves_out_every_word_from_logs(form, project, eventful, tmp_pa
         for no_text in (False, True)
     )
     assert "xmarkerx" in whole and "xmarkerx" not in shared
-    assert "code-reviewer" in shared and "One finding blocked 4 reviews" in shared
+    assert "code-reviewer" in shared and "Failed to run 4 of 4" in shared
