@@ -44,7 +44,7 @@ def test_update_says_what_it_read(logs, run):
 
 
 def test_stats_says_what_its_total_is_made_of(ledger, run):
-    assert run("stats").out.splitlines()[1] == "2 reviews, 1 test or lint run"
+    assert "2 reviews, 1 test or lint run" in run("stats", "--all").out.splitlines()
 
 
 def test_stats_cuts_no_name(ledger, run):
