@@ -14,7 +14,7 @@ source, target, notes = sys.argv[1:]
 
 
 def derive_with_faults(pieces, gates, prices):
-    from gate_ledger.derive import rows
+    from gate_ledger.pipeline import session_rows as rows
     from gate_ledger.spark.deriving import derive_tables
 
     def derive_session(session, *others):

@@ -16,7 +16,7 @@ def shown(sections):
 def test_the_demo_has_commits_then_changes_then_what_stopped_then_reviewers(demo):
     tables = demo.stats().tables
     words = shown(text.present(tables))
-    parts = ["3 repositories", "commits of code", "To change", "(new, ", "Stopped", "Reviewer ("]
+    parts = ["3 repositories", "commits of code", "To change", "(new, ", "Stopped", "reviewers."]
     assert sorted(parts, key=words.index) == parts
     assert "Once a failure was silenced" in words and "in none of" in words
     assert tables["remedies"]["kind"].n_unique() >= 4

@@ -138,9 +138,9 @@ def reviewers(scorecard: pl.DataFrame, room: Room) -> list[Section]:
     if not shown:
         return []
     figures = right("reviews", "findings", "fixed", "disputed", "mins", "dollars")
-    name = _some("Reviewer", len(shown), gates)
-    table = Table(row_names(name) + figures + left("advice"), [*map(_reviewer, shown)])
+    table = Table(row_names("Reviewer") + figures + left("advice"), [*map(_reviewer, shown)])
     notes = {
+        f"{len(shown)} of {gates.height:,} reviewers.": len(shown) < gates.height,
         "≥ and – mark what the logs show in part, or not at all.": any(
             cell[0] in f"≥{NOTHING}" for row in table.rows for cell in row[1:]
         ),

@@ -58,7 +58,9 @@ def observe(seen: Seen) -> Iterator[Sign]:
                 if action.is_external and call.tool_use_id in reviews:
                     details["is_reviewer"] = "yes"
                 key = f"refusals {signature(line)}"
-                yield occurrence(action, subject, key, among, details=details)
+                # As a check, it tells the scorecard that a remedy speaks of its gate's failures.
+                where = reviews.get(call.tool_use_id, action)
+                yield occurrence(where, subject, key, among, details=details)
 
 
 def _refusal(action: Action) -> str | None:
