@@ -21,7 +21,7 @@ function costOf(check) {
 }
 
 function factList(check) {
-  const ofGate = address("checks", { gate: check.gate });
+  const ofGate = addressInScope("checks", { gate: check.gate });
   const rechecks = CHECKS.filter((other) => other.previous_check_id === check.check_id);
   const facts = [
     [word("gate"), element("a", { href: ofGate }, check.gate)],

@@ -36,24 +36,37 @@ function hasFate(finding, fate) {
 function checkFilter(filters) {
   const equal = ["repository", "gate", "decision"].filter((name) => filters.get(name));
   const subsets = filters.getAll("only").map((name) => new Set(DATA.subsets[name]?.checks));
-  const [since, until] = [filters.get("since"), filters.get("until")];
+  const [month, since, until] = ["month", "since", "until"].map((name) => filters.get(name));
   return (check) => {
     const day = check.checked_at?.slice(0, 10);
     return (
       equal.every((name) => check[name] === filters.get(name)) &&
       subsets.every((subset) => subset.has(check.row)) &&
+      (!month || day?.slice(0, 7) === month) &&
       (!since || day >= since) &&
       (!until || day <= until)
     );
   };
 }
 
-// Whether a row's texts hold every word that was searched for.
+// Letter case, line breaks, the style of quotes and Markdown's marks play no part in a search.
+function searchable(text) {
+  const plain = text.toLowerCase().replace(/[“”„«»]/g, '"').replace(/[‘’]/g, "'");
+  return plain.replace(/[*`\\]/g, "").replace(/\s+/g, " ");
+}
+
+// Single words, and phrases in quotes. A double quote that is not yet closed runs to the end.
+function searchTerms(query) {
+  const found = searchable(query).matchAll(/"([^"]*)"?|'(.+?)'(?!\S)|(\S+)/g);
+  return [...found].map(([, double, single, word]) => (double ?? single ?? word).trim());
+}
+
+// Whether a row's texts hold every word and phrase that was searched for.
 function searchFilter(filters, textsOf) {
-  const words = (filters.get("q") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+  const terms = searchTerms(filters.get("q") ?? "");
   return (row) =>
-    words.every((one) => {
-      row.searched ??= textsOf(row).join("\n").toLowerCase();
+    terms.every((one) => {
+      row.searched ??= searchable(textsOf(row).join("\0"));
       return row.searched.includes(one);
     });
 }

@@ -57,9 +57,15 @@ function address(view, parameters) {
   return `#${view}${query && "?"}${query}`;
 }
 
+// An address that keeps the repository and the month that are chosen for the whole page.
+function addressInScope(view, parameters) {
+  const scope = [...currentAddress().filters].filter(([name]) => ["repository", "month"].includes(name));
+  return address(view, { ...Object.fromEntries(scope), ...parameters });
+}
+
 function linkTo(check, text, finding) {
   const parameters = { id: check.check_id, ...(finding && { finding: finding.finding_id }) };
-  return element("a", { href: address("check", parameters), class: "subject" }, text);
+  return element("a", { href: addressInScope("check", parameters), class: "subject" }, text);
 }
 
 function subjectOf(check) {
