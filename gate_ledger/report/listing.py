@@ -63,17 +63,17 @@ def as_json(
     checks = _columns(listed.checks, _CHECK_COLUMNS, _CHECK_LINES if has_text else [])
     findings = _columns(listed.findings, _FINDING_COLUMNS, _FINDING_LINES if has_text else [])
     rows = {"checks": checks, "findings": findings, "subsets": _members(listed.checks, subsets)}
-    parts = {name: msgspec.Raw(_encoded(part)) for name, part in rows.items()}
+    parts = {name: msgspec.Raw(encoded(part)) for name, part in rows.items()}
     notes = _about_unlisted(listed.unlisted)
     texts: dict[str, list[str | None]] = {}
     if has_text:
         room -= sum(map(len, parts.values()))
         texts, left_out = long_texts.fitted(db, listed.checks, listed.findings, room)
         notes += left_out
-    return _encoded(parts | {"texts": texts, "notes": notes})
+    return encoded(parts | {"texts": texts, "notes": notes})
 
 
-def _encoded(value: object) -> bytes:
+def encoded(value: object) -> bytes:
     """JSON with no `<` in it, so that no text can end the script element that holds it."""
     return msgspec.json.encode(value).replace(b"<", rb"\u003c")
 

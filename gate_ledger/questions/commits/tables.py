@@ -22,6 +22,10 @@ _LISTED = """
     select c.*, i.project from commits as c join _internal.commits as i using (commit_id)
     order by c.committed_at desc nulls last, commit_id
 """
+_STANDING = """
+    select * from _internal.commits where not is_replaced
+    order by committed_at desc nulls last, commit_id
+"""
 _LOGGED = """
     select c.*, i.project, i.is_replaced, coalesce(r.logged_at, c.committed_at) as answered_at
     from commits as c
@@ -41,13 +45,13 @@ _BEHIND = """
 _CHECKS = f"""
     select commit_id, role, check_id, gate, title, decision, resolution_evidence
     from ({_BEHIND}) join gate_checks using (check_id)
-    where list_contains(?::varchar[], commit_id)
+    where commit_id in (select unnest(?::varchar[]))
     order by checked_at, check_id, commit_id, role
 """
 _FINDINGS = """
     select commit_id, finding_id, title, file, line, fate
     from _internal.commit_findings as o join findings using (finding_id)
-    where list_contains(?::varchar[], commit_id)
+    where commit_id in (select unnest(?::varchar[]))
     qualify row_number() over (partition by commit_id, o.fault_id order by finding_id) = 1
     order by finding_id, commit_id
 """
@@ -59,10 +63,20 @@ def list_commits(given: Inputs, tests: str | None) -> Tables:
     if tests:
         require(tests.lower(), [*(word.value for word in Checked), UNKNOWN], "verdict of tests")
         commits = commits.filter(pl.col("tests").fill_null(UNKNOWN) == tests.lower())
-    if given.scope.gate:
-        behind = given.db.frame(_BEHIND).join(given.checks, on="check_id", how="semi")
-        commits = commits.join(behind, on="commit_id", how="semi", maintain_order="left")
-    return {"commits": commits.drop("project")}
+    return {"commits": _of_the_gate(given, commits).drop("project")}
+
+
+def standing_commits(given: Inputs) -> pl.DataFrame:
+    """Those in scope that no amendment replaced, newest first."""
+    commits = given.scope.narrow(given.db, given.db.frame(_STANDING), "committed_at")
+    return _of_the_gate(given, commits)
+
+
+def _of_the_gate(given: Inputs, commits: pl.DataFrame) -> pl.DataFrame:
+    if not given.scope.gate:
+        return commits
+    behind = given.db.frame(_BEHIND).join(given.checks, on="check_id", how="semi")
+    return commits.join(behind, on="commit_id", how="semi", maintain_order="left")
 
 
 def receipt(db: Database, revisions: str) -> Tables:

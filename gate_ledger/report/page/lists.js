@@ -133,7 +133,7 @@ function applyFilter(view, control) {
 }
 
 function showList(view, filters, place) {
-  const form = filterForm(view, filters);
+  const form = LISTS[view].form?.(filters) ?? filterForm(view, filters);
   form.addEventListener("input", (event) => applyFilter(view, event.target));
   // On a phone the filters would fill the screen, and hide what a link was followed for.
   const isFolded = matchMedia("(max-width: 700px)").matches;

@@ -32,11 +32,12 @@ function markNavigation(view, repository) {
 function showAddress() {
   const { view, filters } = currentAddress();
   const isList = Object.hasOwn(LISTS, view);
-  OVERVIEW.hidden = isList || view === "check";
+  OVERVIEW.hidden = isList || view === "check" || view === "commit";
   VIEW.hidden = !OVERVIEW.hidden;
   markNavigation(view, filters.get("repository"));
   if (isList) showList(view, filters, VIEW);
   else if (view === "check") showCheck(filters, VIEW);
+  else if (view === "commit") showCommit(filters, VIEW);
   else showTop(filters.get("repository"));
   takePlace(OVERVIEW.hidden ? VIEW : OVERVIEW);
 }
