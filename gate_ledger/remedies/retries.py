@@ -48,6 +48,12 @@ _COMPLAINTS = {
         "cd: no such file or directory: web",
     ),
 }
+# Every complaint holds one of these, which are found many times faster.
+_COMPLAINT_HINT = pattern(
+    r"no |not |n't |bad |unknown|unrecogni|unexpected|unsupported|invalid|illegal|missing"
+    r"|failed to|denied|enoent",
+    "not found",
+)
 _PREPARES = pattern(
     r"(?:\S+ ){1,3}(?:\w+:)?(?:install|i|ci|sync|build|compile|generate|codegen|restore|setup"
     r"|bootstrap|deps|download|migrate|up|start|use|activate)(?: |$)"
@@ -118,8 +124,11 @@ def failures_in(lines: list[list[Run]], history: History) -> Iterator[Failure]:
 def complaint_in(output: str) -> tuple[Trouble, str] | None:
     """The line in which a program says that it cannot start."""
     for line in f"{output[:_READ]}\n{output[_READ:][-_READ:]}".splitlines():
+        lower = line.lower()
+        if "warn" in lower or not _COMPLAINT_HINT.search(lower):
+            continue
         for trouble, words in _COMPLAINTS.items():
-            if words.search(line[:300]) and "warn" not in line.lower():
+            if words.search(line[:300]):
                 return trouble, error_line(line) or line.strip()[:160]
     return None
 

@@ -25,7 +25,7 @@ _MAX_NESTING = 3  # of `bash -c`, each level of which reads its text again
 _MAX_VARIABLES = 50  # that are remembered along a line
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)  # the rules pass many times over all the lines of a long session
 def split_commands(line: str, shell: Shell = Shell.POSIX) -> list[Command]:
     """The simple commands of a line, in the order in which they start. Do not change the list.
 

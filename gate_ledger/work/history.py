@@ -109,8 +109,16 @@ class History:
     def step_of(self, check: Check) -> Step | None:
         """The command that a check is, if it is one."""
         action = self._actions_by_id.get(check.tool_use_id or "")
-        steps = steps_of(action) if action and action.command == check.request else []
+        if not action or action.command != check.request:
+            return None
+        if action.action_id not in self._steps:
+            self._steps[action.action_id] = steps_of(action)
+        steps = self._steps[action.action_id]
         return steps[check.position] if check.position < len(steps) else None
+
+    @cached_property
+    def _steps(self) -> dict[str, list[Step]]:
+        return {}
 
     def _of_kinds(self, kinds: Collection[EditKind]) -> list[Edit]:
         key = frozenset(kinds)

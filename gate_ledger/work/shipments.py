@@ -108,7 +108,7 @@ class Shipments:
         """A push that prints no hash sent the branch's last commit, unless git has moved on."""
         newest: dict[str | None, str | None] = {}
         for action in self._lines if self.pushes else ():
-            moves_head = _MOVES_HEAD.search(action.command)
+            moves_head = "git " in action.command and _MOVES_HEAD.search(action.command)
             if moves_head:
                 newest = {}
             for shipment in (each for each in self.attempts_by(action) if each.has_happened):

@@ -103,6 +103,8 @@ def _moved_to(step: Step, word: str) -> str:
 
 def _folder_option(command: Command) -> str:
     """The folder in `git -C FOLDER`, which `split_commands` leaves out of the arguments."""
+    if len(command.written) == len(command.argv):
+        return ""
     own = command.written[: len(command.written) - len(command.argv) + 1]
     given = [at for at, word in enumerate(own[:-1]) if word in ("-C", "--dir", "--prefix", "--cwd")]
     return own[given[0] + 1] if given else ""

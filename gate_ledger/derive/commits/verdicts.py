@@ -141,12 +141,12 @@ def _is_in(edit: Edit, content: Content) -> bool:
 
 def _said_on_the_way(look: Check, kind: GateType) -> Verdict | None:
     """What a git hook, or a task of the other kind, shows of this kind of gate."""
-    output = look.answer.text
-    meanings = {sign.meaning for sign in read_signs(output) if sign.runner.gate_type is kind}
     is_all_in_one = look.is_run and kind is GateType.LINT and _RUNS_EVERYTHING.match(look.title)
     is_task = look.gate.reason.startswith("named as") and look.sharing == 1
     if not (look.is_git_hook or is_all_in_one or is_task):
         return None
+    output = look.answer.text
+    meanings = {sign.meaning for sign in read_signs(output) if sign.runner.gate_type is kind}
     if look.is_git_hook and look.ending and not meanings.isdisjoint(FAILURES):
         return Verdict(Checked.FAILED, look)  # and then the hook was skipped
     is_announced = any(map(_NAMES[kind].search, _ANNOUNCES.findall(output)))
