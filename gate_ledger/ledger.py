@@ -182,10 +182,11 @@ class Ledger:
     ) -> Result:
         """Lists what to change, and what has stopped; given an id, shows one with its evidence."""
         from gate_ledger.questions.remedies import tables, text
+        from gate_ledger.render.timelines import remedy_chart
 
         if remedy_id is not None:
             analyse = partial(tables.one_remedy, remedy_id=remedy_id)
-            return self._answer(analyse, text.present_one, narrowing)
+            return self._answer(analyse, text.present_one, narrowing, None, {"days": remedy_chart})
         present = partial(text.present_list, everything=all)
         return self._answer(tables.list_remedies, present, narrowing)
 
@@ -216,11 +217,15 @@ class Ledger:
         A range, such as "main..HEAD", is read from the checkout in the working folder.
         """
         from gate_ledger.questions.commits import tables, text
+        from gate_ledger.render.timelines import commits_chart
 
         if revisions is None:
             analyse = partial(tables.list_commits, tests=tests)
             present = partial(text.present_list, limit=None if all else 20)
-            return self._answer(analyse, present, narrowing, text.SUBJECT, is_filtered=bool(tests))
+            drawers = {"commits": commits_chart}
+            return self._answer(
+                analyse, present, narrowing, text.SUBJECT, drawers, is_filtered=bool(tests)
+            )
         if tests is not None or scope_of(self.path, narrowing).is_narrowed:
             raise LedgerError("A receipt covers every commit that you name. Leave out the filters.")
         return self._answer(lambda given: tables.receipt(given.db, revisions), text.present_receipt)

@@ -45,7 +45,7 @@ def framed(template_file: Path, title: str, scripts: Sequence[str], **content: o
 
 def chart_scripts() -> list[str]:
     """What a page needs to draw the charts of the macro `chart`."""
-    return [_vega(), (_TEMPLATES / "draw.js").read_text(encoding="utf-8")]
+    return [vega_script(), (_TEMPLATES / "draw.js").read_text(encoding="utf-8")]
 
 
 def _hash(script: str) -> str:
@@ -53,7 +53,7 @@ def _hash(script: str) -> str:
 
 
 @cache
-def _vega() -> str:
+def vega_script() -> str:
     """The script that draws charts. Bundling it takes seconds, so it is done once a version."""
     try:
         name = f"vega-lite-{VEGA_LITE}-{version('vl-convert-python')}.js"

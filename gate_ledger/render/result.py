@@ -27,7 +27,7 @@ class Result:
 
     @property
     def charts(self) -> "Mapping[str, alt.TopLevelMixin]":
-        """An Altair chart for each table of rates, by the same name."""
+        """An Altair chart for each table of rates or over time, by the same name."""
         from gate_ledger.render.charts import Charts
 
         return Charts(self.tables, self._drawers)

@@ -7,6 +7,7 @@ import polars as pl
 
 from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.questions.common.scope import Inputs
+from gate_ledger.questions.remedies.days import day_table
 from gate_ledger.questions.remedies.reviews import reviews_by_repository
 from gate_ledger.remedies.counting import Remedy, remedies_of, sessions_in
 from gate_ledger.remedies.kinds import all_kinds
@@ -90,7 +91,8 @@ def list_remedies(given: Inputs) -> Tables:
 
 def one_remedy(given: Inputs, remedy_id: str) -> Tables:
     """Its evidence also says what each check or call was."""
-    tables = remedy_tables([_with_id(given.once(found), remedy_id)])
+    remedy = _with_id(given.once(found), remedy_id)
+    tables = remedy_tables([remedy]) | {"days": day_table(remedy)}
     evidence = tables["evidence"]
     checks = given.db.frame(_TITLES, evidence["check_id"].drop_nulls().to_list())
     calls = given.db.frame(_COMMANDS, evidence["tool_use_id"].drop_nulls().to_list())
