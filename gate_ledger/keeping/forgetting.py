@@ -17,7 +17,7 @@ from gate_ledger.shell.quoting import command_line
 from gate_ledger.sources.registry import refuse_unknown_source
 from gate_ledger.store import drafts, forgetting, forks, helpers, opening, trials
 from gate_ledger.store.database import Database
-from gate_ledger.store.reports import SUFFIXES, is_report, report_beside
+from gate_ledger.store.reports import SUFFIXES, filtered_reports, is_report, report_beside
 
 _SESSIONS = """
     with checks as (select session_id, count(*) as checks from gate_checks group by all)
@@ -156,13 +156,13 @@ def forget(
 
 
 def _remove_reports(ledger: Path) -> list[tuple[str, bool]]:
-    """Returns the form of each, and whether it was without text."""
+    """Returns the form of each unfiltered one, and whether it was without text."""
     reports = {
         (form, no_text): path
         for form in SUFFIXES
         for no_text in (False, True)
-        if is_report(path := report_beside(ledger, form, no_text=no_text), form)
+        if is_report(path := report_beside(ledger, form, no_text=no_text))
     }
-    for path in reports.values():
+    for path in [*reports.values(), *filter(is_report, filtered_reports(ledger))]:
         path.unlink()
     return list(reports)

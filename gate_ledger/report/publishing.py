@@ -4,7 +4,7 @@ from pathlib import Path
 
 from gate_ledger.config import AnyPath, Config
 from gate_ledger.pipeline import derive
-from gate_ledger.questions.common.scope import Inputs, Scope, require
+from gate_ledger.questions.common.scope import Inputs, Narrowing, Scope, require
 from gate_ledger.render.files import write_report
 from gate_ledger.render.result import Tables
 from gate_ledger.store.reports import SUFFIXES, report_beside
@@ -38,9 +38,11 @@ def write(
     is_markdown = Path(output or "").suffix.lower() == SUFFIXES["markdown"]
     form = form or ("markdown" if is_markdown else "html")
     require(form, list(SUFFIXES), "report format")
+    chosen = {name: getattr(scope, name) for name in Narrowing.__annotations__}
+    filters = {name: str(value) for name, value in chosen.items() if value}
     path = (
         Path(output).expanduser().resolve()
         if output
-        else report_beside(ledger, form, no_text=no_text)
+        else report_beside(ledger, form, no_text=no_text, filters=filters)
     )
     return write_report(path, ledger, lambda: render(ledger, config, scope, form, no_text=no_text))

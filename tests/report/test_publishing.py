@@ -5,6 +5,7 @@ import pytest
 
 from gate_ledger import Ledger, LedgerError
 from gate_ledger.demo.writer import Transcript
+from gate_ledger.store.reports import filtered_reports, remove_outdated, report_beside
 from tests.steps import APPROVAL, review, run_tests
 
 
@@ -70,7 +71,7 @@ def test_update_rewrites_the_report_only_when_it_is_out_of_date(eventful, logs, 
     assert str(path) in run("update", "--format", "json").err
     assert path.stat().st_mtime == 0
 
-    ledger.report(gate="pytest")
+    ledger.report(path, gate="pytest")
     run("update")
     assert "16 checks in 4 sessions" in path.read_text(encoding="utf-8")
 
@@ -79,6 +80,35 @@ def test_update_rewrites_the_report_only_when_it_is_out_of_date(eventful, logs, 
     log.write(logs)
     run("update")
     assert "17 checks in 5 sessions" in path.read_text(encoding="utf-8")
+
+
+def test_each_filtered_report_has_a_name_of_its_own_and_goes_with_its_text(eventful, run):
+    ledger = eventful()
+    default = ledger.report()
+    whole = default.read_bytes()
+    by_gate = ledger.report(gate="pytest")
+    notes = ledger.report(project="cart", format="markdown")
+    shared = ledger.report(project="cart", no_text=True)
+    assert default.read_bytes() == whole
+    assert "-only-gate-pytest-" in by_gate.name and by_gate.parent == default.parent
+    assert "cart" not in shared.name and shared.name.endswith("-no-text.html")
+
+    remove_outdated(ledger.path)
+    assert [path.exists() for path in (by_gate, notes, shared)] == [False, False, True]
+
+    assert ledger.report(gate="pytest") == by_gate
+    own = default.with_stem(f"{default.stem}-only-mine")
+    own.write_text("A person's own file")
+    run("forget", "--session", "s0cart", "--yes")
+    assert [path.exists() for path in (by_gate, shared, own)] == [False, False, True]
+
+
+def test_filters_whose_words_are_alike_get_different_names(tmp_path):
+    gates = ["a/b", "a:b", "../A b", "审查", "评审", "x" * 400]
+    paths = {report_beside(tmp_path / "l[1].duckdb", filters={"gate": gate}) for gate in gates}
+    for path in paths:
+        path.touch()
+    assert len(filtered_reports(tmp_path / "l[1].duckdb")) == len(gates)
 
 
 def test_update_puts_no_text_into_a_report_made_for_sharing(eventful, run):
