@@ -12,7 +12,16 @@ from gate_ledger.report import listing, long_texts, receipts, words
 from gate_ledger.report.overview import Overview
 
 _PAGE = Path(__file__).with_name("page")
-_SCRIPTS = ["elements.js", "data.js", "lists.js", "check.js", "commits.js", "views.js"]
+_SCRIPTS = [
+    "elements.js",
+    "reviews.js",
+    "printing.js",
+    "data.js",
+    "lists.js",
+    "check.js",
+    "commits.js",
+    "views.js",
+]
 _DATA = b'<script type="application/json" id="data">'
 _HISTORY = b'<script type="application/json" id="history">'
 _LISTS = "the lists of checks and findings"

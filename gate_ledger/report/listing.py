@@ -8,16 +8,18 @@ import polars as pl
 
 from gate_ledger.questions.common.fates import weigh_disputes
 from gate_ledger.questions.common.links import Subset
-from gate_ledger.questions.common.scope import NEVER_JUDGES, Inputs
+from gate_ledger.questions.common.scope import IS_FAILED, NEVER_JUDGES, Inputs
+from gate_ledger.questions.remedies import tables as remedies
 from gate_ledger.render.wording import counted
 from gate_ledger.report import long_texts
 from gate_ledger.store.database import Database
 
-_LINE = 300  # characters of a title, a command or a piece of evidence
+_LINE = 1500  # characters of a title, a command or a piece of evidence
 _SHIPMENTS = "select check_id, action, command from _internal.shipments"
 _CHECK_COLUMNS = """check_id checked_at gate decision decision_source follow_up error_class round
-    previous_check_id caught_by minutes cost_usd cost_is_lower_bound shipped_at action""".split()  # noqa: SIM905
-_CHECK_LINES = ["repository", "title", "evidence", "command"]
+    previous_check_id caught_by minutes cost_usd cost_is_lower_bound shipped_at action
+    resolution judge""".split()  # noqa: SIM905
+_CHECK_LINES = ["repository", "title", "evidence", "resolution_evidence", "command"]
 _FINDING_COLUMNS = ["check", "finding_id", "blocking", "severity", "fate", "fate_source"]
 _FINDING_LINES = ["title", "fate_evidence", "place"]
 
@@ -32,16 +34,19 @@ class Listing:
 def evidence_and_sizes(db: Database) -> pl.DataFrame:
     """Of every check. It mostly waits for DuckDB, so it can run beside other work."""
     return db.frame("""
-        select check_id, evidence,
+        select check_id, evidence, resolution_evidence,
             strlen(feedback) as feedback_bytes, strlen(request) as request_bytes
         from _internal.check_texts
     """)
 
 
 def listing(given: Inputs, sizes: pl.DataFrame, scored: Iterable[str]) -> Listing:
-    """A hook that never blocks is listed only if it is among the `scored` gates."""
+    """Of a hook that never blocks, only the runs that show a `scored` gate's fault are listed."""
     checks = given.checks
-    listed = checks.filter(~NEVER_JUDGES | pl.col("gate").is_in(list(scored))).reverse()
+    evidence = [id_ for remedy in given.once(remedies.found) for id_ in remedy.check_ids]
+    shows_fault = IS_FAILED | pl.col("check_id").is_in(evidence)
+    is_listed = ~NEVER_JUDGES | (pl.col("gate").is_in(list(scored)) & shows_fault)
+    listed = checks.filter(is_listed).reverse()
     for more in (sizes, given.db.frame(_SHIPMENTS)):
         listed = listed.join(more, on="check_id", how="left", maintain_order="left")
     listed = listed.with_row_index("check")
@@ -80,7 +85,7 @@ def encoded(value: object) -> bytes:
 
 def _columns(table: pl.DataFrame, plain: list[str], lines: list[str]) -> dict[str, object]:
     """Most values repeat, so a column is its distinct values and each row's place among them."""
-    chosen = table.select(*plain, *(pl.col(name).str.slice(0, _LINE) for name in lines))
+    chosen = table.select(*plain, *map(_shortened, lines))
     chosen = chosen.with_columns(
         pl.col(pl.Datetime).dt.strftime("%Y-%m-%d %H:%M"), pl.col(pl.Float64).round(2)
     )
@@ -90,6 +95,11 @@ def _columns(table: pl.DataFrame, plain: list[str], lines: list[str]) -> dict[st
         column.name: {"values": [None, *own], "places": column.to_list()}
         for own, column in zip(values, places, strict=True)
     }
+
+
+def _shortened(column: str) -> pl.Expr:
+    text = pl.col(column)
+    return pl.when(text.str.len_chars() > _LINE).then(text.str.head(_LINE) + "…").otherwise(text)
 
 
 def _members(checks: pl.DataFrame, subsets: Iterable[Subset]) -> dict[str, object]:
@@ -105,7 +115,7 @@ def _members(checks: pl.DataFrame, subsets: Iterable[Subset]) -> dict[str, objec
 
 
 def _about_unlisted(count: int) -> list[str]:
-    why = "Such a hook is in no total, and is listed only if it is on the scorecard."
+    why = "Such a hook is in no total, and only the runs that show a fault in it are listed."
     return (
         [f"Not listed: {counted(count, 'run')} of hooks that never block. {why}"] if count else []
     )

@@ -2,7 +2,13 @@
 
 import polars as pl
 
-from gate_ledger.questions.common.scope import IS_APPROVED, IS_REJECTED, IS_REVIEW
+from gate_ledger.questions.common.scope import (
+    IS_APPROVED,
+    IS_FAILED,
+    IS_REJECTED,
+    IS_REVIEW,
+    NEVER_JUDGES,
+)
 from gate_ledger.render.wording import counted
 from gate_ledger.store.database import Database
 
@@ -42,9 +48,10 @@ def fitted(
 
 
 def _ranked(checks: pl.DataFrame) -> pl.DataFrame:
-    """A row for each feedback and each request."""
+    """A row for each feedback and each request that is not empty and may tell something."""
+    telling = checks.filter(~NEVER_JUDGES | IS_FAILED)
     pieces = pl.concat(
-        checks.select(
+        telling.select(
             "check_id",
             "check",
             rank=rank,
@@ -54,7 +61,7 @@ def _ranked(checks: pl.DataFrame) -> pl.DataFrame:
         )
         for name, rank in _RANKS.items()
     )
-    return pieces.drop_nulls("bytes").sort("rank", "check")
+    return pieces.filter(pl.col("bytes") > 0).sort("rank", "check")
 
 
 def _with_texts(

@@ -189,7 +189,8 @@ def _entry(score: Score, place: dict[str, str]) -> Entry:
     gate = score.figures
     checks, findings = (link.where(**place, gate=gate.gate) for link in (CHECKS, FINDINGS))
     figures = [
-        Figure(gate.checks, _noun(gate.checks, "check"), checks),
+        # The runs in which such a hook only passed are not listed.
+        Figure(0 if gate.never_judges else gate.checks, _noun(gate.checks, "check"), checks),
         Figure(gate.blocked, "blocked", checks.only(_BLOCKED)),
         Figure(gate.failed, "failed to run", checks.where(decision=Decision.API_ERROR)),
         Figure(gate.misses, "missed", checks.only(MISSES)),

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from gate_ledger.demo.writer import Transcript
-from tests.steps import FAULTS, review
+from tests.steps import FAULTS, review, run_tests
 
 BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 PHONE, DESK = {"width": 390, "height": 844}, {"width": 1280, "height": 800}
@@ -93,7 +93,7 @@ def test_a_reader_on_a_phone_gets_from_advice_to_a_findings_evidence(demo, repor
     feedback = one(
         demo, f"select feedback from gate_checks where check_id = '{finding['check_id']}'"
     )
-    assert page.locator("#view pre").first.text_content() == feedback
+    assert page.locator("#view details pre").first.text_content() == feedback
 
 
 def test_a_check_shows_the_push_that_went_over_it_and_what_it_missed(demo, report, open_page):
@@ -187,6 +187,81 @@ def test_the_top_can_be_read_with_no_script(report, open_page):
     page = open_page(report, java_script_enabled=False)
     expect(page.locator(".gate:visible").first).to_contain_text("drop")
     expect(page.locator("#switch")).to_be_hidden()
+
+
+LONG_FAULT = "The cart has a race\tcondition " + "when two tabs pay at once " * 10 + "on Sundays."
+MARKED_UP = f"""## Review of `List<String>`
+
+Verdict: REQUEST CHANGES, because {"the totals are wrong and " * 10}nothing tests them.
+
+### Critical
+1. **Lost update** in cart\\_total &lt;here&gt;: {LONG_FAULT}
+2. See [the guide](https://example.com/g) and ![a chart](https://example.com/c.png) on __init__.
+
+| File | Fault |
+|---|---|
+| cart.py | <img src="https://example.com/i.png"> |
+
+```python
+total = price ** 2 ** n
+```
+"""
+
+
+def test_reviews_are_readable_whole_searchable_and_inert(ledger_of, open_page):
+    log = Transcript()
+    review(log, MARKED_UP, "Review the cart")
+    finding = '{"title": "A condition starts a race", "body": "It says \\"no\\".\\nTwice."}'
+    review(log, f'{{"findings": [{finding}]}}', "Review the shop")
+    run_tests(log, passes=False)
+    run_tests(log, passes=True)
+    ledger = ledger_of(log)
+    page = open_page(ledger.report(), "#checks")
+    for query, count in [
+        ("race condition", 2),
+        ('"race condition"', 1),
+        ("“Race condition” sundays", 1),
+        ("‘race condition’", 1),
+        ('"condition race"', 0),
+        ('"lost update in cart_total', 1),
+        ("", 4),
+    ]:
+        page.get_by_role("searchbox").fill(query)
+        expect_count(page, count)
+
+    page.get_by_role("link", name="Review the cart").click()
+    prose = page.locator(".card > .prose").first
+    expect(prose.locator("h4")).to_have_text(["Review of List<String>", "Critical"])
+    expect(prose.locator("strong")).to_have_text("Lost update")
+    expect(prose).to_contain_text("in cart_total <here>")
+    expect(prose).to_contain_text("the guide (https://example.com/g) and a chart on __init__.")
+    expect(prose.locator("td").last).to_have_text('<img src="https://example.com/i.png">')
+    expect(prose.locator("pre")).to_have_text("total = price ** 2 ** n")
+    expect(page.locator(".prose :is(a, img)")).to_have_count(0)
+    expect(page.locator(".facts q")).to_contain_text("nothing tests them.")
+
+    page.go_back()
+    page.get_by_role("link", name="Review the shop").click()
+    expect(prose.locator("dd dd p")).to_contain_text(['It says "no".', "Twice."])
+
+    page.go_back()
+    page.locator("#rows li", has=page.locator(".rerun")).locator("a").click()
+    expect(page.locator(".facts .rerun")).to_have_text("rerun")
+    expect(page.locator(".facts blockquote")).to_contain_text("With no change to the work")
+
+
+def test_a_print_has_what_was_folded_in_dark_ink_and_says_where_a_list_ends(report, open_page):
+    page = open_page(report, color_scheme="dark")
+    closed = "document.querySelectorAll('details:not([open])').length"
+    before = page.evaluate(closed)
+    page.evaluate(f"addEventListener('beforeprint', () => {{ window.closedInPrint = {closed} }})")
+    page.pdf()
+    assert before > 0 == page.evaluate("closedInPrint")
+    assert page.evaluate(closed) == before
+    page = open_page(report, "#checks", color_scheme="dark")
+    page.emulate_media(media="print")
+    expect(page.locator("body")).to_have_css("color", "rgb(31, 41, 51)")
+    expect(page.get_by_text("These are the first 50 of")).to_be_visible()
 
 
 def test_text_from_logs_stays_text_and_no_text_has_none(ledger_of, open_page):

@@ -7,6 +7,8 @@ from gate_ledger.demo.writer import Transcript
 from gate_ledger.report import long_texts
 from tests.steps import APPROVAL, REJECTION, review, run_tests
 
+BROKEN_HOOK = "Failed with non-blocking status code: /bin/sh: chime.sh: command not found"
+
 
 def data_of(file):
     data = json.loads(re.search(r'id="data">(.*?)</script>', file.read_text(encoding="utf-8"))[1])
@@ -53,3 +55,25 @@ def test_hooks_that_never_block_are_counted_and_not_listed(ledger_of):
     data = data_of(ledger_of(log).report())
     assert data["checks"]["gate"] == ["pytest"]
     assert data["notes"][0].startswith("Not listed: 1 run of hooks that never block.")
+
+
+def test_of_a_broken_hook_that_never_blocks_only_the_failed_runs_take_space(ledger_of):
+    logs = [Transcript(f"s{number}") for number in range(3)]
+    for log in logs:
+        for _ in range(3):
+            log.stop_hook("chime.sh")
+            log.records[-1]["hookErrors"] = [BROKEN_HOOK]
+        log.stop_hook("chime.sh")
+    data = data_of(ledger_of(*logs).report())
+    assert data["checks"]["decision"] == ["API_ERROR"] * 9
+    assert data["notes"][0].startswith("Not listed: 3 runs")
+
+
+def test_a_text_that_was_empty_is_not_said_to_be_left_out(ledger_of, monkeypatch):
+    log = Transcript()
+    log.call("Agent", {"subagent_type": "code-reviewer", "prompt": ""}, APPROVAL)
+    ledger = ledger_of(log)
+    assert ledger.sql("select request from gate_checks").item() == ""
+    assert data_of(ledger.report())["texts"]["request"] == [None]
+    monkeypatch.setattr(long_texts, "MOST_MEGABYTES", 0.01)
+    assert "MB: the full text of 1 review. " in data_of(ledger.report())["notes"][0]

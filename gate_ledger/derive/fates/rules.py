@@ -33,7 +33,7 @@ _HINTS_AT_IT = 1.5
 _TAKES_IT_UP = 0.6  # a later fix must fit this well, beside the words that put the finding off
 _MAY_ANSWER_IT = 2.5
 _MAY_BE_MENDED = 5.0
-_LONGEST_QUOTE = 200
+_LONGEST_QUOTE = 1000  # more than is read of one statement, so that a quote is whole
 _OPEN = (Fate.IGNORED, Fate.REPORTED)
 _INSTANT = timedelta(microseconds=1)
 

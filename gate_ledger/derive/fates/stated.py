@@ -31,7 +31,6 @@ _CHOICE = pattern(
 )
 _BULLETS = ("- ", "* ", "\u2022 ")
 _LONGEST_LINE = 1000
-_LONGEST_EVIDENCE = 300
 
 # None takes back what was stated before: "not fixed".
 _Answer = tuple[str, Fate | None, str]  # a short id, its fate, and the words
@@ -55,7 +54,7 @@ def read_stated_fates(session: Session, checks: Sequence[Check], history: Histor
     stated_at: dict[str, datetime] = {}
     for short_id, (fate, words, at) in last.items():
         if fate:
-            findings[short_id].give_fate(fate, LabelSource.STATED, words[:_LONGEST_EVIDENCE])
+            findings[short_id].give_fate(fate, LabelSource.STATED, words)
             stated_at[short_id] = at
     for check in checks:
         _close(check, stated_at)

@@ -7,6 +7,14 @@ const SOURCES = {
   model: "labelled by a model",
   human: "labelled by a person",
 };
+const RESOLUTIONS = {
+  expected: "It was meant to fail.",
+  silenced: "The gate was made to look away.",
+  fixed: "The work was changed, and the failure went.",
+  excused: "The agent gave a reason to leave it.",
+  rerun: "The failure went with no change to the work.",
+  unresolved: "Nothing shows that it was mended.",
+};
 const LEFT_OUT = "This was left out to keep the file small.";
 
 function mention(check) {
@@ -20,13 +28,30 @@ function costOf(check) {
   return (dollars || minutes) && joined([minutes, dollars], ", ");
 }
 
+function isReview(check) {
+  return !["tool", "hook"].includes(check.judge);
+}
+
+// A review's words are Markdown, and a program's output is not.
+function quotedEvidence(check, tag) {
+  const evidence = evidenceOf(check);
+  return evidence && element(tag, {}, isReview(check) ? inline(evidence) : evidence);
+}
+
+function resolutionOf(check) {
+  const evidence = check.resolution_evidence;
+  const quote = evidence && element("blockquote", {}, inline(evidence));
+  return check.resolution && [resolutionBadge(check), " ", RESOLUTIONS[check.resolution], quote];
+}
+
 function factList(check) {
   const ofGate = addressInScope("checks", { gate: check.gate });
   const rechecks = CHECKS.filter((other) => other.previous_check_id === check.check_id);
   const facts = [
     [word("gate"), element("a", { href: ofGate }, check.gate)],
     ["decision", joined([decisionBadge(check), SOURCES[check.decision_source]], " ")],
-    ["evidence", check.evidence && element("q", {}, check.evidence)],
+    ["evidence", quotedEvidence(check, "q")],
+    ["resolution", resolutionOf(check)],
     ["repository", check.repository],
     ["time", check.checked_at],
     ["took", costOf(check)],
@@ -66,7 +91,7 @@ function miss(check) {
   return alarm(
     heading,
     element("p", {}, "This work was judged again later: ", mention(late)),
-    items.length ? element("ul", {}, items) : late.evidence && element("blockquote", {}, late.evidence),
+    items.length ? element("ul", {}, items) : quotedEvidence(late, "blockquote"),
   );
 }
 
@@ -85,13 +110,19 @@ function findingInFull(finding, chosenId) {
     element("p", {}, findingFacts(finding)),
     fateEvidence(finding),
     source && element("p", { class: "quiet" }, source),
-    finding.detail && element("p", { class: "detail" }, finding.detail),
+    finding.detail && readable(finding.detail),
   );
 }
 
-function longText(heading, text) {
+function reviewText(text) {
+  const summary = element("summary", {}, "As it was written");
+  return [readable(text), element("details", { class: "unprinted" }, summary, element("pre", {}, text))];
+}
+
+function longText(heading, text, isProse) {
   if (text === null) return null;
-  const shown = text ? element("pre", {}, text) : element("p", { class: "quiet" }, LEFT_OUT);
+  const whole = isProse ? reviewText(text) : element("pre", {}, text);
+  const shown = text ? whole : element("p", { class: "quiet" }, LEFT_OUT);
   return [element("h2", {}, heading), element("div", { class: "card" }, shown)];
 }
 
@@ -112,8 +143,8 @@ function showCheck(parameters, place) {
       element("h2", {}, counted(findings.length, "finding")),
       element("ul", { class: "rows list card" }, findings),
     ],
-    longText("What the gate said", check.feedback),
-    longText("What it was asked", check.request),
+    longText("What the gate said", check.feedback, isReview(check)),
+    longText("What it was asked", check.request, isReview(check)),
     element("p", { class: "quiet" }, "With the ledger at hand: ", command),
   );
   place.replaceChildren(whole);

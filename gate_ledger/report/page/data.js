@@ -75,6 +75,8 @@ function chosenChecks(filters) {
   const fate = filters.get("fate");
   const isFound = searchFilter(filters, (check) => [
     ...["check_id", "gate", "title", "evidence", "feedback", "request"].map((name) => check[name]),
+    check.resolution,
+    check.resolution_evidence,
     ...check.findings.map((finding) => finding.title),
   ]);
   return CHECKS.filter(checkFilter(filters))

@@ -3,6 +3,7 @@
 
 // Control characters, and the marks that reverse the direction of text.
 const UNPRINTABLE = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+const LONGEST_EVIDENCE = 200;
 const DECISIONS = {
   APPROVED: "approved",
   NEEDS_REVISION: "rejected",
@@ -82,5 +83,18 @@ function findingFacts(finding) {
 }
 
 function fateEvidence(finding) {
-  return finding.fate_evidence && element("blockquote", {}, finding.fate_evidence);
+  return finding.fate_evidence && element("blockquote", {}, inline(finding.fate_evidence));
+}
+
+// The ledger keeps the opening of the words that a decision rests on. The rest is in the feedback.
+function evidenceOf({ evidence, feedback }) {
+  if (!evidence || [...evidence].length < LONGEST_EVIDENCE) return evidence;
+  const start = feedback?.indexOf(evidence) ?? -1;
+  if (start < 0) return `${evidence}…`;
+  const rest = feedback.slice(start + evidence.length);
+  return evidence + (rest.match(/^.{0,600}?([.!?](?=\s)|$)/mu)?.[0] ?? "…");
+}
+
+function resolutionBadge(check) {
+  return check.resolution && element("span", { class: `badge ${check.resolution}` }, check.resolution);
 }

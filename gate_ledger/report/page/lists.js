@@ -15,6 +15,7 @@ function checkRow(check) {
   const facts = [check.gate, check.repository, check.checked_at, check.findings.length && findings];
   const badges = [
     decisionBadge(check),
+    resolutionBadge(check),
     check.shipped_at && badge("shipped"),
     check.caught_by && badge("missed"),
     element("span", { class: "quiet" }, joined(facts)),
@@ -24,7 +25,7 @@ function checkRow(check) {
     {},
     linkTo(check, subjectOf(check)),
     element("p", {}, joined(badges, " ")),
-    check.decision === "API_ERROR" && check.evidence && element("blockquote", {}, check.evidence),
+    check.decision === "API_ERROR" && check.evidence && element("blockquote", {}, evidenceOf(check)),
   );
 }
 
@@ -118,7 +119,9 @@ function fillList(view, filters) {
   document.getElementById("chips").replaceChildren(...filterChips(view, filters));
   document.getElementById("entry").replaceChildren(scorecardEntry(filters) ?? "");
   const list = rows.length && element("ul", { class: "rows list card" }, shown.map(show));
-  const whole = element("div", {}, list, rows.length > shown.length && more);
+  const part = `These are the first ${shown.length} of ${counted(rows.length, noun)}.`;
+  const rest = rows.length > shown.length && [more, element("p", { class: "printed" }, part)];
+  const whole = element("div", {}, list, rest);
   document.getElementById("rows").replaceChildren(whole);
 }
 
