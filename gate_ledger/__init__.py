@@ -1,6 +1,6 @@
 """Find the review gates in your Claude Code and Codex logs, and learn which to trust."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Ledger", "LedgerError"]
 
 # Importing `typing` for this flag would slow every hook call down.

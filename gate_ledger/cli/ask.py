@@ -45,7 +45,7 @@ def stats(
     printer: Printer,
     files: FilesOrExports,
 ) -> None:
-    """Show whether to keep, fix or drop each gate, and why."""
+    """Show what stood behind the commits, what to change, and what each gate is worth."""
     printer.show(files.open().stats(by=by.value if by else None, all=everything, **vars(filters)))
 
 

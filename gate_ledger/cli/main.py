@@ -75,7 +75,7 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Run `gate-ledger update` to see which gates in Claude Code and Codex to keep, fix or drop."""
+    """Run `gate-ledger update` to see what to change in your Claude Code and Codex set-up."""
 
 
 class _StderrHandler(logging.Handler):

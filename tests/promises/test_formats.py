@@ -42,7 +42,8 @@ def test_its_exports_are_read_in_place(folder, export, caplog):
     decisions = ["check_id", "decision"]
     written = pl.read_parquet(folder / export / "views" / "gate_checks")[decisions]
     read = Ledger(folder / export).checks().tables["checks"][decisions]
-    assert ("commits, and how their failed runs" in caplog.text) == (export == "export-no-text")
+    lacks_commits = export == "export-no-text" and folder.name in ("1", "2")
+    assert ("commits, and how their failed runs" in caplog.text) == lacks_commits
     assert sorted(read.rows()) == sorted(written.rows()) != []
 
 
