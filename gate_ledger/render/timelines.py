@@ -14,10 +14,10 @@ TESTS = {
     Checked.UNTESTED.value: "#ddaa33",
     Checked.PASSED.value: "#0072b2",
     "unknown": "#808080",
-    Checked.NO_CODE.value: "#c4c9cf",
+    Checked.NO_CODE.value: "#80808040",  # faint on a light page and on a dark one
 }
 MOST_PERIODS = 31  # before days become weeks, and weeks months
-_HEIGHT = 150
+_HEIGHT, _LOW = 130, 80  # pixels
 
 
 def commits_spec(points: list[Spec], periods: list[str]) -> Spec:
@@ -59,7 +59,7 @@ def share_spec(points: list[Spec], periods: list[str], *, has_intervals: bool = 
     if has_intervals:
         band = {"type": "rule", "strokeWidth": 6, "opacity": 0.35, "color": PLAIN}
         layers.insert(0, vega.layer(band, y=y | {"field": "low"}, y2={"field": "high"}, **shared))
-    return vega.spec(points, layers, _HEIGHT, "")
+    return vega.spec(points, layers, _HEIGHT if has_intervals else _LOW, "")
 
 
 def commits_chart(commits: pl.DataFrame) -> Spec:
@@ -92,7 +92,7 @@ def _in_periods(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
 
 
 def _time(periods: list[str]) -> Spec:
-    axis = {"title": None, "labelAngle": 0, "labelFlush": True}
+    axis = {"title": None, "labelAngle": 0}
     return {"field": "period", "type": "ordinal", "scale": {"domain": periods}, "axis": axis}
 
 

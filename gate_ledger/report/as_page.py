@@ -8,7 +8,7 @@ from pathlib import Path
 from gate_ledger.questions.common.links import Link
 from gate_ledger.questions.common.scope import Inputs
 from gate_ledger.render import html
-from gate_ledger.report import listing, long_texts, receipts, words
+from gate_ledger.report import listing, long_texts, over_time, receipts, words
 from gate_ledger.report.overview import Overview
 
 _PAGE = Path(__file__).with_name("page")
@@ -20,7 +20,9 @@ _SCRIPTS = [
     "lists.js",
     "check.js",
     "commits.js",
+    "occurrences.js",
     "views.js",
+    "timelines.js",
 ]
 _DATA = b'<script type="application/json" id="data">'
 _HISTORY = b'<script type="application/json" id="history">'
@@ -37,13 +39,15 @@ def written(given: Inputs, overview: Overview) -> bytes:
 
 def _with_lists(given: Inputs, overview: Overview) -> bytes:
     scripts = [(_PAGE / name).read_text(encoding="utf-8") for name in _SCRIPTS]
+    scripts = over_time.drawing_scripts(given, overview) + scripts
     with given.db.second_connection() as other, ThreadPoolExecutor(1) as thread:
         fetching = thread.submit(listing.evidence_and_sizes, other)
         commits = thread.submit(
             receipts.listed_commits, replace(given, db=other), overview.has_text
         )
         page, sizes = _page(overview, scripts), fetching.result()
-    page = page.replace(_HISTORY, _HISTORY + listing.encoded({"commits": commits.result()}), 1)
+    history = {"commits": commits.result(), **over_time.for_charts(given, overview)}
+    page = page.replace(_HISTORY, _HISTORY + listing.encoded(history), 1)
     subsets = (subset for link in _links(overview) for subset in link.subsets)
     room = long_texts.MOST_MEGABYTES * 10**6 - _SPARE_BYTES - len(page)
     listed = listing.listing(given, sizes, _scored_gates(overview))

@@ -11,7 +11,7 @@ from gate_ledger.render.wording import Row
 
 MOST_RECEIPTS = 3000  # the newest; so many take about a megabyte
 _PLAIN = ["commit_id", "committed_at", "tests", "lint", "ci", "silenced", "open_findings"]
-_TEXTS = ["repository", "sha", "subject", "branch"]
+_TEXTS = ["repository", "sha", "subject", "branch", "tool_use_id"]
 _LINE = 200  # characters of a subject
 
 

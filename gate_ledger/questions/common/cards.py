@@ -74,6 +74,7 @@ class Card:
     title: str
     meaning: str  # how to read it, as bars or as a table
     answer: Callable[[Tables], Answer | Missing]
+    is_over_time: bool = False  # its rates are of months, which the page draws from left to right
 
 
 @dataclass(frozen=True, eq=False)

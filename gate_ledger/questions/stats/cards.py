@@ -42,8 +42,7 @@ def _least_fixed_first(tables: Tables) -> pl.DataFrame:
 
 
 def _reviews_by_month(tables: Tables) -> pl.DataFrame:
-    months = tables["first_pass_by_month"].filter(kind="reviews").drop("kind")
-    return months.reverse()
+    return tables["first_pass_by_month"].filter(kind="reviews").drop("kind")
 
 
 _CARDS = [
@@ -113,7 +112,7 @@ _CARDS = [
     Card(
         110,
         "Is it getting better?",
-        "The share of first tries that reviews approved, with the newest month first. Where "
+        "The share of first tries that reviews approved, month by month. Where "
         "intervals overlap, the change may be noise. A change of gates or of work moves this too.",
         Rates(
             _reviews_by_month,
@@ -123,6 +122,7 @@ _CARDS = [
             note=_unrated,
             fewest_groups=2,
         ),
+        is_over_time=True,
     ),
 ]
 

@@ -30,15 +30,18 @@ function chosenCommits(filters) {
     .filter(isFound);
 }
 
+function periodFields(filters) {
+  const day = (name) => element("input", { name, type: "date", value: filters.get(name) ?? "" });
+  return [field("From", day("since")), field("Until", day("until"))];
+}
+
 function commitForm(filters) {
-  const typed = (name, type) => element("input", { name, type, value: filters.get(name) ?? "" });
   return element(
     "div",
     { class: "filters" },
     choice(filters, "tests", "Tests", Object.entries(TESTS)),
-    field("From", typed("since", "date")),
-    field("Until", typed("until", "date")),
-    field("Search", typed("q", "search")),
+    periodFields(filters),
+    field("Search", element("input", { name: "q", type: "search", value: filters.get("q") ?? "" })),
   );
 }
 
