@@ -20,6 +20,7 @@ from gate_ledger.demo.logs import write_demo_logs
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    main_share: float  # of the CPU time of all its processes
 
 
 def given_or_demo_logs(home: Path) -> Path:
@@ -42,6 +43,7 @@ def scratch_environment(home: Path) -> dict[str, str]:
 
 def measure(command: list[str], home: Path, stdin: bytes = b"") -> Cost:
     peak, ended = 0, threading.Event()
+    cpu_seconds: dict[int, float] = {}  # by process, when it was last seen
 
     def watch(parent: psutil.Process) -> None:
         nonlocal peak
@@ -49,6 +51,7 @@ def measure(command: list[str], home: Path, stdin: bytes = b"") -> Cost:
             with suppress(psutil.Error):
                 family = [parent, *parent.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
+                cpu_seconds.update({member.pid: sum(member.cpu_times()[:2]) for member in family})
 
     with tempfile.TemporaryFile() as output:
         started = time.perf_counter()
@@ -63,7 +66,8 @@ def measure(command: list[str], home: Path, stdin: bytes = b"") -> Cost:
         if child.returncode:
             output.seek(0)
             raise SystemExit(f"{command} failed:\n{output.read().decode()}")
-    return Cost(seconds, peak / 1e6)
+    total = sum(list(cpu_seconds.values()))
+    return Cost(seconds, peak / 1e6, cpu_seconds[child.pid] / total if total else 1)
 
 
 def json_pass(logs: Path) -> float:

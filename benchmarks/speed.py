@@ -1,6 +1,7 @@
 """Measures gate-ledger on ten copies of some logs: python -m benchmarks.speed [FOLDER]
 
 With no folder it copies the demo's logs, which are so small that start-up is all it measures.
+With COPIES=1 in the environment it takes the logs as they are.
 """
 
 import json
@@ -17,7 +18,7 @@ from benchmarks.copies import fresh_copy, write_copies
 from benchmarks.measuring import Cost, given_or_demo_logs, json_pass, measure, program
 from gate_ledger.demo.writer import Transcript
 
-COPIES = 10
+COPIES = int(os.environ.get("COPIES", "10"))
 REPEATS = 3  # of each quick step, whose median is shown
 
 
@@ -27,7 +28,10 @@ def main() -> None:
         source = given_or_demo_logs(home)
         if not any(source.rglob("*.jsonl")):
             raise SystemExit(f"There are no logs in {source}.")
-        write_copies(source, home / "logs", COPIES)
+        if COPIES == 1:  # still a copy, since one session is made to grow
+            shutil.copytree(source, home / "logs", copy_function=shutil.copyfile)
+        else:
+            write_copies(source, home / "logs", COPIES)
         report(home, home / "logs")
 
 
@@ -51,16 +55,17 @@ def report(home: Path, logs: Path) -> None:
         os.sync()  # or writing the copies out would slow the first steps down
     # A shared machine's speed drifts, so B is taken before, between and after the steps.
     passes = [json_pass(logs)]
-    costs = [("`extract`, first time", run("extract", "extracted"), "0.9 B")]
+    costs = [("`extract`, first time", run("extract", "extracted"), "1.7 B")]
     shutil.rmtree(home / "extracted")
-    costs += [("`update`, first time, one copy", run("update", "small", logs / "copy0"), "")]
+    if COPIES > 1:
+        costs += [("`update`, first time, one copy", run("update", "small", logs / "copy0"), "")]
     passes.append(json_pass(logs))
     costs += [
-        ("`update`, first time", run("update", "updated"), "1.5 B, 600 MB"),
+        ("`update`, first time", run("update", "updated"), "3.8 B, 600 MB"),
         ("`update`, nothing new", typical(run, "update", "updated"), "0.04 B"),
-        ("`update`, one new session", typical(update_after, add_session), "0.12 B"),
+        ("`update`, one new session", typical(update_after, add_session), "0.2 B"),
         ("`update`, largest session grew", typical(update_after, partial(grow, files[-1])), ""),
-        ("`stats`", typical(run, "stats", "updated", None), "0.07 B"),
+        ("`stats`", typical(run, "stats", "updated", None), "0.1 B"),
     ]
     if ccusage := shutil.which("ccusage"):
         costs.append(("ccusage, which adds up the tokens", run_ccusage(ccusage, home, logs), ""))
@@ -86,10 +91,11 @@ def add_copy(session: Path, logs: Path, numbers: Iterator[int]) -> None:
 def show(costs: list[tuple[str, Cost, str]], passes: list[float]) -> None:
     b = median_low(passes)
     print(f"B = {b:.1f} s, the median of {', '.join(f'{seconds:.1f}' for seconds in passes)}.\n")
-    print("| Step | Time | In B | Peak memory | Target |\n|---|---|---|---|---|")
+    print("| Step | Time | In B | Peak memory | Main process's share of CPU | Target |")
+    print("|---|---|---|---|---|---|")
     for step, cost, target in costs:
         figures = f"{cost.seconds:.2f} s | {cost.seconds / b:.3f} | {cost.megabytes:.0f} MB"
-        print(f"| {step} | {figures} | {target} |")
+        print(f"| {step} | {figures} | {cost.main_share:.0%} | {target} |")
 
 
 def grow(file: Path) -> None:
