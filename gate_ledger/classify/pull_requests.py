@@ -9,12 +9,11 @@ from gate_ledger.classify.reviews.severity import BLOCKING, severity_named, spli
 from gate_ledger.classify.reviews.titles import make_finding
 from gate_ledger.gates.pull_requests import bots
 from gate_ledger.records.checks import Finding, Label
-from gate_ledger.records.comments import Comment
+from gate_ledger.records.comments import UNREAD_COMMENT, Comment
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.vocabulary import Decision, LabelSource, Severity
 from gate_ledger.text.patterns import pattern
 
-UNREAD_COMMENT = "A comment that was not read in full"  # a title that says nothing of the fault
 _NIT = pattern(
     r"\W{0,4}(?:(?:super |tiny |small |minor )?nit(?:pick)?\b|:?information_source:|ℹ"
     r"|(?:optional|non-blocking|fyi|note)\b ?[:,)\]-]|\w+ \(non-blocking\))[\]:,)*\s-]{0,5}",

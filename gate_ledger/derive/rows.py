@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from msgspec import Struct, structs
 
-from gate_ledger.classify.pull_requests import UNREAD_COMMENT
 from gate_ledger.derive import later_looks
 from gate_ledger.derive.commits.rows import commit_rows
 from gate_ledger.derive.costs import Costs
@@ -15,6 +14,7 @@ from gate_ledger.derive.shipping import shipped_while_open
 from gate_ledger.gates.candidates import find_candidates
 from gate_ledger.gates.catalog import Catalog
 from gate_ledger.records.checks import Check, Late
+from gate_ledger.records.comments import UNREAD_COMMENT
 from gate_ledger.records.facts import Session
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.tables import (

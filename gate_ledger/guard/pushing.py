@@ -16,7 +16,6 @@ from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Session
 from gate_ledger.records.vocabulary import Checked, GateType
 from gate_ledger.work.attempts import Shipment
-from gate_ledger.work.history import History
 from gate_ledger.work.shipments import Shipments
 
 
@@ -26,11 +25,13 @@ class Push:
     def __init__(self, session: Session, derived: Derived, call_id: str) -> None:
         self._session, self._checks = session, derived.checks
         shipments = Shipments(derived.actions, session.settings, about_to_run=call_id)
-        self._history = History(derived.actions, shipments, derived.checks)
         self._carried: list[Content] = []
         self._pushed_before: list[Content] = []
         self._push: Shipment | None = None
-        for content in contents_of(self._history) if shipments.commits else ():
+        if not shipments.commits:
+            return
+        self._history = derived.history.with_shipments(shipments)
+        for content in contents_of(self._history):
             push = push_of(content, self._history)
             if push and push.action.tool_use_id == call_id:
                 self._carried.append(content)

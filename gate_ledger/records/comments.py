@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+UNREAD_COMMENT = "A comment that was not read in full"  # a title that says nothing of the fault
+
 
 class Comment(Struct, kw_only=True):
     """One comment, or a review's summary. A projection may have left out any field."""

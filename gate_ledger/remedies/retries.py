@@ -7,12 +7,12 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from gate_ledger.derive.session import Derived
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import AnswerState, Decision
 from gate_ledger.remedies import forms
 from gate_ledger.remedies.errors import error_line
+from gate_ledger.remedies.signs import Seen
 from gate_ledger.text.patterns import caseless, pattern
 from gate_ledger.work.history import History
 from gate_ledger.work.steps import Step, steps_of
@@ -99,8 +99,9 @@ class Failure(Struct):
     first: list[Run] = []  # what was installed, built or started before that
 
 
-def runs_by_line(derived: Derived) -> list[list[list[Run]]]:
+def runs_by_line(seen: Seen) -> list[list[list[Run]]]:
     """For each agent of the session, the runs of each of its lines that was answered."""
+    derived = seen.derived
     checks = {(c.tool_use_id, c.position): c for c in derived.checks if c.is_run}
     lines: dict[str | None, list[list[Run]]] = defaultdict(list)
     for action in derived.actions:

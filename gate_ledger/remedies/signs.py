@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, json
 
-from gate_ledger.derive.costs import Costs
-from gate_ledger.derive.session import Derived
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Session
 from gate_ledger.records.tables import CommitRow
 from gate_ledger.sources.source import Source
+
+if TYPE_CHECKING:  # the rules are slow to import, and a question has no use for them
+    from gate_ledger.derive.costs import Costs
+    from gate_ledger.derive.session import Derived
 
 # The opportunities that are counted for every kind. `runs_of` names those of one gate.
 CALLS = "calls"
@@ -34,9 +36,9 @@ class Seen(Struct):
 
     session: Session
     source: Source
-    derived: Derived
+    derived: "Derived"
     commits: list[CommitRow]
-    costs: Costs
+    costs: "Costs"
 
 
 class Sign(Struct, kw_only=True):

@@ -35,9 +35,10 @@ _IN_PLACE = pattern(r"-[0a-zA-Z]{0,4}i|--in-place", "-i.bak")
 _INTERPRETER = pattern(r"(?:python[\d.]*|node|ruby|bun|deno)$", "python3")
 _LITERAL = r"""["']([^"'\s]{1,200})["']"""
 _WRITES = pattern(
-    rf"""(?:Path\({_LITERAL}\))?\.write_(?:text|bytes)\("""
+    # Each choice opens with a plain letter, so that the search can skip ahead to one.
+    rf"""Path\({_LITERAL}\)\.write_(?:text|bytes)\(|\.write_(?:text|bytes)\("""
     rf"""|open\((?:{_LITERAL}|[^,\n]{{1,200}}), ?(?:mode=)?["'][wa]"""
-    rf"""|(?:writeFile(?:Sync)?|File\.write)\((?:{_LITERAL})?""",
+    rf"""|writeFile(?:Sync)?\((?:{_LITERAL})?|File\.write\((?:{_LITERAL})?""",
     "Path('cart.py').write_text(text)",
 )
 _NAMED_FILE = pattern(r"""["']((?:[\w@.~$()\[\]-]*/)*[\w.-]*\w\.[a-z]{1,7})["']""", "'a/cart.py'")
@@ -95,7 +96,8 @@ def _by_program(step: Step) -> list[Effect]:
 
 def _by_tool(step: Step) -> list[Effect]:
     words = " ".join(step.argv)
-    if _SNAPSHOTS.search(words):
+    lower = words.lower()
+    if ("snap" in lower or "insta " in lower) and _SNAPSHOTS.search(words):
         return [Effect(_SOMEWHERE, EditKind.TEST)]
     is_formatter = _FORMATTER.match(words) or not _FIXES.isdisjoint(step.argv)
     if is_formatter and _ONLY_COMPARES.isdisjoint(step.argv):
@@ -107,7 +109,7 @@ def _by_tool(step: Step) -> list[Effect]:
 def _by_script(step: Step) -> list[Effect]:
     """A script that is typed out. If it writes to a variable, that may be any file it names."""
     script = f"{step.command.stdin}\n{' '.join(step.argv[1:])}"
-    targets = [write[1] or write[2] or write[3] for write in _WRITES.finditer(script)]
+    targets = ["".join(write.groups("")) for write in _WRITES.finditer(script)]
     if not targets or _SCRIPT_FAILED.search(step.action.answer.text):
         return []
     # A script that writes a report names many files that it does not open.

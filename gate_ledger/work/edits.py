@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
@@ -112,7 +112,7 @@ class Edit(Struct, kw_only=True, dict=True, eq=False):
 
 def kind_of(change: Change, checkouts: Iterable[str]) -> EditKind:
     """`checkouts` are the folders in which the session works, even if they are temporary."""
-    kind = _kind_of_file(change.path, checkouts)
+    kind = _kind_of_file(change.path, frozenset(checkouts))
     if kind not in CODE or not (change.old and change.new):
         return kind
     old, new = change.old.splitlines(), change.new.splitlines()
@@ -129,7 +129,8 @@ def is_source(path: str) -> bool:
     return bool(_SOURCE.search(path.lower()))
 
 
-def _kind_of_file(path: str, checkouts: Iterable[str]) -> EditKind:
+@lru_cache(maxsize=256)  # a file is edited many times
+def _kind_of_file(path: str, checkouts: frozenset[str]) -> EditKind:
     if not path:
         return EditKind.UNNAMED
     checkout = max((each for each in checkouts if is_within(path, each)), key=len, default="")

@@ -52,6 +52,14 @@ class History:
         for check in checks:
             self._checked[check.tool_use_id].append(check.position)
 
+    def with_shipments(self, shipments: Shipments) -> "History":
+        """The same work with other commits and pushes. Its edits are seldom worth finding again."""
+        other = History(self._actions, shipments, ())
+        other._checked = self._checked
+        if other._checkouts == self._checkouts:
+            other.edits = self.edits
+        return other
+
     @cached_property
     def edits(self) -> list[Edit]:
         """Of every kind, by time."""

@@ -1,8 +1,8 @@
 import pytest
 
-from gate_ledger.classify.pull_requests import UNREAD_COMMENT
 from gate_ledger.derive.fates.stances import stance_of
 from gate_ledger.languages import LANGUAGES
+from gate_ledger.records.comments import UNREAD_COMMENT
 from tests.steps import review
 
 REPORT = """## Critical

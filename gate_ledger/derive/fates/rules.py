@@ -6,7 +6,6 @@ from datetime import timedelta
 from functools import cache, partial
 from typing import NamedTuple
 
-from gate_ledger.classify.pull_requests import UNREAD_COMMENT
 from gate_ledger.derive.fates.claims import (
     Claim,
     claims_about,
@@ -23,6 +22,7 @@ from gate_ledger.derive.fates.terms import Subject
 from gate_ledger.derive.fates.traces import Trace, traces
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
+from gate_ledger.records.comments import UNREAD_COMMENT
 from gate_ledger.records.facts import Session
 from gate_ledger.records.vocabulary import Fate, FollowUp, Judge, LabelSource
 from gate_ledger.work.history import History

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from gate_ledger.classify.pull_requests import UNREAD_COMMENT
 from gate_ledger.questions.common.fates import IS_DISPUTED
 from gate_ledger.questions.common.scope import IS_REVIEW, Scope
+from gate_ledger.records.comments import UNREAD_COMMENT
 from gate_ledger.records.vocabulary import Fate, Severity
 from gate_ledger.remedies.reviews import Finding
 from gate_ledger.store.database import Database

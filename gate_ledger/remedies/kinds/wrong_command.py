@@ -25,7 +25,7 @@ _FLOOR_RULE = "Add `--no-cov` when you run only some of the tests with pytest."
 
 
 def observe(seen: Seen) -> Iterator[Sign]:
-    for lines in runs_by_line(seen.derived):
+    for lines in runs_by_line(seen):
         for run in (run for line in lines for run in line):
             for name in {run.step.argv[0], forms.name_of(run.step.argv)}:
                 if pasting.identifier(run.step.argv[0]):
