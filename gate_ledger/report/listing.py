@@ -35,7 +35,8 @@ def evidence_and_sizes(db: Database) -> pl.DataFrame:
     """Of every check. It mostly waits for DuckDB, so it can run beside other work."""
     return db.frame("""
         select check_id, evidence, resolution_evidence,
-            strlen(feedback) as feedback_bytes, strlen(request) as request_bytes
+            strlen(feedback) as feedback_bytes,
+            strlen(nullif(request, title)) as request_bytes  -- a short command is its own title
         from _internal.check_texts
     """)
 

@@ -69,11 +69,15 @@ def test_of_a_broken_hook_that_never_blocks_only_the_failed_runs_take_space(ledg
     assert data["notes"][0].startswith("Not listed: 3 runs")
 
 
-def test_a_text_that_was_empty_is_not_said_to_be_left_out(ledger_of, monkeypatch):
+def test_a_request_that_was_empty_or_is_the_title_is_not_said_to_be_left_out(
+    ledger_of, monkeypatch
+):
     log = Transcript()
     log.call("Agent", {"subagent_type": "code-reviewer", "prompt": ""}, APPROVAL)
+    run_tests(log, passes=True)
     ledger = ledger_of(log)
-    assert ledger.sql("select request from gate_checks").item() == ""
-    assert data_of(ledger.report())["texts"]["request"] == [None]
+    assert sorted(ledger.sql("select request from gate_checks")["request"]) == ["", "pytest"]
+    assert data_of(ledger.report())["texts"]["request"] == [None, None]
     monkeypatch.setattr(long_texts, "MOST_MEGABYTES", 0.01)
-    assert "MB: the full text of 1 review. " in data_of(ledger.report())["notes"][0]
+    [note] = data_of(ledger.report())["notes"]
+    assert "MB: the full text of 1 review, the output of 1 other check. " in note

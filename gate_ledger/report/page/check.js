@@ -15,7 +15,7 @@ const RESOLUTIONS = {
   rerun: "The failure went with no change to the work.",
   unresolved: "Nothing shows that it was mended.",
 };
-const LEFT_OUT = "This was left out to keep the file small.";
+const LEFT_OUT = "This was left out to keep the file small. The command below shows it.";
 
 function mention(check) {
   return check && [linkTo(check, subjectOf(check)), ` by ${check.gate} `, decisionBadge(check)];

@@ -63,7 +63,8 @@ create view _internal.logged_runs as from _private.runs;
 
 -- The long texts of each check, for a question that has its other columns already.
 create view _internal.check_texts as
-select check_id, decision, evidence, resolution_evidence, feedback, request from _private.checks;
+select check_id, decision, title, evidence, resolution_evidence, feedback, request
+from _private.checks;
 
 -- Each commit, push or merge that was made while a review's rejection was open.
 create view _internal.shipments as from _private.shipments;
