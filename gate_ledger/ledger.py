@@ -133,7 +133,8 @@ class Ledger:
         """What to do, then what each gate decided and cost. `by` is a way to split the figures."""
         from gate_ledger.questions.stats import tables, text
 
-        present = partial(text.present, everything=all)
+        flags = scope_of(self.path, narrowing).flags()
+        present = partial(text.present, everything=all, flags=flags)
         return self._answer(
             partial(tables.stats, by=by), present, narrowing, text.SUBJECT, text.DRAWERS
         )
@@ -184,10 +185,12 @@ class Ledger:
         from gate_ledger.questions.remedies import tables, text
         from gate_ledger.render.timelines import remedy_chart
 
+        flags = scope_of(self.path, narrowing).flags()
         if remedy_id is not None:
             analyse = partial(tables.one_remedy, remedy_id=remedy_id)
-            return self._answer(analyse, text.present_one, narrowing, None, {"days": remedy_chart})
-        present = partial(text.present_list, everything=all)
+            present = partial(text.present_one, flags=flags)
+            return self._answer(analyse, present, narrowing, None, {"days": remedy_chart})
+        present = partial(text.present_list, everything=all, flags=flags)
         return self._answer(tables.list_remedies, present, narrowing)
 
     def findings(

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -140,7 +141,8 @@ def summarise(ledger: Path, config: Config, asked: "Result | None" = None) -> Su
 
     with derive.current(ledger) as db:
         given = Inputs(db, scope_of(ledger, {}), config)
-        result = Result(tables.stats(given), text.present, text.DRAWERS)
+        present = partial(text.present, flags=given.scope.flags())
+        result = Result(tables.stats(given), present, text.DRAWERS)
         return Summary(result._after(asked), given, db.state(state.REVISION))
 
 

@@ -1,11 +1,14 @@
 """Presents remedies."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from gate_ledger.remedies.counting import Status
 from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, cut, left, wrapped
 from gate_ledger.render.result import Tables
 from gate_ledger.render.wording import ID_LENGTH, Row, counted, day, minutes, one_line
+from gate_ledger.shell.quoting import command_line
 
 FIRST_SHOWN = 5
 _EVIDENCE_SHOWN = 10
@@ -16,7 +19,17 @@ NONE_FOUND = (
 )
 
 
-def present_list(tables: Tables, everything: bool = False) -> list[Section]:
+def hint(words: str, command: str, flags: Sequence[str]) -> list[Block]:
+    """With the user's filters and ledger, the command gets a line that is never wrapped."""
+    line = command_line(["gate-ledger", *command.split(), *flags])
+    if flags:
+        return [Text(words, quiet=True), Verbatim(line)]
+    return [Text(f"{words} {line}", quiet=True)]
+
+
+def present_list(
+    tables: Tables, everything: bool = False, flags: Sequence[str] = ()
+) -> list[Section]:
     remedies = tables["remedies"]
     names = has_several_repositories(remedies)
     unmended, gone, ignored = (remedies.filter(status=status.value) for status in Status)
@@ -39,8 +52,8 @@ def present_list(tables: Tables, everything: bool = False) -> list[Section]:
         sections.append(Section("Ignored", [Table(left("id") + wrapped("problem"), rows)]))
     left_out = 0 if everything else remedies.height - shown.height - stopped.height
     more = f"--all shows {left_out:,} more. " if left_out else ""
-    note = Text(f"{more}For the evidence: gate-ledger remedies ID", quiet=True)
-    return [*sections, Section("", [note])] if remedies.height else sections
+    note = hint(f"{more}For the evidence:", "remedies ID", flags)
+    return [*sections, Section("", note)] if remedies.height else sections
 
 
 def has_several_repositories(remedies: pl.DataFrame) -> bool:
@@ -68,7 +81,7 @@ def _both_sides(remedy: Row) -> str:
     return f"{until}, and in none of {later:,} since."
 
 
-def present_one(tables: Tables) -> list[Section]:
+def present_one(tables: Tables, flags: Sequence[str] = ()) -> list[Section]:
     remedy, evidence = tables["remedies"].row(0, named=True), tables["evidence"]
     facts = {
         "repository": remedy["repository"],
@@ -84,10 +97,10 @@ def present_one(tables: Tables) -> list[Section]:
         Verbatim(remedy["change"]),
         Table(left("kind") + wrapped(remedy["kind"]), rows),
     ]
-    return [Section(f"Remedy {remedy['remedy_id']}", blocks), _evidence(evidence, remedy)]
+    return [Section(f"Remedy {remedy['remedy_id']}", blocks), _evidence(evidence, remedy, flags)]
 
 
-def _evidence(evidence: pl.DataFrame, remedy: Row) -> Section:
+def _evidence(evidence: pl.DataFrame, remedy: Row, flags: Sequence[str]) -> Section:
     newest = evidence.sort("occurred_at", descending=True).head(_EVIDENCE_SHOWN)
     rows = [
         [
@@ -101,5 +114,6 @@ def _evidence(evidence: pl.DataFrame, remedy: Row) -> Section:
     is_cut = newest.height < evidence.height
     some = f"The newest {len(rows)}; --format json has more. " if is_cut else ""
     quieten = f'To quiet this remedy, put "{remedy["remedy_id"]}" in `ignore` under [remedies].'
-    note = Text(f"{some}For a check: gate-ledger checks ID. {quieten}", quiet=True)
-    return Section("Evidence", [Table(left("day", "session", "check") + cut("what"), rows), note])
+    table = Table(left("day", "session", "check") + cut("what"), rows)
+    note = hint(f"{some}For a check:", "checks ID", flags)
+    return Section("Evidence", [table, Text(quieten, quiet=True), *note])

@@ -1,5 +1,6 @@
 """The parts of the first screen: commits, what to change, what has stopped, and the reviewers."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -7,7 +8,7 @@ import polars as pl
 from gate_ledger.questions.advice.actions import MOST_ACTIONS, SHIPPED
 from gate_ledger.questions.advice.rules import Advice
 from gate_ledger.questions.commits.rates import commits_sentence, where_unchecked
-from gate_ledger.questions.remedies.text import NONE_FOUND, remedy_blocks, stopped_sentence
+from gate_ledger.questions.remedies.text import NONE_FOUND, hint, remedy_blocks, stopped_sentence
 from gate_ledger.remedies.counting import Status
 from gate_ledger.render.page import (
     Block,
@@ -23,6 +24,7 @@ from gate_ledger.render.page import (
 from gate_ledger.render.result import Tables
 from gate_ledger.render.terminal import SCREEN_LINES, height
 from gate_ledger.render.wording import NOTHING, Row, counted, day, minutes, number, one_line, times
+from gate_ledger.shell.quoting import command_line
 
 UNCLEAR = "unclear"
 SAID_ADVICE = pl.col("advice").replace(Advice.NOT_ENOUGH_EVIDENCE.value, UNCLEAR)
@@ -90,7 +92,7 @@ def _commits(commits: pl.DataFrame, history: Row) -> list[Block]:
     return [Text(text), *command] if text else []
 
 
-def changes(tables: Tables, room: Room) -> list[Section]:
+def changes(tables: Tables, room: Room, flags: Sequence[str]) -> list[Section]:
     remedies, history = tables["remedies"], tables["history"].row(0, named=True)
     unmended = remedies.filter(status=Status.OPEN.value)
     stopped = remedies.filter("is_recent", status=Status.GONE.value)
@@ -99,25 +101,32 @@ def changes(tables: Tables, room: Room) -> list[Section]:
     for place, remedy in enumerate(unmended.head(MOST_ACTIONS).to_dicts(), start=1):
         problem, change = remedy_blocks(remedy, place, names)
         if height([Section("", [change])]) > room.change_lines:  # half of it must not be pasted
-            change = Verbatim(f"(shown by: gate-ledger remedies {remedy['remedy_id']})")
+            command = command_line(["gate-ledger", "remedies", remedy["remedy_id"], *flags])
+            change = Verbatim(f"(shown by: {command})")
         blocks += [problem, change]
     title = "To change"
     if unmended.height > MOST_ACTIONS:
-        title += f" ({MOST_ACTIONS} of {unmended.height:,}; more with `gate-ledger remedies`)"
-    sections = [Section(title, blocks or [Text(_no_change(tables))])]
+        more = "" if flags else "; more with `gate-ledger remedies`"  # a long title would wrap
+        title += f" ({MOST_ACTIONS} of {unmended.height:,}{more})"
+        blocks += hint("For more:", "remedies", flags) if flags else []
+    sections = [Section(title, blocks or _no_change(tables, flags))]
     if lines := [stopped_sentence(row, names) for row in stopped[: room.stopped].to_dicts()]:
         sections.append(Section(_some("Stopped", len(lines), stopped), [*map(Text, lines)]))
     return sections
 
 
-def _no_change(tables: Tables) -> str:
+def _no_change(tables: Tables, flags: Sequence[str]) -> list[Block]:
     if tables["scorecard"].filter(_IS_OTHER_FAULT).height:
-        return "There is no change to paste, but a gate needs a look."
+        return [Text("There is no change to paste, but a gate needs a look.")]
     if tables["remedies"].height:
-        return "Each problem that recurred has stopped or is ignored: gate-ledger remedies --all"
+        return hint(
+            "Each problem that recurred has stopped or is ignored:", "remedies --all", flags
+        )
     if tables["history"]["sessions"].item() < _FEWEST_SESSIONS:
-        return "It is too early to say: most advice needs the same problem in three sessions."
-    return NONE_FOUND
+        return [
+            Text("It is too early to say: most advice needs the same problem in three sessions.")
+        ]
+    return [Text(NONE_FOUND)]
 
 
 def _some(title: str, shown: int, rows: pl.DataFrame) -> str:

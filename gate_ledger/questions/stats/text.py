@@ -1,6 +1,6 @@
 """Presents `stats`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
@@ -10,6 +10,7 @@ from gate_ledger.questions.common.parts import Parts
 from gate_ledger.questions.common.recovery import AFTER_REJECTION, EDITED_ONLY, after_rejection
 from gate_ledger.questions.common.scope import Subject, project_name
 from gate_ledger.questions.labels import present_agreement
+from gate_ledger.questions.remedies.text import hint
 from gate_ledger.questions.stats import screen
 from gate_ledger.questions.stats.tables import SPLITS
 from gate_ledger.records.vocabulary import Decision
@@ -61,13 +62,14 @@ DRAWERS: Drawers = {
 }
 
 
-def present(tables: Tables, everything: bool = False) -> list[Section]:
+def present(tables: Tables, everything: bool = False, flags: Sequence[str] = ()) -> list[Section]:
+    """`flags` are the user's filters and ledger, for the commands that it suggests."""
     is_split = "gates" in tables and tables["gates"].columns[0] in SPLITS
     if everything or is_split:
-        return _shown(tables, _in_full(tables, everything))
+        return _shown(tables, _in_full(tables, everything, flags))
 
     def page(size: int) -> list[Section]:
-        return _shown(tables, _first_screen(tables, screen.ROOMS[size - 1]))
+        return _shown(tables, _first_screen(tables, screen.ROOMS[size - 1], flags))
 
     return fitted(page, len(screen.ROOMS), _AROUND)
 
@@ -84,25 +86,25 @@ def _shown(tables: Tables, writers: Writers) -> list[Section]:
     return [Section("", [Text(notice)]) for notice in parts.notices()] + sections
 
 
-def _top(tables: Tables, room: screen.Room) -> Writers:
+def _top(tables: Tables, room: screen.Room, flags: Sequence[str]) -> Writers:
     has_work = _has_checks(tables) or len(tables.get("remedies", ()))
     return {
         "opening": lambda: [screen.opening(tables)],
-        "remedies": lambda: screen.changes(tables, room) if has_work else [],
+        "remedies": lambda: screen.changes(tables, room, flags) if has_work else [],
     }
 
 
-def _first_screen(tables: Tables, room: screen.Room) -> Writers:
-    return _top(tables, room) | {
+def _first_screen(tables: Tables, room: screen.Room, flags: Sequence[str]) -> Writers:
+    return _top(tables, room, flags) | {
         "faulted": lambda: screen.faulted(tables["scorecard"], room),
         "reviewers": lambda: screen.reviewers(tables["scorecard"], room),
-        "closing": lambda: [_closing(tables, _looked_at(tables))],
+        "closing": lambda: [_closing(tables, _looked_at(tables, flags))],
     }
 
 
-def _in_full(tables: Tables, everything: bool) -> Writers:
-    hint = "" if everything else " --all shows every gate and decision."
-    return _top(tables, screen.WHOLE) | {
+def _in_full(tables: Tables, everything: bool, flags: Sequence[str]) -> Writers:
+    more = "" if everything else " --all shows every gate and decision."
+    return _top(tables, screen.WHOLE, flags) | {
         "totals": lambda: _totals(tables),
         "scorecard": lambda: scorecard_sections(tables["scorecard"]),
         "commits": lambda: commit_sections(tables["commits"]) if everything else [],
@@ -115,7 +117,9 @@ def _in_full(tables: Tables, everything: bool) -> Writers:
         "misses": lambda: _misses(tables["misses"]) if everything else [],
         "agreement": lambda: present_agreement(tables["agreement"]),
         "closing": lambda: [
-            _closing(tables, left_out(tables["coverage"].row(0, named=True)) + hint)
+            _closing(
+                tables, [Text(left_out(tables["coverage"].row(0, named=True)) + more, quiet=True)]
+            )
         ],
     }
 
@@ -129,19 +133,17 @@ def _totals(tables: Tables) -> list[Section]:
     return [Section(headline(coverage), blocks)] if _has_checks(tables) else []
 
 
-def _looked_at(tables: Tables) -> str:
+def _looked_at(tables: Tables, flags: Sequence[str]) -> list[Block]:
     checks, hook_runs, sessions = tables["coverage"]["checks", "never_judging", "sessions"].row(0)
     seen = counted(checks, "check") if checks else counted(hook_runs, "hook run")
-    return (
-        f"Looked at {seen} in {counted(sessions, 'session')}. "
-        "For every gate: gate-ledger stats --all"
-    )
+    words = f"Looked at {seen} in {counted(sessions, 'session')}. For every gate:"
+    return hint(words, "stats --all", flags)
 
 
-def _closing(tables: Tables, note: str) -> Section:
+def _closing(tables: Tables, note: list[Block]) -> Section:
     if not _has_checks(tables):
         return Section("", [Text(NO_CHECKS)])
-    return Section("", [Text(note, quiet=True), *_next_step(tables["unlabelled"])])
+    return Section("", [*note, *_next_step(tables["unlabelled"])])
 
 
 def scorecard_sections(scorecard: pl.DataFrame, most: int | None = None) -> list[Section]:
