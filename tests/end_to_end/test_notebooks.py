@@ -37,9 +37,13 @@ def test_a_notebook_is_kept_without_outputs_and_uses_nothing_private(name):
         assert "_private" not in cell.source and "._" not in cell.source
 
 
-def test_the_tour_leads_from_a_gate_to_one_of_its_reviews_and_writes_the_report(tmp_path):
+def test_the_tour_shows_a_receipt_a_remedy_and_a_review_and_writes_the_report(tmp_path):
     shown = [data.get("text/plain", "") for data in executed("tour.ipynb", tmp_path)]
     ledger = Ledger(tmp_path / "data" / "demo.duckdb")
+    sha = ledger.commits().tables["commits"]["sha"].drop_nulls()[0]
+    assert any(text.startswith("Receipt") and sha[:7] in text for text in shown)
+    remedy_id = ledger.remedies().tables["remedies"]["remedy_id"][0]
+    assert any(text.startswith(f"Remedy {remedy_id}") for text in shown)
     scorecard = ledger.stats().tables["scorecard"].to_dicts()
     gate = next(row["gate"] for row in scorecard if row["findings"])
     finding = ledger.findings(gate=gate).tables["findings"].drop_nulls("fate").row(0, named=True)
