@@ -1,81 +1,54 @@
-"""The commands, tables and columns that the plugin's skill names exist, and give its answers."""
+"""The commands that the plugin's skill names exist, and give its answers in little space."""
 
-import json
-import os
 import re
 import shlex
-import subprocess
-import sys
-import sysconfig
 
 import pytest
 
 from gate_ledger.demo.writer import Transcript
-from tests.skill import RECIPES, SKILL, filled
-from tests.steps import APPROVAL, REJECTION, review
+from tests.skill import RECIPES, SKILL, filled, names_in
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Needs a POSIX shell.")
-
-
-def output_of(line, ledger):
-    path = sysconfig.get_path("scripts") + os.pathsep + os.defpath
-    environment = os.environ | {"PATH": path, "GATE_LEDGER_PATH": str(ledger.path)}
-    ran = subprocess.run(line, shell=True, env=environment, capture_output=True, text=True)
-    assert (ran.returncode, ran.stderr) == (0, "")
-    return ran.stdout
-
-
-@pytest.mark.parametrize("line", [line for line in RECIPES if "| grep" not in line])
-def test_each_recipe_gives_rows(demo, line):
-    answer = json.loads(output_of(filled(line, demo), demo))
-    assert next(iter(answer.values())) if isinstance(answer, dict) else answer
-
-
-def test_the_filtered_scorecard_has_each_gate_with_its_advice_and_reason(demo):
-    said = "".join(output_of(line, demo) for line in RECIPES if "| grep" in line)
-    values = [json.loads(value) for value in re.findall(r'": (".*"),', said)]
-    rows = list(zip(values[::3], values[1::3], values[2::3], strict=True))
-
-    assert rows == demo.stats().tables["scorecard"]["gate", "advice", "reason"].rows()[: len(rows)]
-    assert {row[1] for row in rows} == {"drop", "fix", "keep", "not_enough_evidence"}
+LONGEST_ANSWER = 30_000  # characters, beyond which Claude Code cuts a command's output
+# What each command must say for the skill to answer. A branch needs a checkout: see test_plugin.py.
+ANSWERS = {
+    "stats --project 'REPOSITORY'": r"REPOSITORY: \d+ sessions",
+    "remedies --project 'REPOSITORY'": r"To change in REPOSITORY .* add to CLAUDE\.md",
+    "remedies REMEDY_ID": r"status open\. It happened in .* Evidence",
+    "remedies --all --project 'REPOSITORY'": r"To change in REPOSITORY",
+    "compare --at DAY --project 'REPOSITORY'": r"after against before",
+    "stats --all --project 'REPOSITORY'": r"Scorecard .* drop .* keep ",
+    "checks --gate 'GATE'": r"GATE",
+    "findings --blocking --fate FATE --project 'REPOSITORY'": r"GATE yes FATE",
+    "checks --shipped --project 'REPOSITORY'": r"For one in full",
+    "checks CHECK_ID": r"Finding .* fate FATE",
+    "checklist --llm none": r"Before asking for review in REPOSITORY",
+    "sql": r"gate_checks .*minutes",
+}
 
 
-@pytest.mark.parametrize(
-    ("reports", "is_open"), [([REJECTION], True), ([REJECTION, APPROVAL], False)]
-)
-def test_a_finding_is_listed_as_open_until_a_later_round_approves(ledger_of, reports, is_open):
-    log = Transcript()
-    for report in reports:
-        review(log, report)
-    ledger = ledger_of(log)
-    repository = ledger.sql("select repository from sessions").item()
-    (line,) = (line for line in RECIPES if "in_all" in line)
-
-    assert bool(json.loads(output_of(line.replace("REPOSITORY", repository), ledger))) == is_open
+@pytest.fixture
+def names(demo):
+    return names_in(demo)
 
 
-def test_the_commands_in_its_prose_run(demo, run, logs):
+@pytest.mark.parametrize("line", [line for line in RECIPES if "main..HEAD" not in line])
+def test_each_recipe_gives_a_small_answer(demo, run, names, line):
+    command = line.removeprefix("gate-ledger ")
+    expected = r"-reviewer \d+" if command.startswith('sql "') else ANSWERS[command]
+
+    ran = run(*shlex.split(filled(command, names)), "--ledger", demo.path)
+
+    assert ran.code == 0
+    assert re.search(filled(expected, names), ran.words)
+    assert len(ran.out) < LONGEST_ANSWER
+
+
+def test_the_commands_in_its_prose_run(run, logs):
     Transcript().write(logs)
     lines = re.findall(r"`gate-ledger ([^`]+)`", SKILL)
-    assert lines
-    for line in lines:
-        own = [] if line.startswith("update") else ["--ledger", demo.path]
-        assert run(*shlex.split(filled(line, demo)), *own).code == 0, line
+    assert {run(*shlex.split(line)).code for line in lines} == {0}
 
 
-def test_the_views_and_their_columns_exist(demo):
-    rows = re.findall(r"(?m)^\| `(\w+)` \|.*\| (.*) \|$", SKILL)
-    assert {view for view, _ in rows} == set(demo.sql()["view"])
-    for view, columns in rows:
-        demo.sql(f"select {columns.replace('`', '')} from {view} limit 1")
-
-
-def test_the_tables_and_their_columns_exist(demo):
-    tables = demo.stats().tables
-    results = [tables, demo.checklist(llm="none").tables, demo.findings().tables]
-    known = {f"{name}.{c}" for each in results for name in each for c in each[name].columns}
-    named = set(re.findall(r"`(\w+\.\w+)`", SKILL))
-
-    assert named and named <= known
-    for rates in ("decisions", "fates", "misses"):
-        assert {"count", "total", "rate", "low", "high"} <= set(tables[rates].columns)
+def test_it_is_allowed_no_tool_but_the_program():
+    allowed = SKILL.partition("allowed-tools:\n")[2].partition("---")[0].splitlines()
+    assert allowed and all(line.startswith("  - Bash(gate-ledger ") for line in allowed)

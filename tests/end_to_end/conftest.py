@@ -54,6 +54,7 @@ class Conversation:
     def __init__(self, client, home, folder):
         self.api = ScriptedApi(self._respond)
         self.allowed_tools = "Bash,Agent,Read,Write"
+        self.permission_mode = "acceptEdits"
         self.subagents = {}  # by a word in its prompt, a function that gives a subagent's report
         self.folder, self.path = folder, os.defpath  # where the client starts, and its PATH
         self._client, self._home = client, home
@@ -70,7 +71,7 @@ class Conversation:
         """
         self._steps, self._heard = list(steps), []
         command = [self._client, "-p", prompt, self._session_flag, self.session_id]
-        command += ["--permission-mode", "acceptEdits", "--output-format", "json"]
+        command += ["--permission-mode", self.permission_mode, "--output-format", "json"]
         ran = subprocess.run(
             [*command, "--allowedTools", self.allowed_tools],
             cwd=self.folder,
