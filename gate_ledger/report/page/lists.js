@@ -117,7 +117,7 @@ function fillList(view, filters) {
   count.dataset.count = rows.length;
   count.textContent = rows.length ? `${counted(rows.length, noun)}, newest first` : NOTHING;
   document.getElementById("chips").replaceChildren(...filterChips(view, filters));
-  document.getElementById("entry").replaceChildren(scorecardEntry(filters) ?? "");
+  document.getElementById("entry").replaceChildren((LISTS[view].entry ?? scorecardEntry)(filters) ?? "");
   const list = rows.length && element("ul", { class: "rows list card" }, shown.map(show));
   const part = `These are the first ${shown.length} of ${counted(rows.length, noun)}.`;
   const rest = rows.length > shown.length && [more, element("p", { class: "printed" }, part)];

@@ -8,7 +8,8 @@ LISTS.occurrences = {
   noun: "row",
   choose: chosenOccurrences,
   show: occurrenceRow,
-  form: occurrenceForm,
+  entry: remedyEntry,
+  form: (filters) => element("div", { class: "filters" }, periodFields(filters)),
 };
 
 function chosenOccurrences(filters) {
@@ -16,7 +17,7 @@ function chosenOccurrences(filters) {
   return all.filter((one) => isInPeriod(one.at, filters));
 }
 
-function occurrenceForm(filters) {
+function remedyEntry(filters) {
   const id = filters.get("remedy");
   const command = element("code", {}, `gate-ledger remedies ${id}`);
   return element(
@@ -24,7 +25,6 @@ function occurrenceForm(filters) {
     {},
     element("p", {}, HISTORY.remedies[id]?.problem),
     element("p", { class: "quiet" }, "With the ledger at hand: ", command),
-    element("div", { class: "filters" }, periodFields(filters)),
   );
 }
 
