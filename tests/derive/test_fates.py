@@ -53,6 +53,16 @@ def test_each_finding_has_its_own_fate_and_evidence(log, findings):
     ]
 
 
+def test_a_long_reason_is_quoted_whole(log, findings):
+    reason = (
+        "The expired coupons finding is a false positive: the query that loads a customer's "
+        "coupons filters them by the date of the order, in the time zone of the shop, before the "
+        "cart or any other part of the checkout has a chance to see them."
+    )
+    log.say(reason)
+    assert findings()[1].fate_evidence == reason
+
+
 def test_all_fixed_covers_only_what_was_changed(log, fates):
     fix_rounding(log)
     log.say("All three findings are fixed.")

@@ -130,6 +130,15 @@ def test_filters_narrow_the_list_and_their_address_can_be_sent(demo, report, ope
     expect(page.locator("#count")).to_have_text("Nothing matches these filters.")
 
 
+def test_a_list_honours_the_month_and_keeps_it_on_the_way_to_a_check(demo, report, open_page):
+    page = open_page(report, "#findings?month=2026-04")
+    of_month = "select check_id from gate_checks where strftime(checked_at, '%Y-%m') = '2026-04'"
+    expect_count(page, one(demo, f"select count(*) from findings where check_id in ({of_month})"))
+    page.locator("#rows a").first.click()
+    page.locator(".facts a").first.click()
+    expect(page).to_have_url(re.compile(r"#checks\?month=2026-04&gate="))
+
+
 def test_back_returns_to_the_same_place_in_a_long_list(report, open_page):
     page = open_page(report)
     page.get_by_role("link", name="Checks", exact=True).click()
