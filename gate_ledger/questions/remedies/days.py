@@ -5,9 +5,9 @@ from datetime import date
 
 import polars as pl
 
+from gate_ledger.records.facts import UNDATED
 from gate_ledger.remedies.counting import Remedy
 from gate_ledger.remedies.signs import Sign
-from gate_ledger.render.wording import UNDATED
 
 
 def days_of(remedy: Remedy) -> list[tuple[date, int, int]]:

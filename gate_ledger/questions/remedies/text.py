@@ -77,7 +77,7 @@ def _both_sides(remedy: Row) -> str:
     until = f"It happened in {before} until {day(remedy['last_at'])}"
     later = remedy["later_sessions"]
     if not later:
-        return f"{until}, and no session has had the opportunity since."
+        return f"It happened in {before}, the latest of them on {day(remedy['last_at'])}."
     return f"{until}, and in none of {later:,} since."
 
 
