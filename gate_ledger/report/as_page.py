@@ -5,11 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-from gate_ledger.questions.common.links import Link
+from gate_ledger.questions.common.cards import FEWEST
+from gate_ledger.questions.common.links import CHECKS, Link
 from gate_ledger.questions.common.scope import Inputs
 from gate_ledger.render import html
 from gate_ledger.report import listing, long_texts, over_time, receipts, words
+from gate_ledger.report.opening import COUNTED, SHIPPED
 from gate_ledger.report.overview import Overview
+from gate_ledger.report.reviewers import HEADERS
+from gate_ledger.report.summary import BLOCKED
 
 _PAGE = Path(__file__).with_name("page")
 _SCRIPTS = [
@@ -21,6 +25,7 @@ _SCRIPTS = [
     "check.js",
     "commits.js",
     "occurrences.js",
+    "overview.js",
     "views.js",
     "timelines.js",
 ]
@@ -58,10 +63,12 @@ def _with_lists(given: Inputs, overview: Overview) -> bytes:
 def _page(overview: Overview, scripts: list[str]) -> bytes:
     return html.framed(
         _PAGE / "report.html",
-        overview.tops[0].headline if overview.tops else "No checks",
+        overview.headline,
         scripts,
         overview=overview,
         words=words,
+        fewest=FEWEST,
+        reviewer_headers=HEADERS,
     ).encode(errors="replace")
 
 
@@ -75,6 +82,8 @@ def _scored_gates(overview: Overview) -> set[str]:
 
 
 def _links(overview: Overview) -> Iterator[Link]:
+    yield CHECKS.only(COUNTED, SHIPPED, BLOCKED)
+    yield from (change.checks for change in overview.changes or [])
     for top in overview.tops:
         yield from top.links()
     for _, answer in overview.answers:

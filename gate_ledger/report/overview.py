@@ -11,11 +11,22 @@ from gate_ledger import questions
 from gate_ledger.questions.advice.actions import first_actions
 from gate_ledger.questions.common.cards import Answer, Card, Missing, ReportPart
 from gate_ledger.questions.common.parts import Parts
-from gate_ledger.questions.common.scope import Inputs, Narrowing, Scope, nothing_matches
+from gate_ledger.questions.common.scope import (
+    Inputs,
+    Narrowing,
+    Scope,
+    nothing_matches,
+)
 from gate_ledger.questions.stats.cards import REPORT as STATS
-from gate_ledger.questions.stats.text import NO_CHECKS
+from gate_ledger.questions.stats.screen import no_change
+from gate_ledger.questions.stats.tables import SPAN
+from gate_ledger.questions.stats.text import NO_CHECKS, headline
 from gate_ledger.render.result import Tables
-from gate_ledger.report.summary import Top, bare_top, tops
+from gate_ledger.report.changes import Change, changes
+from gate_ledger.report.opening import Opening, openings
+from gate_ledger.report.places import Place
+from gate_ledger.report.reviewers import Table, reviewers
+from gate_ledger.report.summary import Top, tops
 from gate_ledger.store import state
 from gate_ledger.store.database import Database
 
@@ -26,10 +37,20 @@ class Overview:
     has_text: bool
     notices: list[str]
     tops: list[Top] = field(default_factory=list)  # none if there are no checks
+    headline: str = "No checks"
+    sole_repository: str = ""  # if everything is of one
+    openings: dict[Place, Opening] = field(default_factory=dict)
+    changes: list[Change] | None = None  # None if that part failed
+    no_change: str = ""  # what to say if none is open
+    reviewers: dict[Place, Table] = field(default_factory=dict)
     summary: Tables = field(default_factory=dict)  # the tables of `stats`
     answers: list[tuple[Card, Answer]] = field(default_factory=list)
     missing: list[tuple[Card, Missing]] = field(default_factory=list)
     parts: Parts = field(default_factory=Parts)  # knows which of them failed
+
+    @property
+    def places(self) -> set[Place]:
+        return set(self.openings).union(*(change.places for change in self.changes or []))
 
 
 def report_parts() -> list[ReportPart]:
@@ -55,17 +76,32 @@ def overview(given: Inputs, has_text: bool, summary: Tables | None = None) -> Ov
     others = [part for part in report_parts() if part is not STATS]
     tables = {STATS: summary} | _tables_of(others, given, parts)
     cards = _cards(tables, has_text, parts)
-    found = parts.attempt("scorecard", lambda: tops(given, has_text))
+    names = _repositories(given, summary) if has_text else set()
+    has_several = len(names) > 1
+    scorecards = parts.attempt("scorecard", lambda: tops(given, has_several))
     return Overview(
         named,
         has_text,
         notices,
-        found or [bare_top(given.checks)],
-        summary,
+        scorecards or [Top(None, "", {}, "", None)],
+        headline=headline(given.checks.select(**SPAN).row(0, named=True)),
+        sole_repository="" if has_several else next(iter(names), None) or "",
+        openings=parts.attempt("commits", lambda: openings(given, has_several)) or {},
+        changes=parts.attempt(
+            "remedies", lambda: changes(given, summary["remedies"], has_text, has_several)
+        ),
+        no_change=parts.attempt("remedies", lambda: no_change(summary)) or "",
+        reviewers=parts.attempt("reviewers", lambda: reviewers(given, has_several)) or {},
+        summary=summary,
         answers=[(card, answer) for card, answer in cards if isinstance(answer, Answer)],
         missing=[(card, answer) for card, answer in cards if isinstance(answer, Missing)],
         parts=parts,
     )
+
+
+def _repositories(given: Inputs, summary: Tables) -> set[str | None]:
+    others = [summary[name] for name in ("commits", "remedies") if name in summary]
+    return {name for table in (given.checks, *others) for name in table["repository"].unique()}
 
 
 def _notices(db: Database, scope: Scope, has_text: bool) -> list[str]:

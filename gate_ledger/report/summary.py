@@ -1,4 +1,4 @@
-"""The top of the page, for all the checks and for each repository: verdict, actions, scorecard."""
+"""The scorecard, for all the checks and for each repository."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from gate_ledger.questions.advice.actions import SHIPPED, Action, first_actions
 from gate_ledger.questions.advice.remedied import current_scores, with_remedies
 from gate_ledger.questions.advice.rules import MOST, Advice
 from gate_ledger.questions.advice.scorecard import Score, scores_by
@@ -14,18 +13,14 @@ from gate_ledger.questions.common.cards import FEWEST
 from gate_ledger.questions.common.links import CHECKS, FINDINGS, MISSES, Link, Subset
 from gate_ledger.questions.common.scope import IS_BLOCKED, IS_FAILED, NEVER_JUDGES, Inputs
 from gate_ledger.questions.remedies.tables import found as remedies_in
-from gate_ledger.questions.stats.tables import SPAN
-from gate_ledger.questions.stats.text import headline
 from gate_ledger.records.vocabulary import Decision, Fate
 from gate_ledger.render.wording import counted
 
 MOST_REPOSITORIES = 50
-_OF_A_TOP = ["repository", "check_id", "session_id", "gate", "checked_at", "never_judges"]
+_OF_A_TOP = ["repository", "check_id", "gate"]
 _TO_ACT_ON = "To fix or drop"
 _GROUPS = {"reviews": "Reviews", "tools": "Tests, linters and CI", "hooks": "Hooks"}
-_COUNTED = Subset("counted", "without hooks that never block", ~NEVER_JUDGES)
-_BLOCKED = Subset("blocked", "blocked the work", IS_BLOCKED)
-_SHIPPED = Subset("shipped", "shipped while open", pl.col("shipped_at").is_not_null())
+BLOCKED = Subset("blocked", "blocked the work", IS_BLOCKED)
 
 
 @dataclass(frozen=True)
@@ -48,46 +43,27 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Step:
-    """An action, with those of its checks that the page lists."""
-
-    action: Action
-    checks: int
-    link: Link
-
-
-@dataclass(frozen=True)
 class Top:
     repository: str | None
-    verdict: str
     grounds: str
-    headline: str
-    checks: Link
-    actions: list[Step]
     scorecard: dict[str, list[Entry]]  # by heading
     about_reviews: str
-    most_refused: Entry | None
+    most_disputed: Entry | None
 
     def links(self) -> Iterator[Link]:
-        yield self.checks
-        yield from (step.link for step in self.actions)
         for entries in self.scorecard.values():
             yield from (figure.link for one in entries for figure in (*one.figures, *one.fates))
 
 
-def tops(given: Inputs, has_text: bool) -> list[Top]:
-    """The top for all the checks, and then one for each of the busiest repositories."""
-    checks, current = given.checks, given.once(current_scores)
-    actions = first_actions(given, checks, current)
-    found = [_top(None, checks, current, [a if has_text else a.without_text() for a in actions])]
-    names = _busiest(checks)
-    if has_text and len(names) > 1:
+def tops(given: Inputs, by_repository: bool) -> list[Top]:
+    """The scorecard of all the checks, and then one for each of the busiest repositories."""
+    found = [_top(None, given.once(current_scores))]
+    if by_repository and (names := _busiest(given.checks)):
         scored = scores_by(pl.col("repository").fill_null(""), given)
-        parts = checks.select(_OF_A_TOP).partition_by("repository", as_dict=True)
+        parts = given.checks.select(_OF_A_TOP).partition_by("repository", as_dict=True)
         for name in names:
-            own = parts[name,]
-            current = with_remedies(scored[name], own, given.once(remedies_in))
-            found.append(_top(name, own, current, first_actions(given, own, current, name)))
+            remedies = [one for one in given.once(remedies_in) if one.case.repository == name]
+            found.append(_top(name, with_remedies(scored[name], parts[name,], remedies)))
     return found
 
 
@@ -97,39 +73,14 @@ def _busiest(checks: pl.DataFrame) -> list[str]:
     return sorted(busiest["repository"], key=str.casefold)
 
 
-def _top(
-    repository: str | None, checks: pl.DataFrame, scored: list[Score], actions: list[Action]
-) -> Top:
-    place = {"repository": repository} if repository else {}
-    scorecard = _scorecard(scored, place)
-    return Top(
-        repository,
-        *_verdict(scored, actions),
-        _headline(checks),
-        CHECKS.where(**place).only(_COUNTED),
-        [_step(action, checks, scored, place) for action in actions],
-        scorecard,
-        _about_reviews(scored),
-        _most_refused(scorecard.get(_GROUPS["reviews"], [])),
-    )
+def _top(repository: str | None, scored: list[Score]) -> Top:
+    scorecard = _scorecard(scored, {"repository": repository} if repository else {})
+    most_disputed = _most_disputed(scorecard.get(_GROUPS["reviews"], []))
+    return Top(repository, _grounds(scored), scorecard, _about_reviews(scored), most_disputed)
 
 
-def bare_top(checks: pl.DataFrame) -> Top:
-    """For when the scorecard has failed."""
-    grounds = "The scorecard could not be worked out."
-    return Top(
-        None, "No answer.", grounds, _headline(checks), CHECKS.only(_COUNTED), [], {}, "", None
-    )
-
-
-def _headline(checks: pl.DataFrame) -> str:
-    return headline(checks.select(**SPAN).row(0, named=True))
-
-
-def _verdict(scored: list[Score], actions: list[Action]) -> tuple[str, str]:
-    """The answer in a few words, and the counts on which it rests."""
+def _grounds(scored: list[Score]) -> str:
     advice = Counter(score.advice for score in scored)
-    has_shipped = any(action.kind == SHIPPED for action in actions)
     said = {
         Advice.FIX: "to fix",
         Advice.DROP: "to drop",
@@ -137,14 +88,7 @@ def _verdict(scored: list[Score], actions: list[Action]) -> tuple[str, str]:
         Advice.NOT_ENOUGH_EVIDENCE: "with too little evidence to say",
     }
     counts = ", ".join(f"{advice[kind]:,} {words}" for kind, words in said.items() if advice[kind])
-    grounds = f"Of {counted(len(scored), 'gate')}: {counts}." if scored else ""
-    if has_shipped:
-        return "Not entirely.", f"Work that a review had rejected was shipped. {grounds}"
-    if actions or advice[Advice.FIX] or advice[Advice.DROP]:
-        return "Not entirely.", grounds
-    if advice[Advice.KEEP]:
-        return "No problem was seen to recur.", grounds
-    return "Not enough evidence to say.", grounds
+    return f"Of {counted(len(scored), 'gate')}: {counts}." if scored else ""
 
 
 def _about_reviews(scored: list[Score]) -> str:
@@ -153,27 +97,15 @@ def _about_reviews(scored: list[Score]) -> str:
     return "" if is_faulted else "The evidence does not show that any should be fixed or dropped."
 
 
-def _most_refused(reviews: list[Entry]) -> Entry | None:
-    """The review to read first, if most of its findings with a known fate came to nothing."""
+def _most_disputed(reviews: list[Entry]) -> Entry | None:
+    """The review to read first, if most of its findings with a known fate were disputed."""
 
-    def surely_refused(entry: Entry) -> float:
-        refusals = entry.score.figures.evidence.refusals
-        is_most = refusals.total >= FEWEST and refusals.count > MOST * refusals.total
-        return refusals.bounds[0] if is_most else 0
+    def surely_disputed(entry: Entry) -> float:
+        disputes = entry.score.figures.evidence.disputes
+        is_most = disputes.total >= FEWEST and disputes.count > MOST * disputes.total
+        return disputes.bounds[0] if is_most else 0
 
-    return max(filter(surely_refused, reviews), key=surely_refused, default=None)
-
-
-def _step(action: Action, checks: pl.DataFrame, scored: list[Score], place: dict[str, str]) -> Step:
-    if action.kind == SHIPPED:
-        return Step(action, action.checks, CHECKS.only(_SHIPPED).where(**place))
-    if not action.remedy:
-        decision = {"decision": action.decision} if action.decision else {}
-        return Step(action, action.checks, CHECKS.where(**place, **decision, gate=action.gate))
-    is_listed = ~NEVER_JUDGES | pl.col("gate").is_in([score.figures.gate for score in scored])
-    is_evidence = pl.col("check_id").is_in(action.remedy.check_ids)
-    subset = Subset(f"remedy-{action.remedy.remedy_id}", "behind one remedy", is_evidence)
-    return Step(action, checks.filter(is_evidence, is_listed).height, CHECKS.only(subset))
+    return max(filter(surely_disputed, reviews), key=surely_disputed, default=None)
 
 
 def _scorecard(scored: list[Score], place: dict[str, str]) -> dict[str, list[Entry]]:
@@ -191,7 +123,7 @@ def _entry(score: Score, place: dict[str, str]) -> Entry:
     figures = [
         # The runs in which such a hook only passed are not listed.
         Figure(0 if gate.never_judges else gate.checks, _noun(gate.checks, "check"), checks),
-        Figure(gate.blocked, "blocked", checks.only(_BLOCKED)),
+        Figure(gate.blocked, "blocked", checks.only(BLOCKED)),
         Figure(gate.failed, "failed to run", checks.where(decision=Decision.API_ERROR)),
         Figure(gate.misses, "missed", checks.only(MISSES)),
         Figure(gate.findings, _noun(gate.findings, "finding"), findings),

@@ -1,7 +1,7 @@
 """The first three things to do: shipped rejections, open remedies, then other gates' faults."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -12,8 +12,7 @@ from gate_ledger.questions.common.scope import Inputs, Scope
 from gate_ledger.questions.remedies.tables import found
 from gate_ledger.records.vocabulary import Decision
 from gate_ledger.remedies.counting import Remedy, Status
-from gate_ledger.remedies.words import how_often
-from gate_ledger.render.wording import times
+from gate_ledger.render.wording import Row, times
 from gate_ledger.shell.quoting import command_line
 
 MOST_ACTIONS = 3
@@ -66,15 +65,6 @@ class Action:
             "command": self.command(scope),
         }
 
-    def without_text(self) -> "Action":
-        """A remedy's own words quote errors, commands and paths."""
-        if not self.remedy:
-            return self
-        where = f" of {self.gate}" if self.gate else ""
-        problem = f"A problem{where} recurred {how_often(self.remedy.case)}: {self.remedy.kind}."
-        advice = "`gate-ledger remedies` has the change to make."
-        return replace(self, evidence=problem, advice=advice, change="")
-
 
 def actions(given: Inputs) -> pl.DataFrame:
     """The table `actions`."""
@@ -83,15 +73,8 @@ def actions(given: Inputs) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=_COLUMNS)
 
 
-def first_actions(
-    given: Inputs, checks: pl.DataFrame, scored: list[Score], repository: str | None = None
-) -> list[Action]:
-    """Of all that is in scope, or of one repository with its checks and scores."""
-    remedies = [
-        remedy
-        for remedy in given.once(found)
-        if remedy.status is Status.OPEN and repository in (None, remedy.case.repository)
-    ]
+def first_actions(given: Inputs, checks: pl.DataFrame, scored: list[Score]) -> list[Action]:
+    remedies = [remedy for remedy in given.once(found) if remedy.status is Status.OPEN]
     changes = (_change(remedy, checks, given.once(scores)) for remedy in remedies[:MOST_ACTIONS])
     faults = (_fault(one) for one in scored if one.ground in _FLAWS and not one.remedy_id)
     return [*_shipped(given.once(_shipments), checks), *changes, *faults][:MOST_ACTIONS]
@@ -104,11 +87,15 @@ def _shipments(given: Inputs) -> pl.DataFrame:
 def _shipped(shipments: pl.DataFrame, checks: pl.DataFrame) -> Iterator[Action]:
     shipped = shipments.join(checks, on="check_id", how="semi")
     if shipped.height:
-        count = times(shipped["tool_use_id"].n_unique()).capitalize()
-        verbs = " or ".join(sorted(set(shipped["action"])))
-        evidence = f"{count} a {verbs} was made while a review's rejection was open."
+        evidence = shipped_sentence(shipped.to_dicts())
         advice = "Read what was left; `gate-ledger guard install` asks before a push."
         yield Action(SHIPPED, shipped.height, evidence, advice)
+
+
+def shipped_sentence(shipments: list[Row]) -> str:
+    count = times(len({row["tool_use_id"] for row in shipments})).capitalize()
+    verbs = " or ".join(sorted({row["action"] for row in shipments}))
+    return f"{count} a {verbs} was made while a review's rejection was open."
 
 
 def _fault(score: Score) -> Action:

@@ -121,7 +121,6 @@ def _with_findings(checks: pl.DataFrame, findings: pl.DataFrame) -> pl.DataFrame
         "findings": pl.len(),
         "fixed": is_fixed.sum(),
         "disputed": is_disputed.sum(),
-        "refused": is_refused.sum(),
         "unknown_fates": fate.is_null().sum(),
         "fixed_only_here": (is_fixed & is_own).sum(),
         "perhaps_only_here": (is_own & ~is_refused).sum(),
@@ -223,7 +222,7 @@ _SHARES = {
         pl.when(~HAS_GAPS).then(pl.col("blocking") + _IS_BARE),
     ),
     "catches": _share_of_checks(_OBJECTED & ~HAS_GAPS, _IS_CATCH),
-    "refusals": (pl.col("refused"), pl.col("findings") - pl.col("unknown_fates")),
+    "disputes": (pl.col("disputed"), pl.col("findings") - pl.col("unknown_fates")),
     # Findings show that a review looked at the work, whatever its label says.
     "possible_own_catches": _share_of_checks(_HAS_JUDGED | _OBJECTED, _MAY_BE_OWN_CATCH),
 }

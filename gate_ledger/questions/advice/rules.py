@@ -59,7 +59,7 @@ class Evidence:
     slow_runs: Share  # of a hook's runs
     noise: Share  # of what it blocked, that which was disputed or went unanswered
     catches: Share  # of the checks that objected, those that led to a fix
-    refusals: Share  # of its findings with a known fate, those that were disputed or ignored
+    disputes: Share  # of its findings with a known fate, those that were disputed
     has_objected: bool
     own_catches: int  # the catches that no other gate made
     possible_own_catches: Share  # of its checks: those, and all that the logs leave open

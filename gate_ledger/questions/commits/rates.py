@@ -1,5 +1,7 @@
 """How many commits had passed their tests, and how often CI failed them all the same."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from gate_ledger.estimates.rates import rate, shares
@@ -13,7 +15,8 @@ _RATED = [Checked.PASSED.value, Checked.UNTESTED.value, Checked.FAILED.value]
 _IS_RATED = pl.col("tests").is_in(_RATED).fill_null(False)
 _IN_ORDER = pl.col("tests").cast(pl.Enum([*_RATED, Checked.NO_CODE.value]))
 _COMMITS = """
-    select commit_id, session_id, repository, tests, ci, silenced, is_replaced, is_last_of_push
+    select commit_id, session_id, repository, tests, ci, silenced, is_replaced, is_last_of_push,
+        strftime(committed_at, '%Y-%m') as month
     from _internal.commits
 """
 _ABOUT_CI = (
@@ -22,7 +25,7 @@ _ABOUT_CI = (
 )
 
 
-def _in_scope(given: Inputs) -> pl.DataFrame:
+def commits_in_scope(given: Inputs) -> pl.DataFrame:
     """Those that `commits` lists under the same filters."""
     commits = given.db.frame(_COMMITS)
     if not given.scope.is_narrowed:
@@ -32,7 +35,7 @@ def _in_scope(given: Inputs) -> pl.DataFrame:
 
 def commit_rates(given: Inputs) -> pl.DataFrame:
     """The table `commits`. Those with no code, and those that are unknown, have a count alone."""
-    commits = given.once(_in_scope).filter(~pl.col("is_replaced"))
+    commits = given.once(commits_in_scope).filter(~pl.col("is_replaced"))
     rated = shares(commits.filter(_IS_RATED), ["repository"], "tests", _RATED)
     others = commits.filter(~_IS_RATED).group_by("repository", "tests").len("count")
     both = pl.concat([rated, others], how="diagonal_relaxed")
@@ -41,13 +44,19 @@ def commit_rates(given: Inputs) -> pl.DataFrame:
 
 def ci_failures(given: Inputs) -> pl.DataFrame:
     """The table `ci_failures`. A commit that was amended after its push was judged all the same."""
-    judged = given.once(_in_scope).filter(_IS_RATED, "is_last_of_push", pl.col("ci").is_not_null())
+    judged = given.once(commits_in_scope).filter(
+        _IS_RATED, "is_last_of_push", pl.col("ci").is_not_null()
+    )
     return rate(judged, ["tests"], pl.col("ci") == "failed").sort(_IN_ORDER)
 
 
 def commits_sentence(commits: pl.DataFrame) -> str:
     """What the table `commits` comes to over all repositories, or "" if it is empty."""
-    counts = dict(commits.group_by("tests").agg(pl.col("count").sum()).rows())
+    return sentence_of_counts(dict(commits.group_by("tests").agg(pl.col("count").sum()).rows()))
+
+
+def sentence_of_counts(counts: Mapping[str | None, int]) -> str:
+    """The same, from the number of commits with each value of `tests`."""
     passed, untested, failed = (counts.get(word, 0) for word in _RATED)
     known, unknown = passed + untested + failed, counts.get(None, 0)
     if not known:
@@ -77,7 +86,7 @@ def where_unchecked(commits: pl.DataFrame) -> str:
 
 def worth_reading(given: Inputs) -> tuple[int | None, list[str]]:
     """How many failures were silenced on the way to commits, and a command that lists the worst."""
-    commits = given.once(_in_scope).filter(~pl.col("is_replaced"))
+    commits = given.once(commits_in_scope).filter(~pl.col("is_replaced"))
     silenced = int(commits["silenced"].sum()) if commits["silenced"].count() else None
     if Checked.FAILED.value in commits["tests"]:
         return silenced, ["commits", "--tests", Checked.FAILED.value]

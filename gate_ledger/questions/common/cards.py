@@ -54,6 +54,8 @@ class Answer:
     note: str  # shown under the bars
     blocks: list[Block]  # what Markdown has in place of the bars
     details: list[Block] = field(default_factory=list)  # folded away in HTML
+    is_countable: bool = False  # from its links alone, so the page can narrow it
+    remedy_ids: list[str] = field(default_factory=list)  # of the remedies that it points to
 
 
 @dataclass
@@ -108,7 +110,7 @@ class Rates:
         note = self.note(tables)
         if few := len(every) - len(bars):
             note += f" Not shown: {few:,} more with a total under {FEWEST}."
-        return Answer(bars, note, rate_blocks(enough, self.study))
+        return Answer(bars, note, rate_blocks(enough, self.study), is_countable=True)
 
     def _bars(self, table: pl.DataFrame) -> list[Bars]:
         columns = charts.grouping(table)

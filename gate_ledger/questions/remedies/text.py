@@ -69,10 +69,10 @@ def remedy_blocks(remedy: Row, number: int | None, names_repository: bool) -> li
 
 def stopped_sentence(remedy: Row, names_repository: bool) -> str:
     place = f"{remedy['repository']}: " if names_repository else ""
-    return f"{place}{remedy['problem']} {_both_sides(remedy)} ({remedy['remedy_id']})"
+    return f"{place}{remedy['problem']} {both_sides(remedy)} ({remedy['remedy_id']})"
 
 
-def _both_sides(remedy: Row) -> str:
+def both_sides(remedy: Row) -> str:
     before = f"{remedy['sessions']:,} of {counted(remedy['possible_sessions'], 'session')}"
     until = f"It happened in {before} until {day(remedy['last_at'])}"
     later = remedy["later_sessions"]
@@ -85,7 +85,7 @@ def present_one(tables: Tables, flags: Sequence[str] = ()) -> list[Section]:
     remedy, evidence = tables["remedies"].row(0, named=True), tables["evidence"]
     facts = {
         "repository": remedy["repository"],
-        "status": f"{remedy['status']}. {_both_sides(remedy)}",
+        "status": f"{remedy['status']}. {both_sides(remedy)}",
         "seen": f"{remedy['times']:,} of {remedy['opportunities']:,} opportunities, from "
         f"{day(remedy['first_at'])}",
         "minutes": remedy["minutes"] is not None and minutes(remedy["minutes"]),

@@ -1,5 +1,7 @@
 """What `stability` brings to the report."""
 
+import polars as pl
+
 from gate_ledger.questions.common.cards import (
     FEWEST,
     Answer,
@@ -14,17 +16,37 @@ from gate_ledger.questions.common.cards import (
 )
 from gate_ledger.questions.common.links import of_sessions
 from gate_ledger.questions.common.runs import SET_UP, runs_in
+from gate_ledger.questions.common.scope import Inputs
+from gate_ledger.questions.remedies.tables import found
 from gate_ledger.questions.stability import text
 from gate_ledger.questions.stability.tables import brief
+from gate_ledger.remedies.counting import Status
 from gate_ledger.render.page import Text
 from gate_ledger.render.result import Tables
 from gate_ledger.render.wording import Row, one_line
 
 
+def _tables(given: Inputs) -> Tables:
+    flaky = [one for one in given.once(found) if one.kind == "flaky"]
+    rows = [(one.remedy_id, one.status.value) for one in flaky if one.status is not Status.IGNORED]
+    remedies = pl.DataFrame(rows, schema=["remedy_id", "status"], orient="row")
+    return brief(given.once(runs_in)) | {"flaky": remedies}
+
+
 def _answer(tables: Tables) -> Answer | Missing:
-    repeats = tables["coverage"]["repeats"].item()
-    if repeats < FEWEST:
+    repeats, flaky = tables["coverage"]["repeats"].item(), tables["flaky"]
+    if repeats < FEWEST and flaky.is_empty():
         return too_few("runs that repeat a task under one set-up", repeats)
+    answer = _of_repeats(tables) if repeats >= FEWEST else Answer([], "", [])
+    if flaky.height:
+        is_open = Status.OPEN.value in flaky["status"]
+        said = "The history has flaky tests." if is_open else "Tests were flaky, and that stopped."
+        answer.note = f"{answer.note} {said}".strip()
+        answer.remedy_ids = flaky["remedy_id"].to_list()
+    return answer
+
+
+def _of_repeats(tables: Tables) -> Answer:
     groups = text.least_stable(tables["groups"], text.GROUPS_SHOWN)
     bars = [_bars(number, row) for number, row in enumerate(groups.to_dicts(), start=1)]
     details = [*text.escapes(tables), Text(text.left_out(tables), quiet=True)]
@@ -47,9 +69,9 @@ def _without_text(tables: Tables) -> Tables:
 _CARD = Card(
     120,
     "Is it flaky?",
-    "The pass rate of each task's repeats under one set-up. A bar at either end is stable, "
-    "for better or worse. One in the middle is a coin toss.",
+    "Whether the same work gives the same result. Where a task was repeated under one set-up, a "
+    "pass rate at either end is stable, for better or worse, and one in the middle is a coin toss.",
     _answer,
 )
 
-REPORT = ReportPart(lambda given: brief(given.once(runs_in)), [_CARD], _without_text)
+REPORT = ReportPart(_tables, [_CARD], _without_text)

@@ -6,11 +6,9 @@ from operator import itemgetter
 import polars as pl
 
 from gate_ledger.questions.common.cards import Card, Rates, ReportPart
-from gate_ledger.questions.common.fates import unknown_note
 from gate_ledger.questions.common.links import (
     APPROVED,
     CHECKS,
-    FINDINGS,
     FIRST_TRIES,
     JUDGED_LATE,
     MISSES,
@@ -21,7 +19,6 @@ from gate_ledger.questions.common.links import (
 from gate_ledger.questions.common.recovery import RECHECKED, RECOVERED
 from gate_ledger.questions.stats.tables import stats
 from gate_ledger.questions.stats.text import ABOUT_MISSES, unrated
-from gate_ledger.records.vocabulary import Fate
 from gate_ledger.render.result import Tables
 
 _FIRST_TRIES = CHECKS.only(RATED, FIRST_TRIES)
@@ -36,29 +33,11 @@ def _busiest_first(name: str, tables: Tables) -> pl.DataFrame:
     return tables[name].sort("total", descending=True, maintain_order=True)
 
 
-def _least_fixed_first(tables: Tables) -> pl.DataFrame:
-    fixed = pl.col("rate").filter(pl.col("fate") == Fate.FIXED.value).first().over("gate")
-    return tables["fates"].sort(fixed, maintain_order=True)
-
-
 def _reviews_by_month(tables: Tables) -> pl.DataFrame:
     return tables["first_pass_by_month"].filter(kind="reviews").drop("kind")
 
 
 _CARDS = [
-    Card(
-        10,
-        "Whose findings get fixed?",
-        "What became of each review's findings, where the logs show it. The review with the "
-        "smallest share fixed is first. Fixed does not prove a finding right, nor ignored wrong.",
-        Rates(
-            _least_fixed_first,
-            among=FINDINGS.only(REVIEWS).where(fate="known"),
-            hit=None,
-            needs="findings of one review with a known fate",
-            note=lambda tables: unknown_note(tables["fates"]),
-        ),
-    ),
     Card(
         20,
         "What does each gate miss?",

@@ -109,13 +109,13 @@ def changes(tables: Tables, room: Room, flags: Sequence[str]) -> list[Section]:
         more = "" if flags else "; more with `gate-ledger remedies`"  # a long title would wrap
         title += f" ({MOST_ACTIONS} of {unmended.height:,}{more})"
         blocks += hint("For more:", "remedies", flags) if flags else []
-    sections = [Section(title, blocks or _no_change(tables, flags))]
+    sections = [Section(title, blocks or no_change(tables, flags))]
     if lines := [stopped_sentence(row, names) for row in stopped[: room.stopped].to_dicts()]:
         sections.append(Section(_some("Stopped", len(lines), stopped), [*map(Text, lines)]))
     return sections
 
 
-def _no_change(tables: Tables, flags: Sequence[str]) -> list[Block]:
+def no_change(tables: Tables, flags: Sequence[str]) -> list[Block]:
     if tables["scorecard"].filter(_IS_OTHER_FAULT).height:
         return [Text("There is no change to paste, but a gate needs a look.")]
     if tables["remedies"].height:

@@ -3,7 +3,6 @@
 
 const OVERVIEW = document.getElementById("overview");
 const VIEW = document.getElementById("view");
-const SWITCH = document.getElementById("switch");
 
 function currentAddress() {
   const [view, query] = location.hash.slice(1).split(/\?(.*)/s);
@@ -14,17 +13,11 @@ function remember(state) {
   history.replaceState({ ...history.state, ...state }, "");
 }
 
-function showTop(repository) {
-  const chosen = topOf(repository) ?? topOf(null);
-  for (const top of document.querySelectorAll(".top")) top.hidden = top !== chosen;
-  if (SWITCH) SWITCH.value = chosen.dataset.repository;
-}
-
-// The views keep the chosen repository between them.
-function markNavigation(view, repository) {
+// The views keep the chosen repository and month between them.
+function markNavigation(view, filters) {
   for (const link of document.querySelectorAll("nav a")) {
     link.dataset.view ??= link.hash.slice(1);
-    link.href = address(link.dataset.view, repository ? { repository } : {});
+    link.href = address(link.dataset.view, scopeOf(filters));
     link.ariaCurrent = link.dataset.view === view ? "page" : null;
   }
 }
@@ -34,11 +27,11 @@ function showAddress() {
   const isList = Object.hasOwn(LISTS, view);
   OVERVIEW.hidden = isList || view === "check" || view === "commit";
   VIEW.hidden = !OVERVIEW.hidden;
-  markNavigation(view, filters.get("repository"));
+  markNavigation(view, filters);
   if (isList) showList(view, filters, VIEW);
   else if (view === "check") showCheck(filters, VIEW);
   else if (view === "commit") showCommit(filters, VIEW);
-  else showTop(filters.get("repository"));
+  else showScope(filters);
   takePlace(OVERVIEW.hidden ? VIEW : OVERVIEW);
 }
 
@@ -58,10 +51,12 @@ function rememberPlace(event) {
   if (link) remember({ scroll: scrollY, link: links.indexOf(link) });
 }
 
-SWITCH?.addEventListener("change", () => {
-  history.pushState(null, "", address("", SWITCH.value ? { repository: SWITCH.value } : {}));
-  showTop(SWITCH.value);
-  markNavigation("", SWITCH.value);
+SCOPE.addEventListener("change", ({ target }) => {
+  const { filters } = currentAddress();
+  filters.set(target.name, target.value);
+  history.pushState(null, "", address("", scopeOf(filters)));
+  showScope(filters);
+  markNavigation("", filters);
 });
 history.scrollRestoration = "manual";
 document.addEventListener("click", rememberPlace);
