@@ -83,7 +83,6 @@ def _scored_gates(overview: Overview) -> set[str]:
 
 def _links(overview: Overview) -> Iterator[Link]:
     yield CHECKS.only(COUNTED, SHIPPED, BLOCKED)
-    yield from (change.checks for change in overview.changes or [])
     for top in overview.tops:
         yield from top.links()
     for _, answer in overview.answers:

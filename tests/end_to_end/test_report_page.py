@@ -3,10 +3,14 @@
 import re
 import shutil
 
+import polars as pl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from gate_ledger.demo.writer import Transcript
+from gate_ledger.questions.commits.rates import commits_sentence
+from gate_ledger.questions.stats.text import headline
+from gate_ledger.render.wording import percent
 from tests.steps import FAULTS, review, run_tests
 
 BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
@@ -157,7 +161,7 @@ def test_the_switch_shows_what_stats_says_of_one_repository(demo, report, open_p
     page = open_page(report)
     whole = page.locator(".verdict:visible").text_content()
     for repository in demo.sql("select distinct repository from gate_checks")["repository"]:
-        page.locator("#switch").select_option(repository)
+        page.locator("#scope [name=repository]").select_option(repository)
         entries = page.locator(".top:visible .gate").evaluate_all(
             "(all) => all.map((one) => [one.dataset.gate, one.querySelector('p').textContent])"
         )
@@ -167,13 +171,76 @@ def test_the_switch_shows_what_stats_says_of_one_repository(demo, report, open_p
         expect(page.locator(".verdict:visible")).to_have_text(whole)
 
 
+def test_one_choice_narrows_the_whole_overview_and_is_kept_in_the_address(demo, report, open_page):
+    page = open_page(report)
+    page.locator("#scope [name=repository]").select_option("shop")
+    page.locator("#scope [name=month]").select_option("2026-04")
+    assert page.url.endswith("#?repository=shop&month=2026-04")
+    page.reload()
+    tables = demo.stats(project="shop", since="2026-04", until="2026-04").tables
+    expect(page.locator(".verdict:visible")).to_contain_text(commits_sentence(tables["commits"]))
+    expect(page.locator(".commits:visible .lead")).to_have_text(
+        headline(tables["coverage"].row(0, named=True))
+    )
+    card = page.locator(".card", has_text="Which gates pass work at the first try?")
+    rates = tables["first_pass"].filter(pl.col("total") >= 10).to_dicts()
+    assert rates and set(card.locator(".narrowed .caption").all_text_contents()) == {
+        f"{row['gate']}{percent(row['rate'])} · {row['count']} of {row['total']}" for row in rates
+    }
+    reviewers = page.locator(".reviewers:visible tbody tr").evaluate_all(
+        "(rows) => rows.map(({ cells }) => [cells[0].textContent, Number(cells[1].dataset.value)])"
+    )
+    assert dict(reviewers) == dict(tables["gates"].filter(kind="reviews")["gate", "checks"].rows())
+    expect(page.locator(".top:visible, #missing:visible")).to_have_count(0)
+    expect(page.locator(".remedy:visible", has_text="dashboard")).to_have_count(0)
+    link = card.locator(".narrowed .total a").first
+    count = link.text_content()
+    link.click()
+    expect_count(page, count)
+    page.get_by_role("link", name="Overview").click()
+    expect(page.locator("#scope [name=month]")).to_have_value("2026-04")
+
+
+def test_a_choice_that_holds_nothing_shows_no_figure(report, open_page):
+    page = open_page(report, "#?month=2020-01")
+    expect(page.locator("#nothing")).to_be_visible()
+    expect(page.locator("#overview a:visible")).to_have_count(0)
+
+
+def test_a_change_is_copied_by_keyboard_and_leads_to_its_evidence(demo, report, open_page):
+    remedy = demo.remedies().tables["remedies"].filter(status="open").row(-1, named=True)
+    page = open_page(report, f"#?remedy={remedy['remedy_id']}")
+    card = page.locator(".remedy.chosen")
+    expect(card.locator(".paste code")).to_have_text(remedy["change_file"])
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(card.get_by_role("status")).to_have_text("Copied.")
+    page.evaluate("document.body.append(document.createElement('textarea'))")
+    page.locator("textarea").press("ControlOrMeta+v")
+    expect(page.locator("textarea")).to_have_value(remedy["change"])
+    card.get_by_role("link", name="Read the evidence").click()
+    expect(page.locator("#rows li").first).to_be_visible()
+
+
+def test_reviewers_sort_by_any_column_with_the_unknown_last(report, open_page):
+    table = open_page(report).locator(".reviewers:visible")
+    for is_descending in (True, False):
+        table.get_by_role("button", name="dollars").click()
+        cells = table.locator("td:last-child").evaluate_all(
+            "(cells) => cells.map((one) => one.dataset.value ?? null)"
+        )
+        known = [float(cell) for cell in cells if cell]
+        assert len(set(known)) > 1 and known == sorted(known, reverse=is_descending)
+        assert set(cells[len(known) :]) == {None}
+
+
 def test_it_works_by_keyboard_and_defines_its_words(report, open_page):
     page = open_page(report)
-    for _ in range(2):  # the switch, and then the verdict's first defined word
-        page.keyboard.press("Tab")
+    page.locator(".commits:visible .figures a").last.focus()
+    page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    expect(page.locator("[popover]:visible")).to_contain_text("committed, pushed or merged")
-    for key in ("Escape", "Tab", "Tab", "Tab", "Enter"):
+    expect(page.locator("[popover]:visible")).to_contain_text("blocked the work")
+    for key in ("Escape", "Tab", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#chips")).to_have_text("shipped while open ×")
     expect(page.locator("#view h1")).to_be_focused()
@@ -195,7 +262,7 @@ def test_nothing_is_cut_off_in_any_view(viewport, theme, demo, report, open_page
 def test_the_top_can_be_read_with_no_script(report, open_page):
     page = open_page(report, java_script_enabled=False)
     expect(page.locator(".gate:visible").first).to_contain_text("drop")
-    expect(page.locator("#switch")).to_be_hidden()
+    expect(page.locator("#scope select").first).to_be_hidden()
 
 
 LONG_FAULT = "The cart has a race\tcondition " + "when two tabs pay at once " * 10 + "on Sundays."

@@ -38,7 +38,8 @@ def new_question(tmp_path, monkeypatch):
 def test_one_file_puts_a_card_in_its_place_and_drops_its_own_text(eventful, new_question):
     ledger = eventful()
     whole = ledger.report(format="markdown").read_text(encoding="utf-8")
-    cards = whole.split("\n## ")
+    cards = whole.split("\n## ")[1:]
+    assert cards[0].startswith("To change")
     assert cards[1].startswith("Scorecard") and cards[2].startswith("Where?")
     assert "/work/cart" in cards[2]
     shared = ledger.report(format="markdown", no_text=True).read_text(encoding="utf-8")
@@ -84,3 +85,16 @@ def test_altair_is_not_imported_until_a_chart_is_touched(eventful):
     )
     printed = subprocess.check_output([sys.executable, "-c", program, eventful().path], text=True)
     assert printed == "False\n"
+
+
+def test_the_question_about_flakiness_points_to_the_remedy(ledger_of):
+    logs = [Transcript(f"s{number}") for number in range(3)]
+    for log in logs:
+        log.prompt(f"Fix part {log.session_id}")
+        log.bash("pytest", "FAILED tests/test_cart.py::test_total\n1 failed, 3 passed in 0.1s", 1)
+        log.bash("pytest", "4 passed in 0.1s")
+    ledger = ledger_of(*logs)
+    remedy_id = ledger.remedies().tables["remedies"].filter(kind="flaky")["remedy_id"].item()
+    card = ledger.report(format="markdown").read_text(encoding="utf-8").split("## Is it flaky?")[1]
+    assert "has flaky tests" in card and f"gate-ledger remedies {remedy_id}" in card
+    assert f'href="#?remedy={remedy_id}"' in ledger.report().read_text(encoding="utf-8")

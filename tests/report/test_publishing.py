@@ -54,7 +54,7 @@ def test_a_bad_output_or_format_is_refused(eventful, tmp_path):
     assert ledger.sql("from sessions").height == 4
 
 
-@pytest.mark.parametrize(("reviews", "help"), [(0, "No checks here yet"), (1, "Not enough evid")])
+@pytest.mark.parametrize(("reviews", "help"), [(0, "No checks here yet"), (1, "too early to say")])
 def test_a_nearly_empty_ledger_gives_a_helpful_page(reviews, help, ledger_of):
     log = Transcript()
     log.prompt("Hello")
@@ -131,8 +131,8 @@ def test_checks_of_no_known_repository_are_in_the_top_for_all_alone(ledger_of):
     assert "3 checks in 3 sessions" in page
 
 
-@pytest.mark.parametrize(("fate", "is_named"), [("ignored", True), ("reported", False)])
-def test_a_review_whose_findings_came_to_nothing_is_named_to_read_first(fate, is_named, ledger_of):
+@pytest.mark.parametrize(("fate", "is_named"), [("disputed", True), ("ignored", False)])
+def test_a_review_whose_findings_were_disputed_is_named_to_read_first(fate, is_named, ledger_of):
     log = Transcript()
     faults = "\n".join(f"{n}. The total is wrong in `part{n}.py:{n}`." for n in range(1, 11))
     review(log, f"Verdict: REQUEST CHANGES\n\n### Critical\n{faults}")

@@ -92,6 +92,7 @@ function filterChips(view, filters) {
 
 // The chosen gate's entry on the scorecard, so that its advice stands above the evidence.
 function scorecardEntry(filters) {
+  if (filters.get("month")) return null; // its figures are of all months
   const entries = topOf(filters.get("repository"))?.querySelectorAll(".gate") ?? [];
   const entry = [...entries].find((one) => one.dataset.gate === filters.get("gate"));
   return entry && element("ul", { class: "rows card" }, entry.cloneNode(true));

@@ -3,7 +3,7 @@
 
 const SCOPE = document.getElementById("scope");
 const FEWEST = Number(SCOPE.dataset.fewest); // in a rate's total
-const FOLDS = [
+const LONG_SECTIONS = [
   { section: ".remedies", row: ".remedy", most: 3 },
   { section: ".reviewers", row: "tbody tr", most: 8 },
 ];
@@ -26,19 +26,19 @@ function showScope(filters) {
   const key = `${month}/${repository}`;
   for (const menu of SCOPE.querySelectorAll("select")) menu.value = scope[menu.name] ?? "";
   for (const one of inOverview("[data-places]")) one.hidden = !JSON.parse(one.dataset.places).includes(key);
-  for (const one of inOverview(".remedy [data-month]")) one.hidden = Boolean(month) && one.dataset.month !== month;
+  for (const one of inOverview(".remedy [data-month]")) one.hidden = one.dataset.month !== month;
   for (const link of inOverview("a.follows")) link.hash = narrowedTo(scope, (link.dataset.whole ??= link.hash));
   for (const section of inOverview(".remedies")) {
     const isEmpty = !section.querySelector(".remedy:not([hidden])");
     section.querySelector(".none").hidden = !isEmpty || key === "/";
-    section.querySelector("[data-whole=month]").hidden = isEmpty || !month;
+    section.querySelector("[data-about=month]").hidden = isEmpty || !month;
   }
   const lacks = (selector) => !inOverview(`${selector}:not([hidden])`).length;
   document.getElementById("nothing").hidden = key === "/" || !lacks(".commits");
   document.getElementById("no-scorecard").hidden = !lacks(".top") || lacks(".commits");
   for (const one of inOverview(".narrowed")) one.hidden = key === "/";
   if (key !== "/") for (const card of inOverview(".counted")) narrowCard(card, scope);
-  for (const fold of FOLDS) for (const section of inOverview(fold.section)) foldRows(section, fold);
+  for (const fold of LONG_SECTIONS) for (const section of inOverview(fold.section)) foldRows(section, fold);
   showRemedy(document.getElementById(`remedy-${filters.get("remedy")}`));
 }
 
@@ -57,7 +57,7 @@ function foldRows(section, { row, most }) {
 }
 
 function unfold(button) {
-  const fold = FOLDS.find((one) => button.closest(one.section));
+  const fold = LONG_SECTIONS.find((one) => button.closest(one.section));
   const section = button.closest(fold.section);
   const next = section.querySelector(".folded:not([hidden])");
   section.classList.add("unfolded");
@@ -92,6 +92,9 @@ function percent(share) {
 // A copy of a card's row with the figures of the scope, or null if they are too few.
 function narrowedRow(row, scope) {
   const copy = row.cloneNode(true);
+  const own = scopeOf(new URLSearchParams(copy.querySelector(".total a").hash.split("?")[1]));
+  if (Object.keys(own).some((name) => scope[name] && scope[name] !== own[name])) return null;
+  for (const study of copy.querySelectorAll(".study")) study.remove(); // its credit is not shown
   const total = recount(copy.querySelector(".total a"), scope);
   if (total < FEWEST) return null;
   const marks = copy.querySelectorAll("a.track, .track a");
@@ -142,7 +145,7 @@ function sortReviewers(button) {
   const known = [...body.rows].filter(valueOf);
   known.sort((one, other) => order(valueOf(one), valueOf(other)) * (isDescending ? -1 : 1));
   body.prepend(...known);
-  foldRows(section, FOLDS[1]);
+  foldRows(section, LONG_SECTIONS[1]);
 }
 
 for (const [selector, act] of [
