@@ -53,7 +53,7 @@ def _changes(overview: Overview) -> list[Section]:
         Text(f"{_problem(change, overview)} {change.both_sides}")
         for change in stopped[:MOST_REMEDIES]
     ]
-    sections = [Section(_some("To change", unmended), blocks or [Text(overview.no_change)])]
+    sections = [Section(_some("To change", unmended), blocks or overview.no_change)]
     return [*sections, Section(_some("Stopped", stopped), lines)] if lines else sections
 
 

@@ -21,6 +21,7 @@ from gate_ledger.questions.stats.cards import REPORT as STATS
 from gate_ledger.questions.stats.screen import no_change
 from gate_ledger.questions.stats.tables import SPAN
 from gate_ledger.questions.stats.text import NO_CHECKS, headline
+from gate_ledger.render.page import Block
 from gate_ledger.render.result import Tables
 from gate_ledger.report.changes import Change, changes
 from gate_ledger.report.opening import Opening, openings
@@ -41,7 +42,7 @@ class Overview:
     sole_repository: str = ""  # if everything is of one
     openings: dict[Place, Opening] = field(default_factory=dict)
     changes: list[Change] | None = None  # None if that part failed
-    no_change: str = ""  # what to say if none is open
+    no_change: list[Block] = field(default_factory=list)  # what to say if none is open
     reviewers: dict[Place, Table] = field(default_factory=dict)
     summary: Tables = field(default_factory=dict)  # the tables of `stats`
     answers: list[tuple[Card, Answer]] = field(default_factory=list)
@@ -90,7 +91,7 @@ def overview(given: Inputs, has_text: bool, summary: Tables | None = None) -> Ov
         changes=parts.attempt(
             "remedies", lambda: changes(given, summary["remedies"], has_text, has_several)
         ),
-        no_change=parts.attempt("remedies", lambda: no_change(summary)) or "",
+        no_change=parts.attempt("remedies", lambda: no_change(summary, named.flags())) or [],
         reviewers=parts.attempt("reviewers", lambda: reviewers(given, has_several)) or {},
         summary=summary,
         answers=[(card, answer) for card, answer in cards if isinstance(answer, Answer)],
