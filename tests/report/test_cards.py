@@ -92,6 +92,7 @@ def test_the_question_about_flakiness_points_to_the_remedy(ledger_of):
     for log in logs:
         log.prompt(f"Fix part {log.session_id}")
         log.bash("pytest", "FAILED tests/test_cart.py::test_total\n1 failed, 3 passed in 0.1s", 1)
+        log.say("That test is flaky, so I will run it again.")
         log.bash("pytest", "4 passed in 0.1s")
     ledger = ledger_of(*logs)
     remedy_id = ledger.remedies().tables["remedies"].filter(kind="flaky")["remedy_id"].item()
