@@ -400,6 +400,18 @@ def test_a_remedys_point_shows_its_figures_and_leads_to_its_occurrences(demo, re
     expect_count(page, (tables["evidence"]["occurred_at"].dt.date() == day).sum())
 
 
+def test_the_trend_follows_the_chosen_repository(demo, report, open_page):
+    page = open_page(report, "#?repository=shop")
+    months = demo.stats(project="shop").tables["first_pass_by_month"].filter(kind="reviews")
+    first = next(month for month in months.to_dicts() if month["total"] >= 10)
+    page.locator("[data-chart=trend] a").first.focus()
+    expect(page.locator("[data-chart=trend] .readout")).to_contain_text(
+        f"{first['count']} of {first['total']} first tries"
+    )
+    page.keyboard.press("Enter")
+    expect_count(page, first["total"])
+
+
 def test_the_trend_runs_from_left_to_right(report, open_page):
     points = open_page(report).locator("[data-chart=trend]:visible a")
     points.first.wait_for()

@@ -75,8 +75,16 @@ function remedyOverTime(scope, { remedy }) {
   return { title: `Occurrences over opportunities, by ${unit}`, periods, points: hasOccurred ? points : [] };
 }
 
-function trendOverTime(_, given) {
-  const points = JSON.parse(given.points).map((point) => ({
+// The month's figures in the chosen scope, counted from the rows that it leads to. No interval is known.
+function narrowedPoint(point, scope) {
+  const [whole, approved] = [point.href, point.approved].map((hash) => narrowedTo(Object.fromEntries(scope), hash));
+  const [total, count] = [whole, approved].map((hash) => chosenChecks(new URLSearchParams(hash.split("?")[1])).length);
+  return { period: point.period, count, total, rate: count / total, figure: percent(count / total), href: whole };
+}
+
+function trendOverTime(scope, given) {
+  const months = JSON.parse(given.points).map((point) => (scope.size ? narrowedPoint(point, scope) : point));
+  const points = months.filter((point) => point.total >= FEWEST).map((point) => ({
     ...point,
     words: `${point.period}: ${point.figure} approved, ${point.count} of ${point.total} first tries`,
   }));
@@ -130,8 +138,7 @@ class TimeChart extends HTMLElement {
   }
 
   async draw() {
-    const { filters } = currentAddress();
-    const scope = new URLSearchParams([...filters].filter(([name]) => ["repository", "month"].includes(name)));
+    const scope = new URLSearchParams(scopeOf(currentAddress().filters));
     const [kind, width] = [this.dataset.chart, this.clientWidth];
     const wanted = `${width} ${scope}`;
     if (!width || !window.vegaEmbed || wanted === this.wanted) return;
