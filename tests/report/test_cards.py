@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from datetime import datetime
 
 import pytest
 
@@ -88,11 +89,10 @@ def test_altair_is_not_imported_until_a_chart_is_touched(eventful):
 
 
 def test_the_question_about_flakiness_points_to_the_remedy(ledger_of):
-    logs = [Transcript(f"s{number}") for number in range(3)]
+    logs = [Transcript(f"s{day}", start=datetime(2026, 3, day)) for day in (2, 3, 4)]
     for log in logs:
         log.prompt(f"Fix part {log.session_id}")
-        log.bash("pytest", "FAILED tests/test_cart.py::test_total\n1 failed, 3 passed in 0.1s", 1)
-        log.say("That test is flaky, so I will run it again.")
+        log.bash("pytest", "FAILED test_tax.py::test_rate - assert 1 == 2\n1 failed in 0.1s", 1)
         log.bash("pytest", "4 passed in 0.1s")
     ledger = ledger_of(*logs)
     remedy_id = ledger.remedies().tables["remedies"].filter(kind="flaky")["remedy_id"].item()
