@@ -1,6 +1,5 @@
 """Gives each finding its id, and the id of the fault that it names."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,10 +7,11 @@ from typing import NamedTuple
 from gate_ledger.classify.reviews.repeats import MOST_COMPARED, key_words
 from gate_ledger.records.checks import Check, Finding
 from gate_ledger.records.stamps import digest
+from gate_ledger.text.patterns import compile_lazily
 
 _SHORT_ID = 6
 _NEAR_LINES = 3
-_FIGURE = re.compile(r"\d+")
+_FIGURE = compile_lazily(r"\d+")
 _MOST_REVIEWERS = 12  # of one round that a review is compared with
 
 

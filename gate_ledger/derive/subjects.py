@@ -6,7 +6,7 @@ from functools import cached_property
 from gate_ledger.languages import cue
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
-from gate_ledger.text.patterns import pattern
+from gate_ledger.text.patterns import compile_lazily, pattern
 from gate_ledger.text.words import file_names, overlap, words_of
 
 _NUMBERED = pattern(
@@ -15,7 +15,7 @@ _NUMBERED = pattern(
     "Review Task 3",
     re.I,
 )
-_ID_ARGUMENT = re.compile(r"(task|story|pr|issue|ticket)_?(?:id|number)?", re.I)
+_ID_ARGUMENT = compile_lazily(r"(task|story|pr|issue|ticket)_?(?:id|number)?", re.I)
 _AGAIN = pattern(
     r"\bre-?(?:review|check|verif|audit|validat|assess)|\b(?:review|look|check) (?:\w{1,20} )?again"
     r"|\b(?:round|pass|iteration) ?#?[2-9]"

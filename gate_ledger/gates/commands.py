@@ -12,6 +12,7 @@ from gate_ledger.records.checks import Check, Gate
 from gate_ledger.records.names import can_name_gate
 from gate_ledger.records.vocabulary import GateType, Judge
 from gate_ledger.shell import decisive_commands, has_argument, split_commands, without_options
+from gate_ledger.text.patterns import compile_lazily
 from gate_ledger.text.words import splitter
 
 # Each check reads the whole line and its output, so without a limit the time would be quadratic.
@@ -22,15 +23,15 @@ _ONE_TASK = _PACKAGE_MANAGERS | {"mise", "just", "deno", "poe", "hatch", "pixi",
 _MANY_TASKS = {"make", "gmake", "task", "rake", "turbo", "lerna"}
 _TASK_OPTIONS = "-C -f --file --directory --dir --cwd --filter -F --prefix --workspace --justfile"
 _INLINE_SCRIPT = {"-e", "--eval", "-p", "--print"}
-_TASK = re.compile(r"[\w.:-]+")
-_PACKAGE_PATH = re.compile(r"^[\w@.-]*/[\w@./-]*:")  # as in `nx run @shop/web:test`
-_NX_TARGETS = re.compile(r" (?:-t|--targets?)[ =]((?:\w[\w:-]*+[ ,]?)+)")
+_TASK = compile_lazily(r"[\w.:-]+")
+_PACKAGE_PATH = compile_lazily(r"^[\w@.-]*/[\w@./-]*:")  # as in `nx run @shop/web:test`
+_NX_TARGETS = compile_lazily(r" (?:-t|--targets?)[ =]((?:\w[\w:-]*+[ ,]?)+)")
 # Cargo has no tasks, so projects add aliases, often with an x before them, or a program of tasks.
-_CARGO_TASK = re.compile(
+_CARGO_TASK = compile_lazily(
     r"(?:\+\S+ )?(?:xtask |make )?(x?(?:ci|test|lint|clippy|check|verify)(?:-[\w-]+)?)(?: |$)"
 )
-_SOURCE_FILE = re.compile(r"\.[cm]?[jt]sx?$")
-_SCRIPT = re.compile(r"\.(?:sh|bash|py|[cm]?js|ts|rb|ps1|cmd|bat)$")
+_SOURCE_FILE = compile_lazily(r"\.[cm]?[jt]sx?$")
+_SCRIPT = compile_lazily(r"\.(?:sh|bash|py|[cm]?js|ts|rb|ps1|cmd|bat)$")
 
 _TEST_WORDS = {"test", "tests", "spec", "e2e", "pytest", "vitest", "jest", "coverage"}
 _LINT_WORDS = {"lint", "typecheck", "tsc", "eslint", "mypy", "ruff", "vet", "clippy", "pyright"}
@@ -43,7 +44,9 @@ _CHORE_WORDS = {
     *("server", "serve", "start", "stop", "up", "down", "deploy", "publish", "report", "ui"),
 }
 _SUITE_WORDS = {"install", "db", "data", "server", "ui"}  # `test:db` is a suite, `test-db` a chore
-_MENTIONS_TASK = re.compile("|".join(sorted({"pre.", *_TEST_WORDS, *_LINT_WORDS, *_CHECK_WORDS})))
+_MENTIONS_TASK = compile_lazily(
+    "|".join(sorted({"pre.", *_TEST_WORDS, *_LINT_WORDS, *_CHECK_WORDS}))
+)
 _words = splitter(rb"[\w.+\x80-\xff-]")
 
 

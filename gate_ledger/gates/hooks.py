@@ -13,10 +13,10 @@ from gate_ledger.records.checks import Answer, Check, Gate
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.vocabulary import AnswerState, GateType, Judge
 from gate_ledger.shell import split_commands
-from gate_ledger.text.patterns import pattern
+from gate_ledger.text.patterns import compile_lazily, pattern
 
 _LONGEST = 30
-_NAME = re.compile(rf"[A-Za-z][A-Za-z0-9_-]{{0,{_LONGEST - 1}}}")
+_NAME = compile_lazily(rf"[A-Za-z][A-Za-z0-9_-]{{0,{_LONGEST - 1}}}")
 _SCRIPT = pattern(r"\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|go|ps1|cmd|bat|exe)$", "stop.mjs")
 # It opens with a capital, or its first words end as a clause does.
 _PROSE = pattern(
@@ -32,7 +32,7 @@ _INTERPRETER = pattern(
     "python3",
 )
 # These prepare for the hook's own program, or are the stuff of an inline script.
-_PLUMBING = re.compile(
+_PLUMBING = compile_lazily(
     r"\[\[?|test|cd|command|which|type|exit|true|false|echo|printf|cat|export|set|read|basename"
     r"|dirname|pwd|date|jq|grep|sed|awk|tr|head|tail|ls|sort|mkdir|if|then|else|fi|for|do|done|case"
 )

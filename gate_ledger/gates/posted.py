@@ -10,12 +10,12 @@ from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.checks import Answer
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.shell import split_commands
-from gate_ledger.text.patterns import pattern
+from gate_ledger.text.patterns import compile_lazily, pattern
 
 _COMMENT_TOOL = pattern(r"inline_comment|comment_to_pending_review", "create_inline_comment")
 _PLACE = pattern(r"\w\.\w{1,5}(?::|#L)\d|\"file\":", "basket.py:4")
-_FIELD = re.compile(r"(body|path|line)=(.*)", re.S)
-_HERE_DOCUMENT = re.compile(r"<<-? ?['\"]?(\w{1,30})['\"]?[^\n]*\n(.*?)\n\t*\1$", re.S | re.M)
+_FIELD = compile_lazily(r"(body|path|line)=(.*)", re.S)
+_HERE_DOCUMENT = compile_lazily(r"<<-? ?['\"]?(\w{1,30})['\"]?[^\n]*\n(.*?)\n\t*\1$", re.S | re.M)
 
 
 def answer_with_posts(use: Action, actions: Sequence[Action]) -> Answer:

@@ -1,6 +1,5 @@
 """Checks in calls to tools, subagents and skills, and in later messages to the same reviewer."""
 
-import re
 from collections.abc import Sequence
 
 from gate_ledger.gates import jobs, wording
@@ -11,11 +10,12 @@ from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.checks import Check, Gate
 from gate_ledger.records.names import can_name_gate
 from gate_ledger.records.vocabulary import DOCUMENT_TYPES, AnswerState, GateType, Judge
+from gate_ledger.text.patterns import compile_lazily
 
 PLAN_GATE = "plan-approval"
 # How review tools name a conversation that can be carried on: Codex's two ways, then PAL's.
 _THREAD_KEYS = ("threadId", "conversationId", "continuation_id")
-_THREAD = re.compile(rf'"(?:{"|".join(_THREAD_KEYS)})": ?"([^"]{{1,100}})"')
+_THREAD = compile_lazily(rf'"(?:{"|".join(_THREAD_KEYS)})": ?"([^"]{{1,100}})"')
 _MORE_STEPS_KEY = "next_step_required"  # PAL gives its verdict at the last step
 
 

@@ -9,10 +9,13 @@ import msgspec
 from msgspec import Struct, inspect
 
 from gate_ledger.masking.masks import TooDeepError
+from gate_ledger.text.patterns import compile_lazily
 
 _lenient = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_WHOLE_NUMBER = re.compile(r"([0-9]{1,15})(?:\.0)?")  # as a converter or a gateway may write one
+_SURROGATE = compile_lazily("[\ud800-\udfff]")
+_WHOLE_NUMBER = compile_lazily(
+    r"([0-9]{1,15})(?:\.0)?"
+)  # as a converter or a gateway may write one
 # Each attempt may scan the whole line, so their number is bounded to keep the time linear.
 _SALVAGE_ATTEMPTS = 20
 _MAX_TOKENS = 2**40  # a larger count is corrupt, and would overflow sums

@@ -3,7 +3,6 @@
 import codecs
 import gzip
 import io
-import re
 import sys
 import tempfile
 import zlib
@@ -18,6 +17,7 @@ from gate_ledger.sources.log import CHUNK, MAX_LINE, Log
 from gate_ledger.sources.registry import SOURCES
 from gate_ledger.sources.rows import Rows
 from gate_ledger.sources.source import Source
+from gate_ledger.text.patterns import compile_lazily
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -33,21 +33,21 @@ _WIDE_ENCODINGS = {
     b"{\0": "utf-16-le",
     b"\0{\0": "utf-16-be",
 }
-_BARE_CR = re.compile(rb"\}[ \t]*+\r\s*+\{")
+_BARE_CR = compile_lazily(rb"\}[ \t]*+\r\s*+\{")
 _OTHER_FORMATS = {
-    "the output of `codex exec --json`, not a log": re.compile(
+    "the output of `codex exec --json`, not a log": compile_lazily(
         rb'\{\s*"type":\s*"thread\.started"'
     ),
-    "a log in the format of Codex before version 0.34": re.compile(
+    "a log in the format of Codex before version 0.34": compile_lazily(
         rb'\{\s*"id":\s*"[^"]*",\s*"timestamp":\s*"[^"]*",\s*"instructions"'
     ),
-    "a list of prompts typed to Codex, not a log": re.compile(
+    "a list of prompts typed to Codex, not a log": compile_lazily(
         rb'\{\s*"session_id":\s*"[^"]*",\s*"ts":'
     ),
-    "a Gemini CLI file": re.compile(rb'\{[^{}]*"projectHash"\s*:'),
-    "stream-json output, not a transcript": re.compile(rb'\{[^{}]*"session_id"\s*:'),
-    "a JSON array, not one record a line (`jq -c '.[]'` converts it)": re.compile(rb"\[\s*\{"),
-    "pretty-printed JSON, not one record a line (`jq -c .` converts it)": re.compile(
+    "a Gemini CLI file": compile_lazily(rb'\{[^{}]*"projectHash"\s*:'),
+    "stream-json output, not a transcript": compile_lazily(rb'\{[^{}]*"session_id"\s*:'),
+    "a JSON array, not one record a line (`jq -c '.[]'` converts it)": compile_lazily(rb"\[\s*\{"),
+    "pretty-printed JSON, not one record a line (`jq -c .` converts it)": compile_lazily(
         rb'\{[\r\n]+[ \t]*"'
     ),
 }

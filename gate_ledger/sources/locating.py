@@ -8,7 +8,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-_LOG_NAME = re.compile(r"\.jsonl(?:\.superseded-.*|\.gz|\.zst)?$|^agent-.*\.meta\.json$", re.I)
+from gate_ledger.text.patterns import compile_lazily
+
+_LOG_NAME = compile_lazily(r"\.jsonl(?:\.superseded-.*|\.gz|\.zst)?$|^agent-.*\.meta\.json$", re.I)
 SIDE_FOLDER = "tool-results"  # its files are read through the result that names them
 _NOT_LOG_FOLDERS = {SIDE_FOLDER, "memory"}
 

@@ -1,6 +1,5 @@
 """Where and when a record was written, and how it is known: what all of its rows have in common."""
 
-import re
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
@@ -11,19 +10,20 @@ from msgspec import Struct
 from gate_ledger.masking.masks import safe_text, safe_value
 from gate_ledger.records.facts import UNDATED, Kind, Message
 from gate_ledger.records.stamps import STAMP, UUID, digest
+from gate_ledger.text.patterns import compile_lazily
 
 # Values of Fact.copy_rank.
 FIRST_HAND, RELAYED, COPIED = 0, 1, 2
-_WORKTREE = re.compile(r"[/\\]\.claude[/\\]worktrees[/\\]")
+_WORKTREE = compile_lazily(r"[/\\]\.claude[/\\]worktrees[/\\]")
 
-_SURELY_UNIQUE = re.compile(
+_SURELY_UNIQUE = compile_lazily(
     r"(?:toolu|msg)_01[A-Za-z]\w{21}"  # msg_01XFDUDYJgAACzvnptvVoYEL
     r"|toolu_(?=\d*[A-Za-z])(?=\D*\d)[A-Za-z0-9]{8,}"  # toolu_7c1e09ab
     rf"|.*{UUID}.*"
     rf"|.*{STAMP}"
 )
-_COUNTED = re.compile(r"[A-Za-z]+\d+|.*[_:.-]\d{1,6}")  # functionsBash12, functions.Bash:12
-_LONG_RUN = re.compile(r"[A-Za-z0-9]{16,}")
+_COUNTED = compile_lazily(r"[A-Za-z]+\d+|.*[_:.-]\d{1,6}")  # functionsBash12, functions.Bash:12
+_LONG_RUN = compile_lazily(r"[A-Za-z0-9]{16,}")
 _DISTINCT_CHARACTERS = 6  # fewer is a counter padded with zeros
 
 

@@ -7,11 +7,14 @@ from pathlib import Path
 import msgspec
 
 from gate_ledger.masking.masks import mask
+from gate_ledger.text.patterns import compile_lazily
 
 _MOST_BYTES = 2**18
-_ORIGIN = re.compile(r'^\[remote "origin"\][^\[]*?^[ \t]*url[ \t]*=[ \t]*"?([^\s"]+)', re.MULTILINE)
+_ORIGIN = compile_lazily(
+    r'^\[remote "origin"\][^\[]*?^[ \t]*url[ \t]*=[ \t]*"?([^\s"]+)', re.MULTILINE
+)
 # Only the end of an address is kept, because its start can hold a password.
-_OWNER_AND_NAME = re.compile(
+_OWNER_AND_NAME = compile_lazily(
     r"(?:\w+://[^/]+/|[^/:]{2,}:(?!//))(?:[^@]*/)?([\w.~-]+/[\w.-]+?)(?:\.git)?/?"
 )
 

@@ -1,6 +1,5 @@
 """Tools that the user added and that run a command line, such as an MCP server's shell."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 
@@ -10,9 +9,10 @@ from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.checks import Answer
 from gate_ledger.records.facts import Call
 from gate_ledger.records.vocabulary import AnswerState
+from gate_ledger.text.patterns import compile_lazily
 
 # Many tools have a `command` that is a verb of their own, so the name must speak of running too.
-_RUNS = re.compile(r"(?i)shell|bash|terminal|exec|process|(?<![a-z])run(?![a-z])")
+_RUNS = compile_lazily(r"(?i)shell|bash|terminal|exec|process|(?<![a-z])run(?![a-z])")
 
 
 def describe_added_shell(action: Action, call: Call) -> None:

@@ -9,7 +9,7 @@ from operator import add
 from gate_ledger.records.stamps import digest
 from gate_ledger.text.patterns import compile_lazily
 
-_WORD = re.compile(r"[a-z][a-z0-9]{2,40}|[\u3400-\u9fff]")
+_WORD = compile_lazily(r"[a-z][a-z0-9]{2,40}|[\u3400-\u9fff]")
 _EMPTY = frozenset(
     """the and for with from this that these those are was were has have had not but its into when
     than then can could should would will may does all any each only also per via out""".split()  # noqa: SIM905
@@ -19,8 +19,8 @@ _FILLERS = """a an as at be by do doesn fix if in is isn issue it line lines new
 _ENDING = compile_lazily(r"(?<=\w{3})(?:ations?|ate[ds]?|ency|ent|ently|ies|ing|ed|es|ly|[esy])$")
 _UNSPACED_LETTER = r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 UNSPACED = compile_lazily(f"{_UNSPACED_LETTER}{_UNSPACED_LETTER}+")  # found faster than `{2,}`
-_STEM_BACKWARDS = re.compile(r"[\w.-]{0,80}[\w-]")
-_EXTENSION = re.compile(
+_STEM_BACKWARDS = compile_lazily(r"[\w.-]{0,80}[\w-]")
+_EXTENSION = compile_lazily(
     r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|rb|exs?|heex|swift|[ch](?:pp)?"
     r"|cs|php|sh|sql|md|json|ya?ml|toml|html|s?css|vue|svelte|tf|proto|dart|scala|lua)\b"
 )

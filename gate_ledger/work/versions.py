@@ -7,14 +7,15 @@ from datetime import datetime
 from itertools import islice
 from operator import attrgetter
 
+from gate_ledger.text.patterns import compile_lazily
 from gate_ledger.work.attempts import Shipment
 from gate_ledger.work.edits import Edit, EditKind
 
 _AT = attrgetter("at")
 _NEIGHBOURS = 50  # how many edits of one file are compared with another
 _MOST_UNDONE = 500  # edits of one file, by one command
-_KEEPS_ORIGINAL = re.compile(r"(?:g?sed|perl) (?:-\w+ )*-\w*i ?(\.\w+) ")
-_SUBSTITUTION = re.compile(r"\bs([/|#])(.+?)\1(.*?)\1")
+_KEEPS_ORIGINAL = compile_lazily(r"(?:g?sed|perl) (?:-\w+ )*-\w*i ?(\.\w+) ")
+_SUBSTITUTION = compile_lazily(r"\bs([/|#])(.+?)\1(.*?)\1")
 
 
 class Versions:

@@ -8,7 +8,7 @@ from gate_ledger.languages import cue
 from gate_ledger.records.checks import Label
 from gate_ledger.records.vocabulary import Decision
 from gate_ledger.sources.registry import SOURCES
-from gate_ledger.text.patterns import pattern
+from gate_ledger.text.patterns import compile_lazily, pattern
 
 LONGEST_NOTICE = 600  # a failure is reported briefly; anything longer must open with it
 
@@ -137,7 +137,7 @@ _NEXT_STEP = pattern(
     r"(?:[^.]|\.\w){0,200}[.:…]{0,3}$",
     "the parser is fine. now let me check the tests:",
 )
-_QUOTED = re.compile(r'"[^"]{1,200}"|「[^」]{1,200}」')
+_QUOTED = compile_lazily(r'"[^"]{1,200}"|「[^」]{1,200}」')
 
 
 def failed_gate(text: str) -> Label | None:

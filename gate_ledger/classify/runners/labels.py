@@ -26,6 +26,7 @@ from gate_ledger.classify.runners.signs import (
 )
 from gate_ledger.records.checks import Check, Label
 from gate_ledger.records.vocabulary import Decision, GateType, LabelSource
+from gate_ledger.text.patterns import compile_lazily
 
 # The shell's codes for a time-out, a program that cannot be run, a kill and an interrupt.
 ABNORMAL_EXITS = dict.fromkeys((124, 126, 127, 137, 143), Decision.API_ERROR) | {
@@ -33,27 +34,31 @@ ABNORMAL_EXITS = dict.fromkeys((124, 126, 127, 137, 143), Decision.API_ERROR) | 
 }
 
 _INSTANT = timedelta(seconds=0.25)
-_REDIRECTS_OUTPUT = re.compile(r"(?<![-=])> {0,9}+(?!&)")
-_ERROR_WORDS = re.compile(
+_REDIRECTS_OUTPUT = compile_lazily(r"(?<![-=])> {0,9}+(?!&)")
+_ERROR_WORDS = compile_lazily(
     r"error|err!|fail|fatal|panic|cannot|can't|unable|not found|no such|usage:"
 )
 # A place in a file, the indented end of a diagnostic, or one of Go's headings and complaints.
-_DIAGNOSTIC = re.compile(
+_DIAGNOSTIC = compile_lazily(
     r"(?m)^(?:\A\t|\S{1,200}\.\w{1,6}[:(][\d:,)]{1,12}: |# \S{1,200}$|go: (?!downloading))"
 )
 # As in `grep -v "^ok\|no test files"`.
 _PASS_LINE = r"\^?(?:ok ?|PASS|--- PASS|=== RUN|\\?\?|\[?no test files\]?)"
-_DROPS_PASSES = re.compile(rf"grep -E?vE? {_PASS_LINE}(?:\\?\|{_PASS_LINE})*")
+_DROPS_PASSES = compile_lazily(rf"grep -E?vE? {_PASS_LINE}(?:\\?\|{_PASS_LINE})*")
 # As in `grep -E "warning|error"`.
-_KEEPS_ERRORS = re.compile(
+_KEEPS_ERRORS = compile_lazily(
     r"grep (?:-[iEn]{1,3} |-[ABC] ?\d{1,3} ){0,3}(?:[^ -](?:(?! \| ).){0,200}\|)?"
     r"\^?error:?(?:\\?\|(?! )(?:(?! \| ).){0,200})?"
 )
-_CARGO_ERROR = re.compile(r"(?m)^[\s\d:]{0,20}error\b|[Kk]illed|not found|o such file")
-_QUIET = re.compile(r" (?:-q|-s|--quiet|--silent)\b")
-_ONE_TEST_FILE = re.compile(r"(?:[\w:-]{1,40} ){1,5}[\w./-]{1,200}\.(?:test|spec)\.[cm]?[jt]sx?")
-_STEP = re.compile(r"(?m)^> \S{1,200}@\S{0,40} (\S{1,80})")  # npm names each script that it starts
-_BANNER = re.compile(r"\s{0,40}(?:$|[>$] |npm (?i:warn|notice))")
+_CARGO_ERROR = compile_lazily(r"(?m)^[\s\d:]{0,20}error\b|[Kk]illed|not found|o such file")
+_QUIET = compile_lazily(r" (?:-q|-s|--quiet|--silent)\b")
+_ONE_TEST_FILE = compile_lazily(
+    r"(?:[\w:-]{1,40} ){1,5}[\w./-]{1,200}\.(?:test|spec)\.[cm]?[jt]sx?"
+)
+_STEP = compile_lazily(
+    r"(?m)^> \S{1,200}@\S{0,40} (\S{1,80})"
+)  # npm names each script that it starts
+_BANNER = compile_lazily(r"\s{0,40}(?:$|[>$] |npm (?i:warn|notice))")
 
 
 def label_run(check: Check) -> Label:

@@ -1,11 +1,11 @@
 """Where a check's command stands in its line, and what that hides of its result."""
 
-import re
 from itertools import pairwise
 from typing import NamedTuple
 
 from gate_ledger.records.checks import Check
 from gate_ledger.shell import Command, split_commands
+from gate_ledger.text.patterns import compile_lazily
 
 _SET_UP = {"cd", "export", "source", ".", "set", "echo", "head", "tail", "tee", "cat"}
 _UNSELECTIVE = {
@@ -13,12 +13,14 @@ _UNSELECTIVE = {
     *("out-string", "out-host", "tee-object"),
 }
 # Filters that drop only blank lines, Go's package headings or colours.
-_TIDIES = re.compile(r"grep -E?vE? \^(?:(?:\\s\*)?\$|#)|sed (?:-[Er] )?s/\\(?:x1[bB]|033|e)\S*//g")
-_SELECTS_END = re.compile(r"(?i)select(?:-object)? -(first|last) (\d{1,6})")
+_TIDIES = compile_lazily(
+    r"grep -E?vE? \^(?:(?:\\s\*)?\$|#)|sed (?:-[Er] )?s/\\(?:x1[bB]|033|e)\S*//g"
+)
+_SELECTS_END = compile_lazily(r"(?i)select(?:-object)? -(first|last) (\d{1,6})")
 # Cargo starts its summary with "test result" whether the tests passed or failed.
-_NAMES_FAILURES = re.compile(r"fail|test result(?!: ok)")
-_EXIT_ON_ERROR = re.compile(r"set -[a-z]{0,9}e")
-_COUNT = re.compile(r"\d{1,6}")
+_NAMES_FAILURES = compile_lazily(r"fail|test result(?!: ok)")
+_EXIT_ON_ERROR = compile_lazily(r"set -[a-z]{0,9}e")
+_COUNT = compile_lazily(r"\d{1,6}")
 
 
 class Place(NamedTuple):

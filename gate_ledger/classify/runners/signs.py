@@ -13,10 +13,12 @@ from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import GateType
 from gate_ledger.text.patterns import compile_lazily
 
-_WORDS = re.compile(r"[\w./-]{2,200}")
-_TIMED = re.compile(r" in \d[\d.]{0,12}s")
-_OUT_OF_ORDER = re.compile(r"(?m)\bdone$|; done|\(\) ?\{| &(?: |$)")  # loops, functions and jobs
-_CHOOSES_TESTS = re.compile(r" (?:-k |[^\s-]\S{0,300}\.py\b)")
+_WORDS = compile_lazily(r"[\w./-]{2,200}")
+_TIMED = compile_lazily(r" in \d[\d.]{0,12}s")
+_OUT_OF_ORDER = compile_lazily(
+    r"(?m)\bdone$|; done|\(\) ?\{| &(?: |$)"
+)  # loops, functions and jobs
+_CHOOSES_TESTS = compile_lazily(r" (?:-k |[^\s-]\S{0,300}\.py\b)")
 
 
 class Sign(NamedTuple):

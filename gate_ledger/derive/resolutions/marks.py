@@ -1,9 +1,10 @@
 """The line by which an edit silenced a gate."""
 
-import re
 from typing import NamedTuple
 
-COMMENT = re.compile(r"#(?!!?\[)|//|/\*|\*")
+from gate_ledger.text.patterns import compile_lazily
+
+COMMENT = compile_lazily(r"#(?!!?\[)|//|/\*|\*")
 
 
 class Mark(NamedTuple):

@@ -10,7 +10,7 @@ from gate_ledger.languages import cue
 from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Kind, Message, Session
 from gate_ledger.sources.timeline import TIME
-from gate_ledger.text.patterns import caseless
+from gate_ledger.text.patterns import caseless, compile_lazily
 
 _EXCUSES = caseless(
     r"(?<!not )(?<!n't )\b(?:pre-?existing|unrelated|flak(?:y|e|es|iness)\b|out of scope"
@@ -54,7 +54,7 @@ _CANNOT_TEST = caseless(
     r"\b(?:can't|cannot|(?:hard|difficult|impossible|no way) to) (?:\w+ly )?(?:be )?(?:mock|test)",
     "We can't easily mock the pool",
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n")
+_SENTENCE_END = compile_lazily(r"(?<=[.!?。])\s+|\n")
 _REPLIES_READ = 4
 _REMARKS_BACK = 12
 _LONGEST_TURN = 200

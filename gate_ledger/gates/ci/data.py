@@ -17,11 +17,11 @@ from gate_ledger.gates.ci.readings import (
     newest_push,
 )
 from gate_ledger.gates.ci.requests import Asks, Request
-from gate_ledger.text.patterns import pattern
+from gate_ledger.text.patterns import compile_lazily, pattern
 
 Object = dict[str, Any]
 
-_OPENING = re.compile(r"^[\[{]|(?<=\})\{", re.M)  # `--paginate` puts nothing between pages
+_OPENING = compile_lazily(r"^[\[{]|(?<=\})\{", re.M)  # `--paginate` puts nothing between pages
 _MOST_VALUES = 300
 _DEEPEST = 6
 _STATE_KEYS = ("conclusion", "bucket", "state", "status")

@@ -1,6 +1,5 @@
 """Knows a comment when it is read again, in another projection or cut at another length."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
@@ -9,6 +8,7 @@ from functools import lru_cache
 from gate_ledger.gates.pull_requests.bots import prose_of
 from gate_ledger.records.comments import Comment
 from gate_ledger.records.stamps import digest
+from gate_ledger.text.patterns import compile_lazily
 
 _COMPARED = 400  # letters
 _STRAY = 16  # letters that a script may print after a body that it cut
@@ -16,7 +16,7 @@ _KEYED = 50
 _MOST_ALIKE = 500  # comments that one is compared with, of those that nothing else tells apart
 _PREFIXES = (0, 8, 16, 32, 48, 64, 96, 128, 192, 256)  # lengths by which a comment is filed
 _FIELDS = ("comment_id", "posted_at", "pull_request", "path", "state")
-_NO_LETTERS = re.compile(r"\\[nrt]|[\W_]")
+_NO_LETTERS = compile_lazily(r"\\[nrt]|[\W_]")
 
 
 def letters(text: str) -> str:

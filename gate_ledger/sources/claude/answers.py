@@ -1,7 +1,6 @@
 """Follows each call to its final answer, however late and by whatever route that arrives."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
@@ -25,10 +24,11 @@ from gate_ledger.sources.claude.transcripts import (
     teammate_report,
 )
 from gate_ledger.sources.timeline import since
+from gate_ledger.text.patterns import compile_lazily
 
 _OUTPUT_TOOLS = {"TaskOutput", "BashOutput", "AgentOutputTool", "AgentOutput"}
-_OUTPUT_FILE = re.compile(r"tasks[/\\]([\w-]{1,100})\.output")
-_EXIT_CODE = re.compile(r"exit code (\d{1,4})")
+_OUTPUT_FILE = compile_lazily(r"tasks[/\\]([\w-]{1,100})\.output")
+_EXIT_CODE = compile_lazily(r"exit code (\d{1,4})")
 _STATE_BY_STATUS = {
     "completed": AnswerState.ANSWERED,
     "failed": AnswerState.FAILED,

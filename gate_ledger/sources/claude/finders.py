@@ -10,9 +10,10 @@ from gate_ledger.records.facts import Kind, Message, Session
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.claude.answers import Answers
 from gate_ledger.sources.claude.transcripts import is_sign_off
+from gate_ledger.text.patterns import compile_lazily
 
-_DESCRIPTION = re.compile(r'Agent "(.{1,300})"')
-_FINDER = re.compile(r"\b(?:finder|angle)s?\b", re.I)
+_DESCRIPTION = compile_lazily(r'Agent "(.{1,300})"')
+_FINDER = compile_lazily(r"\b(?:finder|angle)s?\b", re.I)
 _LONGEST_WAIT = timedelta(hours=1)  # a later report is more likely another agent's helper's
 
 

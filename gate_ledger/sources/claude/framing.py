@@ -10,17 +10,18 @@ from gate_ledger.records.facts import Result
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.claude.user_text import between
 from gate_ledger.text.colours import plain
+from gate_ledger.text.patterns import compile_lazily
 
-_CLOSING_NOTES = re.compile(
+_CLOSING_NOTES = compile_lazily(
     r"(?:^(?:(?:Shell cwd was reset to|\[This command modified) .*+"
     r"|\[(?:rerun|result-id): \w{1,12}\])(?:\n|\Z)){1,3}\Z",
     re.M,
 )
-_EXIT_CODE = re.compile(r"(?:Error: )?Exit code (\d{1,4})\n?")
-_LINE_NUMBER = re.compile(r"^ {0,6}\d{1,7}[→\t]", re.M)
-_TRAILER = re.compile(r"^(?:agentId: \S|<usage>|Full transcript available at:)", re.M)
-_FEEDBACK = re.compile(r"the user said:\n|reason for the rejection: ")
-_HOOK_BLOCK = re.compile(
+_EXIT_CODE = compile_lazily(r"(?:Error: )?Exit code (\d{1,4})\n?")
+_LINE_NUMBER = compile_lazily(r"^ {0,6}\d{1,7}[→\t]", re.M)
+_TRAILER = compile_lazily(r"^(?:agentId: \S|<usage>|Full transcript available at:)", re.M)
+_FEEDBACK = compile_lazily(r"the user said:\n|reason for the rejection: ")
+_HOOK_BLOCK = compile_lazily(
     r"(?:Error: )?(?:PreToolUse:\S{1,200} hook (?:blocking )?error:? ?"
     r"|Hook PreToolUse:\S{1,200} denied this tool\.?|\S{1,200} operation blocked by hook:\s?-? ?)"
 )
@@ -44,10 +45,12 @@ _RECEIPTS = (
     "Workflow launched in background",
 )
 _MOVED = ("Command did not complete within its", 'MCP tool "')
-_TASK_ID = re.compile(r"(?:agentId: |agent_id: |ID: |as task )([\w@.-]{0,200}\w)")
-_UNESCAPED = re.compile(r"<|&(?!(?:lt|gt|amp|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});)")
-_FORK_LAUNCHED = re.compile(r'Skill "[^"]{1,200}" launched \(forked')
-_FORK_COMPLETED = re.compile(r'\ASkill "[^"]{1,200}" completed \(forked execution\)\.\s*Result:')
+_TASK_ID = compile_lazily(r"(?:agentId: |agent_id: |ID: |as task )([\w@.-]{0,200}\w)")
+_UNESCAPED = compile_lazily(r"<|&(?!(?:lt|gt|amp|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});)")
+_FORK_LAUNCHED = compile_lazily(r'Skill "[^"]{1,200}" launched \(forked')
+_FORK_COMPLETED = compile_lazily(
+    r'\ASkill "[^"]{1,200}" completed \(forked execution\)\.\s*Result:'
+)
 
 
 def unescaped(text: str) -> str:

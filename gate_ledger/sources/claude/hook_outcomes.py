@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from gate_ledger.records.facts import HookStatus, Message
 from gate_ledger.records.vocabulary import AnswerState
+from gate_ledger.text.patterns import compile_lazily
 
 GUARD_MARK = "gate-ledger guard:"  # opens all that our own hook says
 GUARD_PROGRAM = "gate-ledger-hook"
@@ -17,13 +18,15 @@ WORST_FIRST = (
     *(AnswerState.BLOCKED, AnswerState.FAILED, AnswerState.WARNED),
     *(AnswerState.CANCELLED, AnswerState.PENDING, AnswerState.ANSWERED),
 )
-_NON_BLOCKING = re.compile(r"Failed with non-blocking status code:? ?|status code \d{1,3}:? ?")
+_NON_BLOCKING = compile_lazily(r"Failed with non-blocking status code:? ?|status code \d{1,3}:? ?")
 _CLIENT_ERRORS = (
     *("JSON validation failed", "Hook JSON output validation failed", "No stderr output"),
     *("Hook script appears to be missing", "Error occurred while executing hook", "Failed to run"),
 )
-_UNRUNNABLE = re.compile(r"([\w.-]{1,80}): (?:(?:command )?not found|Permission denied|No such)")
-_PART_OF_SCRIPT = re.compile(
+_UNRUNNABLE = compile_lazily(
+    r"([\w.-]{1,80}): (?:(?:command )?not found|Permission denied|No such)"
+)
+_PART_OF_SCRIPT = compile_lazily(
     r"^(?:\s|$|(?:fi|done|esac|else)(?![\w.-])|[})]|(?:[-*]|\d\.) )|(?:[\\{(|&;]|\w[.:?])$", re.M
 )
 _PROMPT_UNMET = ("Prompt hook condition was not met", "Agent hook condition was not met")

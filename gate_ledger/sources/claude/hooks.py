@@ -1,6 +1,5 @@
 """Reads the records that hooks leave."""
 
-import re
 from collections.abc import Iterator
 
 from gate_ledger.masking.masks import head_and_tail, mask
@@ -8,6 +7,7 @@ from gate_ledger.records.facts import HookStatus, Kind, Message
 from gate_ledger.records.stamps import digest
 from gate_ledger.sources.claude.records import Attachment, HookInfo, Record, text_of
 from gate_ledger.sources.place import Place
+from gate_ledger.text.patterns import compile_lazily
 
 _STATUS_BY_ATTACHMENT = {
     "hook_success": HookStatus.PASSED,
@@ -23,8 +23,8 @@ _STATUS_BY_ATTACHMENT = {
 _CRASHED = "Failed with non-blocking status code"
 _PROMPT_BLOCKED = "UserPromptSubmit operation blocked by hook:"
 _MAX_OUTPUT = 4000  # of what a hook printed besides its main text
-_BOLD = re.compile(r"\x1b\[\d{1,2}m")
-_OLD_NOTICE = re.compile(
+_BOLD = compile_lazily(r"\x1b\[\d{1,2}m")
+_OLD_NOTICE = compile_lazily(
     r"(\w{1,30}(?::\w{1,100})?) \[(.{1,1000}?)\] (completed successfully|failed with non-blocking)"
 )
 

@@ -1,6 +1,5 @@
 """A plan's text, and what the person made of it."""
 
-import re
 from bisect import bisect_right
 from datetime import datetime
 from functools import cached_property
@@ -13,8 +12,9 @@ from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.claude.tools import EDIT_TOOLS, PLAN_TOOLS
 from gate_ledger.sources.plan_replies import is_feedback
 from gate_ledger.sources.timeline import TIME, since
+from gate_ledger.text.patterns import compile_lazily
 
-_COMMAND = re.compile(r"/([\w:-]{1,200})(?:\s|$)")
+_COMMAND = compile_lazily(r"/([\w:-]{1,200})(?:\s|$)")
 _STARTS_AFRESH = ("clear", "new", "reset")
 _FILLER = "No response requested."  # the client writes this in the agent's name
 

@@ -3,7 +3,6 @@
 Each record is read on its own, apart from a gateway's repeated ids.
 """
 
-import re
 import zlib
 from collections.abc import Iterator
 from functools import cache
@@ -44,6 +43,7 @@ from gate_ledger.sources.place import (
 )
 from gate_ledger.sources.repositories import checkout_of
 from gate_ledger.sources.rows import Rows
+from gate_ledger.text.patterns import compile_lazily
 
 # Known, and holding nothing that the ledger keeps beyond their envelope.
 BOOKKEEPING = frozenset(
@@ -55,7 +55,7 @@ BOOKKEEPING = frozenset(
     artifact-comment-monitor attribution-snapshot api-request-resumed history-suppression
     ended-by-model isolation-latch launched started result""".split()  # noqa: SIM905
 )
-_LAUNCH_FIELD = re.compile(r"(agentId|skillName)\W{1,4}([\w:.@/-]{1,200})")
+_LAUNCH_FIELD = compile_lazily(r"(agentId|skillName)\W{1,4}([\w:.@/-]{1,200})")
 _UNNAMED_AGENT = "sidechain"  # old logs do not say which subagent wrote an inline record
 
 

@@ -1,6 +1,5 @@
 """Objections of background hooks, which wake the agent with a notification of no task."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -8,11 +7,14 @@ from msgspec.structs import replace
 
 from gate_ledger.records.facts import HookStatus, Kind, Message, Session
 from gate_ledger.sources.place import FIRST_HAND
+from gate_ledger.text.patterns import compile_lazily
 
 UNKNOWN_EVENT = "Background"  # a hook can word its own notice, and the event is then not logged
 _USUAL_SUMMARY = "Stop hook feedback"
 # It says "Stop" whatever the event was, and "command" before the event's name.
-_USUAL_LEAD = re.compile(r'Stop hook blocking error from command "(?:([A-Z]\w+)(?::\S+)?|(.+?))":')
+_USUAL_LEAD = compile_lazily(
+    r'Stop hook blocking error from command "(?:([A-Z]\w+)(?::\S+)?|(.+?))":'
+)
 
 
 def background_blocks(session: Session) -> Iterator[Message]:

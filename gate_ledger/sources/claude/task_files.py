@@ -1,6 +1,5 @@
 """A background command's output, which enters the log only when the agent reads its file."""
 
-import re
 from collections.abc import Sequence
 
 from gate_ledger.records.checks import Answer
@@ -8,8 +7,9 @@ from gate_ledger.records.facts import Call, Result
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.sources.claude import framing
 from gate_ledger.text.colours import plain
+from gate_ledger.text.patterns import compile_lazily
 
-_SELECTS = re.compile(r"\b(?:grep|rg|head|sed|awk)\b")
+_SELECTS = compile_lazily(r"\b(?:grep|rg|head|sed|awk)\b")
 _MOST_READS = 20
 
 

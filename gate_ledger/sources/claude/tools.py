@@ -1,6 +1,5 @@
 """Reads tool calls and their results, and decides how much of each is kept."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from gate_ledger.sources.claude.records import (
 )
 from gate_ledger.sources.inputs import plan_digest, stored_input
 from gate_ledger.sources.place import Place, as_extras
+from gate_ledger.text.patterns import compile_lazily
 
 SHELL_TOOLS = {"Bash": Shell.POSIX, "PowerShell": Shell.POWERSHELL}
 SUBAGENT_TOOLS = frozenset({"Agent", "Task"})
@@ -32,11 +32,11 @@ LOOKING_TOOLS = frozenset(
     {"Read", "Grep", "Glob", "TodoWrite", "TaskUpdate", "TaskCreate", "ToolSearch"}
 )
 _FILE_TOOLS = EDIT_TOOLS | {"Read", "NotebookRead", "Grep", "Glob", "LS"}
-_TASK_OUTPUT = re.compile(
+_TASK_OUTPUT = compile_lazily(
     r"[/\\](?:tasks[/\\][\w-]{1,100}\.output|tool-results[/\\][\w.-]{1,200})$"
 )
 _OVERSIZED = ("<persisted-output>", "Error: result (")
-_SIDE_FILE = re.compile(r"saved to:? [^\n]{0,1000}?tool-results[/\\](\w[\w.-]{0,200}\w)")
+_SIDE_FILE = compile_lazily(r"saved to:? [^\n]{0,1000}?tool-results[/\\](\w[\w.-]{0,200}\w)")
 _MAX_SIDE_FILE = 4_000_000
 _MAX_EDIT = 8000  # characters of the text that an edit replaces, and of the new text
 _MAX_HUNKS, _MAX_EDITS = 10, 250  # that are kept of one file, and of one command

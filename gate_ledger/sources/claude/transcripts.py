@@ -17,7 +17,7 @@ from gate_ledger.sources.claude import framing
 from gate_ledger.sources.claude.records import OpenCamel
 from gate_ledger.sources.place import time_of
 from gate_ledger.sources.timeline import TIME, since
-from gate_ledger.text.patterns import pattern
+from gate_ledger.text.patterns import compile_lazily, pattern
 
 _LONGEST_SIGN_OFF = 300
 _JUDGES = pattern(
@@ -38,7 +38,7 @@ _WAITS = pattern(
     "Waiting on three finder agents.",
     re.I | re.M,
 )
-_TEAMMATE_ID = re.compile(r"a(.+)-[0-9a-f]{16}")
+_TEAMMATE_ID = compile_lazily(r"a(.+)-[0-9a-f]{16}")
 _STARTS_A_TURN = (Kind.INSTRUCTION, Kind.PEER, Kind.HOOK_FEEDBACK, Kind.NOTIFICATION)
 
 

@@ -1,6 +1,5 @@
 """Tells a person's prompt from everything else that is logged in the user's role."""
 
-import re
 from collections.abc import Iterator
 
 from gate_ledger.masking.masks import safe_text
@@ -9,6 +8,7 @@ from gate_ledger.records.stamps import digest
 from gate_ledger.sources.claude.records import Record
 from gate_ledger.sources.inputs import plan_digest
 from gate_ledger.sources.place import Place, is_unique, project_of
+from gate_ledger.text.patterns import compile_lazily
 
 _PLAN = "Implement the following plan:"
 _SUMMARY = "This session is being continued from a previous conversation"
@@ -22,11 +22,13 @@ _NOT_PROMPTS = (
     "<goal>",
     "Caveat: The messages below",
 )
-_HOOK_FEEDBACK = re.compile(r"(Stop|SubagentStop|TaskCompleted|TeammateIdle) hook feedback:")
-_TOTAL_TOKENS = re.compile(r"<usage>\W{0,9}(?:total|subagent)_tokens\W{1,3}(\d{1,12})")
+_HOOK_FEEDBACK = compile_lazily(r"(Stop|SubagentStop|TaskCompleted|TeammateIdle) hook feedback:")
+_TOTAL_TOKENS = compile_lazily(r"<usage>\W{0,9}(?:total|subagent)_tokens\W{1,3}(\d{1,12})")
 _WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection")
-_PEER_START = re.compile(r'<(teammate|agent)-message (?:teammate_id|from)="([^"]{0,200})"[^<>]*>')
-_OLD_TRANSCRIPT = re.compile(r"read the full transcript at: [^\n]{0,500}?([\w-]{1,100})\.jsonl")
+_PEER_START = compile_lazily(
+    r'<(teammate|agent)-message (?:teammate_id|from)="([^"]{0,200})"[^<>]*>'
+)
+_OLD_TRANSCRIPT = compile_lazily(r"read the full transcript at: [^\n]{0,500}?([\w-]{1,100})\.jsonl")
 
 
 def between(text: str, tag: str, *, outermost: bool = False) -> str | None:

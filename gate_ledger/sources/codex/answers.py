@@ -15,11 +15,12 @@ from gate_ledger.sources.codex.scripts import read_script
 from gate_ledger.sources.decoding import json_object
 from gate_ledger.sources.timeline import since
 from gate_ledger.text.colours import plain
+from gate_ledger.text.patterns import compile_lazily
 
-GUARDIAN_DENIAL = re.compile(
+GUARDIAN_DENIAL = compile_lazily(
     r"This action was rejected due to unacceptable risk\.(?:\\*n|\s)+Reason: (.*?)(?:\\+n|\n|\Z)"
 )
-HOOK_BLOCK = re.compile(
+HOOK_BLOCK = compile_lazily(
     r"(?:Command|Tool call) blocked by (\w+) hook: (.*?)(?:\. (?:Command|Tool): |\Z)", re.S
 )
 _KILL_CODES = (129, 137, 143)

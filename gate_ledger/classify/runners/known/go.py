@@ -13,6 +13,7 @@ from gate_ledger.classify.runners.runner import (
     Runner,
 )
 from gate_ledger.records.vocabulary import GateType
+from gate_ledger.text.patterns import compile_lazily
 
 _EVENT = r'\{(?:"(?:Time|ImportPath)":"[^"\n]{1,300}+",)?"Action":'  # of `go test -json`
 
@@ -67,5 +68,5 @@ RUNNERS = [
 # fmt: on
 
 # Asked for a list or a diff, Go's formatters name each unformatted file and still exit 0.
-LISTS_UNFORMATTED = re.compile(r"\b(?:gofmt|gofumpt|goimports)(?!.{0,99} -w).{0,20} -[ld]\b")
-UNFORMATTED_FILE = re.compile(r"^(?:diff \S{1,200}+ )?\S{1,200}+(?<=\.go)$", re.MULTILINE)
+LISTS_UNFORMATTED = compile_lazily(r"\b(?:gofmt|gofumpt|goimports)(?!.{0,99} -w).{0,20} -[ld]\b")
+UNFORMATTED_FILE = compile_lazily(r"^(?:diff \S{1,200}+ )?\S{1,200}+(?<=\.go)$", re.MULTILINE)
