@@ -1,6 +1,7 @@
 """What stood behind the commits, for each choice of repository and month."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -57,7 +58,9 @@ def openings(given: Inputs, by_repository: bool) -> dict[Place, Opening]:
     }
 
 
-def _opening(place: Place, spans: list[Row], commits: list[Row], shipments: list[Row]) -> Opening:
+def _opening(
+    place: Place, spans: Sequence[Row], commits: Sequence[Row], shipments: Sequence[Row]
+) -> Opening:
     counts: Counter[str | None] = Counter()
     for row in commits:
         counts[row["tests"]] += row["count"]
@@ -72,7 +75,7 @@ def _opening(place: Place, spans: list[Row], commits: list[Row], shipments: list
     return Opening(_checks(place, spans), about, figures, _shipped(place, shipments))
 
 
-def _checks(place: Place, spans: list[Row]) -> Figure | None:
+def _checks(place: Place, spans: Sequence[Row]) -> Figure | None:
     if not spans:
         return None
     count = sum(row["checks"] for row in spans)
@@ -86,7 +89,7 @@ def _checks(place: Place, spans: list[Row]) -> Figure | None:
     return Figure(count, headline(span), place.narrow(CHECKS.only(COUNTED)))
 
 
-def _shipped(place: Place, shipments: list[Row]) -> Figure | None:
+def _shipped(place: Place, shipments: Sequence[Row]) -> Figure | None:
     if not shipments:
         return None
     return Figure(len(shipments), shipped_sentence(shipments), place.narrow(CHECKS.only(SHIPPED)))

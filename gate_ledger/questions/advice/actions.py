@@ -1,6 +1,6 @@
 """The first three things to do: shipped rejections, open remedies, then other gates' faults."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -92,7 +92,7 @@ def _shipped(shipments: pl.DataFrame, checks: pl.DataFrame) -> Iterator[Action]:
         yield Action(SHIPPED, shipped.height, evidence, advice)
 
 
-def shipped_sentence(shipments: list[Row]) -> str:
+def shipped_sentence(shipments: Sequence[Row]) -> str:
     count = times(len({row["tool_use_id"] for row in shipments})).capitalize()
     verbs = " or ".join(sorted({row["action"] for row in shipments}))
     return f"{count} a {verbs} was made while a review's rejection was open."
