@@ -16,7 +16,8 @@ def test_the_report_is_a_private_file_beside_the_ledger(eventful, run):
     assert os.name == "nt" or path.stat().st_mode & 0o777 == 0o600
     page = path.read_text(encoding="utf-8")
     assert "default-src 'none'" in page and "synthetic" not in page
-    assert page.index("a push was made") < page.index("<h2>Scorecard") < page.index("<h2>Not en")
+    parts = ["a push was made", ">To change<", ">Reviewers<", ">Scorecard<", ">Not enough data"]
+    assert sorted(parts, key=page.index) == parts
 
 
 @pytest.mark.parametrize("form", ["html", "markdown"])
