@@ -211,7 +211,7 @@ def test_a_change_is_copied_by_keyboard_and_leads_to_its_evidence(demo, report, 
     remedy = demo.remedies().tables["remedies"].filter(status="open").row(-1, named=True)
     page = open_page(report, f"#?remedy={remedy['remedy_id']}")
     card = page.locator(".remedy.chosen")
-    expect(card.locator(".paste code")).to_have_text(remedy["change_file"])
+    expect(card.locator(".paste")).to_contain_text(remedy["change_file"])
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(card.get_by_role("status")).to_have_text("Copied.")

@@ -41,8 +41,8 @@ def test_a_missing_background_hook_is_named_by_its_error_and_goes_when_deleted(d
     stderr = "/bin/sh: 1: /opt/old/chime: not found\n"
     days(3, lambda log: hook(log, "async_hook_response", "Stop", stderr=stderr, exitCode=127))
     [remedy] = broken()
-    assert (remedy.status, remedy.advice.change) == ("open", "chime")
-    assert "Delete its hooks" in remedy.advice.how
+    assert remedy.status == "open"
+    assert remedy.advice.change == "Delete the hooks that run `chime`, or install it."
     days(10, lambda log: log.bash("ls"))
     assert [remedy.status for remedy in broken()] == ["gone"]
 
@@ -50,7 +50,7 @@ def test_a_missing_background_hook_is_named_by_its_error_and_goes_when_deleted(d
 def test_a_missing_guard_is_never_to_be_deleted(days, broken):
     days(3, crash("vet", "/bin/sh: vet: command not found", 127, "PreToolUse"))
     [remedy] = broken()
-    assert "Delete its hooks" not in remedy.advice.how
+    assert remedy.advice.change == "Correct the path of `vet`, or install it."
 
 
 def test_a_crash_needs_three_sessions_and_its_words_stay_out_of_the_change(days, broken):

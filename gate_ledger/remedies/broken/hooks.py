@@ -187,8 +187,8 @@ def _missing(case: Case) -> tuple[str, str, str]:
     program = case.commonest("program") or case.subject
     problem = f"failed {how_often(case)}, because {program} was not found"
     if any(may_guard(case.subject, sign.details["event"]) for sign in case.occurrences):
-        return problem, f"Correct its path in {_WHERE}, or install this program:", program
-    return problem, f"Delete its hooks from {_WHERE}, or install this program:", program
+        return problem, f"In {_WHERE}:", f"Correct the path of `{program}`, or install it."
+    return problem, f"In {_WHERE}:", f"Delete the hooks that run `{program}`, or install it."
 
 
 def _forbidden(case: Case) -> tuple[str, str, str]:
