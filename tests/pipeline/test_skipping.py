@@ -1,5 +1,6 @@
 """`update` does only what the change calls for."""
 
+import re
 import subprocess
 import sys
 
@@ -41,12 +42,8 @@ def test_a_grown_log_a_label_and_a_definition_each_change_the_summary(log, logs,
     user_config_file().parent.mkdir(parents=True)
     user_config_file().write_text('[[gate]]\nname = "pytest"\nignore = true')
     summaries.append(run("update").out)
-    assert [summary[:8] for summary in summaries] == [
-        "2 checks",
-        "3 checks",
-        "2 checks",
-        "No check",
-    ]
+    counts = [re.search(r"(\d+|No) checks", summary)[1] for summary in summaries]
+    assert counts == ["2", "3", "2", "No"]
 
 
 def test_only_the_session_that_grew_is_derived_again(log, logs):

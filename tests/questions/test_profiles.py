@@ -112,4 +112,4 @@ def test_the_demos_figures_are_the_same_every_time_and_fit_80_columns(demo):
     shown = repr(first.error_analysis(all=True))
     assert shown == repr(second.error_analysis(all=True))
     lines = (shown + repr(first.stats(all=True, by="project"))).splitlines()
-    assert max(len(line) for line in lines if "gate-ledger checks" not in line) <= 80
+    assert max(len(line) for line in lines if " --ledger " not in line) <= 80

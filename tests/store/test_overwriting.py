@@ -39,7 +39,7 @@ def test_a_ledger_started_again_is_refused_though_it_is_larger(ledger_of, logs, 
     ledger.path.unlink()
     shutil.rmtree(logs)
     said = refusal(ledger_of(session("s2"), session("s3")), out, no_text=no_text)
-    assert "calls: 3" in said
+    assert "calls: 4" in said
     assert ("gate-ledger merge" in said) != no_text
 
 

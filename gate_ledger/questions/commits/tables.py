@@ -31,7 +31,7 @@ _LOGGED = """
     from commits as c
     join _internal.commits as i using (commit_id)
     left join (
-        select tool_use_id, max(logged_at) as logged_at from _private.results group by all
+        select tool_use_id, max(logged_at) as logged_at from _internal.commit_answers group by all
     ) as r on r.tool_use_id = c.tool_use_id
     where c.committed_at is not null
     order by c.committed_at, commit_id

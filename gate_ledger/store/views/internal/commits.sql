@@ -62,7 +62,7 @@ proposed as materialized (
     select
         u.push_id, u.repository, u.branch, u.pushed_at, u.until,
         count(distinct seen.pull_request) <= 1 as is_one_use,
-        coalesce(u.pull_request, if(is_one_use, min(seen.pull_request), null)) as number
+        coalesce(u.pull_request, case when is_one_use then min(seen.pull_request) end) as number
     from uses as u
     left join proposals as seen
         on seen.repository = u.repository and seen.branch = u.branch
@@ -86,7 +86,7 @@ merged as (
 ci as (
     select
         push_id,
-        if(bool_or(decision = 'NEEDS_REVISION'), 'failed', 'passed') as ci,
+        case when bool_or(decision = 'NEEDS_REVISION') then 'failed' else 'passed' end as ci,
         first(check_id order by decision = 'APPROVED', first_read_at, check_id) as ci_check_id
     from _internal.judged_pushes
     where gate_type = 'ci' and decision in ('APPROVED', 'NEEDS_REVISION')
@@ -156,8 +156,8 @@ create view _internal.all_commits as
 select
     c.* exclude (push_id) replace (
         nullif(c.committed_at, 'epoch') as committed_at,
-        if(e.has_text is false, null, c.sha) as sha,
-        if(e.has_text is false, null, c.branch) as branch
+        case when e.has_text is not false then c.sha end as sha,
+        case when e.has_text is not false then c.branch end as branch
     ),
     _internal.shown(s.project) as project,
     _internal.shown(s.repository) as repository,
@@ -165,9 +165,9 @@ select
     w.source,
     coalesce(r.reviews, 0) as reviews,
     coalesce(f.open_findings, 0) as open_findings,
-    coalesce(q.silenced, if(unseen.since < c.committed_at, null, 0)) as silenced,
+    coalesce(q.silenced, case when (unseen.since < c.committed_at) is not true then 0 end) as silenced,
     later.* exclude (commit_id) replace (
-        if(e.has_text is false, null, later.pull_request) as pull_request
+        case when e.has_text is not false then later.pull_request end as pull_request
     )
 from _private.commits as c
 left join _internal.sessions as s using (session_id)
@@ -189,3 +189,9 @@ left join (
 -- The commits that figures are about: all but those of trials.
 create view _internal.commits as
 from _internal.all_commits where session_id not in (from _internal.trial_sessions);
+
+-- When each call that made a commit returned. Git dated the commit no later than that.
+create view _internal.commit_answers as
+select tool_use_id, logged_at
+from _private.results
+where tool_use_id in (select tool_use_id from _private.commits);
