@@ -68,6 +68,7 @@ def test_reading_goes_on_after_a_heredoc():
         "timeout -k 5 60 ",
         "xargs -n 1 ",
         "uv run --with pytest-cov ",
+        "conda run -n shop --cwd api ",
         "uv --directory app run python3.12 -X dev -m ",
         "npx -y ",
         "pnpm --filter web exec ",

@@ -38,7 +38,7 @@ _WRAPPERS = {
     **dict.fromkeys(("doppler run", "op run", "infisical run", "dotenvx run", "railway run"), ""),
     **dict.fromkeys(("aws-vault exec", "rustup run", "composer exec", "ddev exec"), ""),
     **dict.fromkeys(("unbuffer", "chronic", "setsid", "winpty", "call", "arch", "builtin"), ""),
-    **dict.fromkeys(("conda run", "mamba run", "micromamba run"), "-n --name -p --prefix"),
+    **dict.fromkeys(("conda run", "mamba run", "micromamba run"), "-n --name -p --prefix --cwd"),
     **dict.fromkeys(("dotenv", "dotenv run", "env-cmd"), "-e -f -v --file"),
     **dict.fromkeys(("sudo", "doas"), "-u -g -D --user --group"),
     **dict.fromkeys(("nice", "ionice"), "-n -c"),
