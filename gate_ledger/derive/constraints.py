@@ -18,7 +18,10 @@ MOST_TERMS = 30
 RULE_KINDS = (Kind.RULES, Kind.PROMPT, Kind.INSTRUCTION, Kind.SKILL)
 
 _RULE_WORD = pattern(
-    r"\b(?:must|never|always|do not|don't)\b", "Never round a price", re.IGNORECASE
+    # "Tests don't need it" only describes.
+    r"\b(?:must|never|always)\b|(?:(?<!\w )|\b(?:please|and|but|so|you|we) )\b(?:do not|don't)\b",
+    "Never round a price",
+    re.IGNORECASE,
 )
 _CODE_SPAN = compile_lazily(r"`([^`]{1,200})`")
 _LONGEST_LINE = 1000

@@ -45,6 +45,7 @@ def test_terms_come_from_rules_and_rule_like_lines():
     messages = [
         message(Kind.RULES, "Keep amounts in `Money`, `x`.\n```\n`sample`\n```"),
         message(Kind.PROMPT, "Look at `cart.py`.\nNever skip `audit_log`."),
+        message(Kind.PROMPT, "Plugins that don't use `Flags` work.\n- Don't call `legacy`."),
         message(Kind.ASSISTANT, "I must use `float`."),
     ]
-    assert suggest_terms(messages) == ["audit_log", "Money"]
+    assert suggest_terms(messages) == ["audit_log", "legacy", "Money"]
