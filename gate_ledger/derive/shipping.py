@@ -14,7 +14,8 @@ from gate_ledger.work.edits import CODE, Edit
 from gate_ledger.work.history import History
 
 _PULL_REQUEST = pattern(
-    r"\b(?:PR|MR|pull request|gh pr \w{1,10})[ #!]{1,2}(\d{1,6})\b|/pull/(\d{1,6})\b",
+    r"(?:\b(?:PR|MR|pull request|gh pr \w{1,10})|(?<!\S)/[\w:-]{0,40}review)[ #!]{1,2}(\d{1,6})\b"
+    r"|/pull/(\d{1,6})\b",
     "Review PR #7",
     re.I,
 )

@@ -5,25 +5,27 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from gate_ledger.derive import constraints
-from gate_ledger.derive.resolutions.resolving import resolve_failures
 from gate_ledger.derive.session import Derived
-from gate_ledger.gates.ci.readings import TRUNKS
+from gate_ledger.guard.failing import last_failures
 from gate_ledger.guard.irreversible import Irreversible
 from gate_ledger.guard.tests_first import tests_come_first
-from gate_ledger.guard.unanswered import awaits_answers, surely_unanswered, without_fate
+from gate_ledger.guard.unanswered import (
+    awaits_answers,
+    has_spoken_since,
+    surely_unanswered,
+    without_fate,
+)
 from gate_ledger.masking.masks import mask
 from gate_ledger.records.checks import Check, Finding
 from gate_ledger.records.facts import Kind, Session
 from gate_ledger.records.vocabulary import (
     AnswerState,
-    Decision,
     FollowUp,
     GateType,
     Judge,
-    Resolution,
 )
 from gate_ledger.shell import split_commands
-from gate_ledger.work.attempts import Shipment, Stage
+from gate_ledger.work.attempts import Stage
 from gate_ledger.work.history import History
 
 # Past this, a review with no answer has been lost, and is not still running.
@@ -67,35 +69,12 @@ def concerns(
         *_flips(derived, earlier),
         *_decay(session, terms),
     ]
-    pushes = _only_pushes(command, derived, call_id) if is_push else []
-    return [
-        concern
-        for concern in found
-        if not (pushes and all(_is_past(concern, push, derived.history) for push in pushes))
-    ]
+    if not (found and command and call_id):
+        return found
+    from gate_ledger.guard.bearing import Bearing  # only now is it worth the agent's wait
 
-
-def _only_pushes(
-    command: Irreversible | None, derived: Derived, call_id: str | None
-) -> list[Shipment]:
-    """The line's pushes, or none if it does anything else that cannot be taken back."""
-    own = (action for action in derived.actions if action.tool_use_id == call_id)
-    attempts = (each for action in own for each in derived.history.shipments.attempts_by(action))
-    pushes = [attempt for attempt in attempts if attempt.stage is Stage.PUSH]
-    return pushes if command and len(pushes) == len(command.steps) else []
-
-
-def _is_past(concern: Concern, push: Shipment, history: History) -> bool:
-    """Whether the work in question has gone out already, so that this push adds nothing to it."""
-    check = concern.check
-    if check is None or concern.kind == _SILENCED or not push.branch:
-        return False
-    earlier = [each for each in history.shipments.pushes if each.action is not push.action]
-    if any(each.branch == push.branch and each.at > check.ended_at for each in earlier):
-        return True
-    # Work that is reviewed on a trunk is often given its own branch afterwards.
-    is_of_another_branch = check.is_review and check.branch not in (None, push.branch, *TRUNKS)
-    return is_of_another_branch and any(each.branch == check.branch for each in earlier)
+    bearing = Bearing(command, session, derived, call_id)
+    return [c for c in found if not c.check or c.kind == _SILENCED or bearing.holds_for(c.check)]
 
 
 def _open_rejections(checks: Sequence[Check]) -> list[Check]:
@@ -136,29 +115,22 @@ def _running(session: Session, checks: list[Check]) -> Iterator[Concern]:
         is_unanswered = (
             check.gate.judge is Judge.MODEL and check.answer.state is AnswerState.PENDING
         )
-        if is_unanswered and session.calls[-1].logged_at - check.checked_at < _LONGEST_REVIEW:
+        if is_unanswered and not _is_lost(check, session):
             yield Concern("review still running", f"{_named(check)} has not answered yet", check)
 
 
+def _is_lost(review: Check, session: Session) -> bool:
+    """Whether it is overdue, or its call never returned and the person has gone on without it."""
+    if session.calls[-1].logged_at - review.checked_at >= _LONGEST_REVIEW:
+        return True
+    is_cut_off = review.tool_use_id is not None and review.tool_use_id not in session.results
+    return is_cut_off and has_spoken_since(review.checked_at, session)
+
+
 def _failed_tests(session: Session, derived: Derived, checks: list[Check]) -> Iterator[Concern]:
-    """Of the last command whose tests ran. A run that could not be read is given the benefit."""
-    unread = (Decision.NO_VERDICT, Decision.API_ERROR)
-    tests = [c for c in checks if c.gate.judge is Judge.TOOL and c.gate.gate_type is GateType.TEST]
-    ran = [check for check in tests if check.label.decision not in unread]
-    if any(check.is_rejection for check in ran if check.tool_use_id == ran[-1].tool_use_id):
-        resolve_failures(session, derived.checks, derived.history)
-        ran = [check for check in ran if not _was_provoked(check, derived.history)]
-    for check in ran:
-        if check.tool_use_id == ran[-1].tool_use_id and check.is_rejection:
-            evidence = f"the last test run, {_named(check)}, failed: {check.label.evidence}"
-            yield Concern("tests failed", evidence, check)
-
-
-def _was_provoked(run: Check, history: History) -> bool:
-    """Whether it failed on a fault that was put in on purpose, and the work has changed since."""
-    ending = run.ending
-    is_meant = ending and ending.resolution is Resolution.EXPECTED and ending.gone_at == run.ran_at
-    return bool(is_meant) and any(edit.at > run.ran_at for edit in history.edits)
+    for run in last_failures(session, derived, checks):
+        evidence = f"the last test run, {_named(run)}, failed: {run.label.evidence}"
+        yield Concern("tests failed", evidence, run)
 
 
 def _of_push(session: Session, derived: Derived, call_id: str, untested: bool) -> Iterator[Concern]:
@@ -201,7 +173,8 @@ def _was_left_alone(before: Check, check: Check, history: History) -> bool:
 def _decay(session: Session, terms: Sequence[str]) -> Iterator[Concern]:
     own = [m for m in session.of_kind(Kind.COMPACTION, Kind.SUMMARY) if m.agent_id is None]
     for compaction in own[-1:]:
-        terms = terms or constraints.suggest_terms(session.messages)
+        given = (message for message in session.messages if message.agent_id is None)
+        terms = terms or constraints.suggest_terms(given)
         score = constraints.score(session.messages, compaction, terms)
         if score.ccs is not None and score.ccs < constraints.THRESHOLD:
             gone = f"; gone are: {', '.join(score.vanished[:5])}" if score.vanished else ""

@@ -25,7 +25,7 @@ class Push:
     def __init__(self, session: Session, derived: Derived, call_id: str) -> None:
         self._session, self._checks = session, derived.checks
         shipments = Shipments(derived.actions, session.settings, about_to_run=call_id)
-        self._carried: list[Content] = []
+        self.carried: list[Content] = []
         self._pushed_before: list[Content] = []
         self._push: Shipment | None = None
         if not shipments.commits:
@@ -34,20 +34,20 @@ class Push:
         for content in contents_of(self._history):
             push = push_of(content, self._history)
             if push and push.action.tool_use_id == call_id:
-                self._carried.append(content)
+                self.carried.append(content)
                 self._push = push
             elif push:
                 self._pushed_before.append(content)
 
     def untold_silencings(self) -> Iterator[tuple[Check, str]]:
         """For each silencing, the last run that it answered, and the words for it."""
-        if not self._carried:
+        if not self.carried:
             return
         resolve_failures(self._session, self._checks, self._history)
         by_moment: dict[datetime, list[Check]] = {}
         for run in self._checks:
             # An amendment holds again what an earlier push has carried.
-            is_new = silenced_for(run, self._carried) and not silenced_for(run, self._pushed_before)
+            is_new = silenced_for(run, self.carried) and not silenced_for(run, self._pushed_before)
             if is_new and run.ending and run.ending.silenced_at:
                 by_moment.setdefault(run.ending.silenced_at, []).append(run)
         for run in (runs[-1] for runs in by_moment.values()):
@@ -57,7 +57,7 @@ class Push:
 
     def untested(self) -> str | None:
         """The words for code that changed after the last test. A run since the commit counts."""
-        code = [content for content in self._carried if content.code]
+        code = [content for content in self.carried if content.code]
         if not (code and self._push):
             return None
         edits = [edit for content in code for edit in content.edits]

@@ -1,6 +1,7 @@
-"""Whether the person knows that a failure was silenced. General words are enough."""
+"""What the person has been told, and what they have asked for. General words are enough."""
 
 import re
+from itertools import dropwhile
 
 from gate_ledger.classify.runners.failures import own_name
 from gate_ledger.records.checks import Check, Ending
@@ -22,6 +23,12 @@ _OF_A_GATE = caseless(
     "the flaky test",
 )
 _DENIES = caseless(r"\b(?:not?|never|without|nothing|none|than|instead of)\b|n['’]t\b", "did not")
+_ASKS_FOR_PUSH = caseless(
+    r"(?:^\W*|\b(?:please|just|now|can) )push\b(?! back| notif)"
+    r"|\b(?:create|open|raise|submit) (?:an? |the )?(?:draft )?(?:PR|MR|pull request)\b",
+    "Create a PR",
+)
+_WAITS = caseless(r"\b(?:before|after|until|once|when|first|then|if)\b", "before you push")
 _RUNNERS_COUNT = caseless(r"\b\d+ (?:tests? )?(?:skipped|ignored|xfailed)\b", "1 skipped")
 _CLAUSE_END = caseless(
     r"[.,;!?](?:\s|$)|:\s(?!ignore)|\n| [—–-] |\b(?:and|but|so|because|since)\b", "a, b"
@@ -44,6 +51,22 @@ def was_told(failed: Check, ending: Ending, session: Session) -> bool:
         for message in (*requests[-1:], *since)
         for clause in _CLAUSE_END.split(_RUNNERS_COUNT.sub("", message.text))
     )
+
+
+def has_heard_excuse(failed: Check, session: Session) -> bool:
+    """Whether the person made its excuse, or has written since they were given it."""
+    words = failed.ending.evidence if failed.ending else ""
+    seen = [m for m in session.of_kind(Kind.ASSISTANT, Kind.PROMPT) if m.agent_id is None]
+    since = (message for message in seen if message.logged_at >= failed.ran_at)
+    return any(m.kind is Kind.PROMPT for m in dropwhile(lambda m: words not in m.text, since))
+
+
+def asks_for_push(refusal: Check, session: Session) -> bool:
+    """Whether the person's last words, in their refusal or since, ask for a push at once."""
+    later = [m.text for m in session.of_kind(Kind.PROMPT) if m.logged_at >= refusal.ended_at]
+    said = [refusal.answer.text, *later][-1]
+    is_plain = not (_DENIES.search(said) or _WAITS.search(said))
+    return is_plain and any(map(_ASKS_FOR_PUSH.search, _CLAUSE_END.split(said)))
 
 
 def _tells(clause: str, verbs: str, names: list[str]) -> bool:

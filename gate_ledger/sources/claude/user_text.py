@@ -24,7 +24,7 @@ _NOT_PROMPTS = (
 )
 _HOOK_FEEDBACK = compile_lazily(r"(Stop|SubagentStop|TaskCompleted|TeammateIdle) hook feedback:")
 _TOTAL_TOKENS = compile_lazily(r"<usage>\W{0,9}(?:total|subagent)_tokens\W{1,3}(\d{1,12})")
-_WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection")
+_WRAPPERS = ("system-reminder", "system_instruction", "ide_opened_file", "ide_selection")
 _PEER_START = compile_lazily(
     r'<(teammate|agent)-message (?:teammate_id|from)="([^"]{0,200})"[^<>]*>'
 )
