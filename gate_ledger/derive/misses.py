@@ -6,6 +6,7 @@ from datetime import datetime
 from operator import attrgetter
 
 from gate_ledger.derive.commits.contents import Content, contents_of
+from gate_ledger.derive.commits.rows import push_of
 from gate_ledger.derive.commits.verdicts import Verdicts
 from gate_ledger.derive.session import Derived
 from gate_ledger.derive.shipping import reviewed_edits
@@ -19,11 +20,14 @@ from gate_ledger.work.attempts import Shipment
 from gate_ledger.work.coverage import reach_of
 from gate_ledger.work.edits import Edit, EditKind, is_source
 from gate_ledger.work.history import History
+from gate_ledger.work.steps import is_within
 
 # The kinds of fault that a late gate can be seen to find.
 _JUDGED_LATE = (GateType.TEST, GateType.LINT, GateType.CODE)
 # A lint job of CI looks for other faults than these do.
-_CHECKS_TYPES_OR_FORMAT = pattern(r"tsc|tsgo|type|mypy|pyright|fmt|format|prettier", "vue-tsc")
+_CHECKS_TYPES_OR_FORMAT = pattern(
+    r"tsc|tsgo|type|mypy|pyright|fmt|format|prettier|black", "vue-tsc"
+)
 # These may change what a push carries with no commit, as a rebase does.
 _UNSEEN = (EditKind.UNNAMED, EditKind.POSSIBLE)
 _RAN = attrgetter("ran_at")
@@ -79,13 +83,14 @@ def _standing_passes(
     }
     committed_at = commits[-1].commit.at if commits else datetime.min
     first, last = (bisect_right(looks, at, key=_RAN) for at in (min(changed_at.values()), push.at))
+    code = [edit for commit in commits if push_of(commit, history) is push for edit in commit.code]
     by_gate: dict[str, Check] = {}
     for check in reversed(looks[first:last]):
         is_of_pushed_work = check.ran_at > changed_at[check.gate.gate_type]
         if not is_of_pushed_work or _saw_other_work(check, committed_at, history):
             continue
         # A pass of a few files or tests says little of the whole. A rejection of a few does.
-        if check.is_rejection or _saw_all_of(push, check, history):
+        if check.is_rejection or _saw_all_of(push, code, check, history):
             by_gate.setdefault(check.gate.name, check)
     return [check for check in by_gate.values() if check.label.decision is Decision.APPROVED]
 
@@ -112,10 +117,13 @@ def _was_left_failing(check: Check, commits: list[Content], verdicts: Verdicts) 
     return verdicts.of(commits[-1], check.gate.gate_type).checked is Checked.FAILED
 
 
-def _saw_all_of(push: Shipment, check: Check, history: History) -> bool:
+def _saw_all_of(push: Shipment, code: list[Edit], check: Check, history: History) -> bool:
     step = history.step_of(check) if check.gate.judge is Judge.TOOL else None
     if step and not reach_of(step).is_all_of(push.step.folder):
-        return False
+        # In a monorepo, the whole of one package is enough if the push changes no other.
+        package = reach_of(step).package()
+        if not (package and code and all(is_within(edit.path, package) for edit in code)):
+            return False
     if check.agent_id == push.action.agent_id:
         return True
     # Subagents that work side by side often have a worktree each.

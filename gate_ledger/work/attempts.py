@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 from enum import IntEnum
+from fnmatch import fnmatchcase
 from itertools import pairwise
 
 from msgspec import Struct
@@ -12,10 +13,8 @@ from gate_ledger.shell import without_options
 from gate_ledger.text.patterns import pattern
 from gate_ledger.work.steps import Step, are_in_one_worktree, is_within, steps_of, was_started
 
-EVERYTHING = "."
-
 _MENTION = pattern(r"commit|push|merge", "git push")
-_TAKES_ALL = {"-A", "--all", "-u", "--update"}
+_TEMPORARY = pattern(r"\bmktemp\b|\b(?:cd|init|-C) \W?(?:/private)?/tmp/", "cd /tmp/trial")
 _SENDS_NO_BRANCH = {"-n", "--delete", "-d", "--tags"}
 _DOES_NOTHING = {"--dry-run", "--help", "-h", "--disable-auto"}
 _TAG = pattern(r"(?:refs/tags/.*|v?\d+(?:\.\d+)+\S*|:.*)$", "v1.2")
@@ -50,6 +49,9 @@ class Shipment(Struct, kw_only=True):
     subject: str | None = None
     pull_request: int | None = None
     staged: list[str] = []  # the paths that were picked for a commit, where the log shows any
+    unstaged: list[str] = []  # those that were taken out again
+    listed: list[str] = []  # the changed files, as `git status` named them just before
+    takes_back: int = 0  # how many commits were reset, to be made anew in this one
     skips_hooks: bool = False
 
     @property
@@ -64,8 +66,13 @@ class Shipment(Struct, kw_only=True):
         """Whether a change of this file, made before, may be in it."""
         if not are_in_one_worktree(path, self.step.folder):
             return False
-        is_picked = (is_within(path, each) or each.endswith(f"/{path}") for each in self.staged)
-        return not (self.staged and path) or any(is_picked)
+        is_picked = not self.staged or any(_names(each, path) for each in self.staged)
+        return not path or (is_picked and not any(_names(each, path) for each in self.unstaged))
+
+
+def _names(picked: str, path: str) -> bool:
+    is_matched = "*" in picked and (fnmatchcase(path, picked) or fnmatchcase(path, f"{picked}/*"))
+    return is_matched or is_within(path, picked) or picked.endswith(f"/{path}")
 
 
 def attempts_in(action: Action) -> list[Shipment]:
@@ -73,6 +80,9 @@ def attempts_in(action: Action) -> list[Shipment]:
     if not _MENTION.search(action.command):
         return []
     steps = steps_of(action)
+    makes_repository = any(step.argv[:2] == ["git", "init"] for step in steps)
+    if makes_repository and _TEMPORARY.search(action.command):  # to try something out
+        return []
     attempts = [
         attempt
         for step in steps
@@ -149,22 +159,6 @@ def _subject(step: Step, line: list[Step]) -> str | None:
         message = line[step.position - 1].command.stdin
     subject = message.strip().partition("\n")[0].strip()
     return subject if subject and not re.search(r"\$[({\w]", subject) else None
-
-
-def picked_by(step: Step) -> list[str]:
-    """The paths that a `git add` or a commit names. EVERYTHING where it takes whatever is there."""
-    match step.argv:
-        case ["git", "add" | "rm" | "mv", *words]:
-            pass
-        case ["git", "commit", *words]:
-            takes_all = any(re.fullmatch(r"-[qsvn]*a[mqnsvF]*|--all", word) for word in words)
-            words = ["--all"] if takes_all else words[words.index("--") :] if "--" in words else []
-        case _:
-            return []
-    paths = [step.path_of(word) for word in words if not word.startswith("-")]
-    if not paths and _TAKES_ALL.isdisjoint(words):
-        return []
-    return paths if paths and not any(re.search(r"[$*{]", path) for path in paths) else [EVERYTHING]
 
 
 def _skips_hooks(step: Step) -> bool:

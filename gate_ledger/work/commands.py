@@ -8,13 +8,13 @@ from typing import NamedTuple
 from gate_ledger.records.actions import Change
 from gate_ledger.shell import without_options
 from gate_ledger.text.patterns import pattern
-from gate_ledger.work.edits import EditKind, is_source
+from gate_ledger.work.edits import EditKind, is_source, kind_of
 from gate_ledger.work.steps import Step
 
 # Spares most lines from being parsed.
 MAY_CHANGE = pattern(
     r">(?!&| ?/dev/)|write|fmt|format|fix|generate|codegen|accept|update-?[sS]nap"
-    r"|\b(?:sed -\S*i|sed .{0,200} -i|perl|tee|rm|mv|cp|patch|black|isort|gofumpt|goimports"
+    r"|\b(?:sed -\S*i|sed .{0,200} -i|perl|sd|tee|rm|mv|cp|patch|black|isort|gofumpt|goimports"
     r"|open\(|apply|restore|revert|reset|checkout|switch|stash|merge|rebase|pull|cherry-pick)",
     "sed -i s/a/b/ cart.py",
 )
@@ -31,7 +31,9 @@ _SNAPSHOTS = pattern(
     r"\binsta (?:.* --)?accept|--(?:update-?snapshots?|snapshot-update)\b", "insta accept", re.I
 )
 _GENERATES = pattern(r"(?:\S+ ){1,2}(?:\S+:)?(?:generate|codegen)\b", "go generate ./...")
-_IN_PLACE = pattern(r"-[0a-zA-Z]{0,4}i|--in-place", "-i.bak")
+_REWRITERS = {"sed", "gsed", "perl", "sd"}
+_IN_PLACE = pattern(r"-(?!iname|ipath)[0a-zA-Z]{0,4}i(?!nt)|--in-place", "-i.bak")
+_SOUGHT = pattern(r"(?:--include=)?\*\.\w+$", "*.py")
 _INTERPRETER = pattern(r"(?:python[\d.]*|node|ruby|bun|deno)$", "python3")
 _LITERAL = r"""["']([^"'\s]{1,200})["']"""
 _WRITES = pattern(
@@ -47,7 +49,12 @@ _OPENED_FILE = pattern(
     "Path('a.py')",
     re.M,
 )
-_FILE_ENDING = pattern(r"\.(?:md|rst|txt|json|ya?ml|toml|ini|cfg|xml|csv|lock|snap)$", "a.json")
+_FILE_ENDING = pattern(
+    r"(?:\.(?:mdx?|rst|txt|tex|json|ya?ml|toml|ini|cfg|xml|csv|lock|snap|\w+ignore)"
+    r"|\b(?:Make|Docker)file)$",
+    "a.json",
+)
+_BUILT = pattern(r"(?:^|/)(?:dist|build|target|coverage|htmlcov)[/.]", "dist/cart.js")
 _SCRIPT_FAILED = pattern(r'^ +File "<(?:stdin|string)>", line', '  File "<stdin>", line 4', re.M)
 _BRINGS_OTHER_WORK = {"merge", "rebase", "pull", "checkout", "switch"}
 _STARTS_BRANCH = {"-b", "-B", "-c", "-C", "--orphan"}
@@ -79,12 +86,12 @@ def _by_program(step: Step) -> list[Effect]:
     program, *arguments = step.argv
     if program == "git":
         return _by_git(step)
-    if program in ("sed", "gsed", "perl"):
-        is_in_place = any(map(_IN_PLACE.match, arguments))
-        files = [word for word in _operands(step)[1:] if not re.match(r"s\W|/.*/[a-z]$", word)]
-        return _of_files(step, files) if is_in_place else []
+    if program in _REWRITERS or (program == "find" and not _REWRITERS.isdisjoint(arguments)):
+        is_in_place = any(map(_IN_PLACE.match, arguments)) or (program == "sd" and arguments[2:])
+        return _by_rewriting(step) if is_in_place else []
     if program in ("rm", "mv", "cp"):
         paths = _moved(step) if program != "rm" else _operands(step)
+        paths = [path for path in paths if not _BUILT.search(path)]
         effects = [effect for effect in _of_files(step, paths) if effect.change.path]
         return [*_backup(step), *effects]
     if program == "patch":
@@ -92,6 +99,16 @@ def _by_program(step: Step) -> list[Effect]:
     if _INTERPRETER.match(program) and (effects := _by_script(step)):
         return effects
     return _by_tool(step)
+
+
+def _by_rewriting(step: Step) -> list[Effect]:
+    """Where a search finds the files, a pattern such as `*.py` still shows their kind."""
+    search = step.line[step.position - 1] if "xargs" in step.command.written else step.command
+    sought = {kind_of(Change(word), ()) for word in search.argv if _SOUGHT.match(word)}
+    if sought:
+        return [Effect(_SOMEWHERE, kind) for kind in sorted(sought)]
+    operands = _operands(step)[2 if step.argv[0] == "sd" else 1 :]
+    return _of_files(step, [word for word in operands if not re.match(r"s\W|/.*/[a-z]$", word)])
 
 
 def _by_tool(step: Step) -> list[Effect]:
@@ -129,13 +146,23 @@ def _by_git(step: Step) -> list[Effect]:
     if verb in ("rm", "mv") and "--cached" not in rest:
         return _of_files(step, operands)
     is_applied = verb in ("apply", "am", "cherry-pick") and not {"--check", "--stat"} & {*rest}
-    if is_applied or (verb == "stash" and operands[:1] in (["pop"], ["apply"])):
+    is_popped = verb == "stash" and operands[:1] in (["pop"], ["apply"])
+    if is_applied or is_popped or _leaves_merge_open(step):
         return [Effect(_SOMEWHERE)]
     if verb == "checkout" and operands and _is_known_file(operands[-1]):
         return _of_files(step, operands)
     stays = not _STARTS_BRANCH.isdisjoint(rest) and len(operands) == 1
     is_move = verb in _BRINGS_OTHER_WORK and not stays
     return [Effect(_SOMEWHERE, EditKind.POSSIBLE)] if is_move else []
+
+
+def _leaves_merge_open(step: Step) -> bool:
+    """Then the next commit holds all that was merged."""
+    if step.argv[1:2] not in (["merge"], ["pull"]):
+        return False
+    is_asked = not {"--squash", "--no-commit"}.isdisjoint(step.argv)
+    output = step.action.answer.text
+    return is_asked or "CONFLICT (" in output or "Automatic merge failed" in output
 
 
 def _undoes(verb: str, rest: list[str]) -> bool:

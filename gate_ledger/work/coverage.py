@@ -47,6 +47,15 @@ class Reach(NamedTuple):
         names = {posixpath.relpath(path, self.folder or ".") for path in self.paths}
         return not (is_in_subfolder or self.filters) and names <= {".", *_USUAL_FOLDERS}
 
+    def package(self) -> str | None:
+        """The folder of which it ran all, as `pytest backend/tests` does of `backend`."""
+        places = {
+            posixpath.dirname(place) if posixpath.basename(place) in _USUAL_FOLDERS else place
+            for place in self._places()
+        }
+        is_part = self.filters or any(map(file_names, self.paths))
+        return places.pop() if len(places) == 1 and not is_part else None
+
     def covers(self, other: "Reach") -> bool | None:
         """Whether it ran all that the other did. None if their words cannot tell."""
         own, others = self._places(), other._places()

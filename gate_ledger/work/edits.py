@@ -32,13 +32,22 @@ SUBSTANCE = CODE | {EditKind.PROSE, EditKind.SETTINGS, EditKind.UNNAMED}
 _SOURCE = pattern(
     r"\.(?:pyi?|pyx|ipynb|[cm]?[jt]sx?|go|rs|java|kts?|rb|erb|exs?|heex|erl|swift|[ch](?:pp|c|xx)?"
     r"|mm?|cs|fs|vb|razor|cshtml|php|(?:ba|z)?sh|ps[m]?1|sql|html?|s?css|less|vue|svelte|astro|tf"
-    r"|proto|graphqls?|dart|scala|lua|r|jl|hs|ml|clj[sc]?|zig|nim|pl|sol|cu|f90|tmpl|groovy)$",
+    r"|proto|graphqls?|dart|scala|lua|r|jl|hs|ml|clj[sc]?|zig|nim|pl|sol|cu|f90|tmpl|groovy|bb|elm"
+    r"|fish|nu|bats?|rake|gd|qml|xaml|sass|hbs|ejs|twig|liquid|haml|slim|prisma|glsl|wgsl|metal)$"
+    # Scripts often have no ending.
+    r"|(?:^|/)(?:scripts|\.?(?:git)?hooks|(?:mise-)?tasks|bin)/[\w-]+$",
     "cart.py",
 )
 _TEST = pattern(
     r"(?:^|/)(?:tests?|specs?|__tests__|e2e|testdata|__snapshots__|[\w.]+\.tests?)/"
     r"|(?:^|/)(?:test[_-][^/]*|conftest\.py)$|[._-](?:tests?|spec)\.\w+$|\.snap$",
     "tests/test_cart.py",
+)
+_TEST_IN_CAPITALS = pattern(r"[a-z](?:Tests/|Tests?\.(?:java|kt|swift|cs|php)$)", "CartTest.java")
+_TOOL_SETTINGS = pattern(
+    r"(?:^|/)(?:(?:vitest|jest|playwright|eslint|prettier|commitlint|tsup|postcss)\.config"
+    r"|\.\w+rc)\.[cm]?[jt]s$|\.gradle\.kts$",
+    "vitest.config.ts",
 )
 _PROSE = pattern(
     r"(?:\.(?:mdx?|markdown|rst|adoc|tex|org)|(?<!requirements)(?<!cmakelists)\.txt"
@@ -56,6 +65,10 @@ _TEMPORARY = pattern(
     r"(?:/private)?/(?:tmp|var/tmp|var/folders)(?=/|$)|.{0,99}/appdata/local/temp(?=/|$)", "/tmp/a"
 )
 _COMMENT = pattern(r"(?:#(?![\[!{\w])|//(?!go:)|/\*|\*(?: |/|$)|-- |<!--)", "# why")
+# One with a quote in it may be the end of a string.
+_AFTER_HASH = pattern(r""" +# [^"'\n]*$""", "a = 1  # why", re.M)
+_AFTER_SLASHES = pattern(r""" // [^"'`\n]*$""", "a = 1 // why", re.M)
+_DOCSTRING = pattern(r'(?s)^ *"""[A-Z][a-z].{0,4000}?(?:"""|\Z)', '"""Adds up."""', re.M)
 _INLINE_TEST = pattern(r"^(?:#\[(?:\w+::)?test\]|(?:prop_)?assert)", "#[test]", re.M)
 _VERSION = pattern(r"""(?i)version_{0,2}\W{1,9}v?\d+\.\d+\.\d+\S{0,20}$""", '__version__ = "1.2.3"')
 _LONGEST_COMPARED = 20_000
@@ -122,7 +135,8 @@ def kind_of(change: Change, checkouts: Iterable[str]) -> EditKind:
         return kind if is_only_moved and change.path.endswith(".py") else EditKind.FORMAT
     if all(_VERSION.search(line) for line in set(old) ^ set(new) or {""}):
         return EditKind.SETTINGS
-    return EditKind.PROSE if _without_comments(old) == _without_comments(new) else kind
+    before, after = (_without_comments(text, change.path) for text in (change.old, change.new))
+    return EditKind.PROSE if before == after else kind
 
 
 def is_source(path: str) -> bool:
@@ -140,7 +154,9 @@ def _kind_of_file(path: str, checkouts: frozenset[str]) -> EditKind:
         return EditKind.SCRATCH
     if _PROSE.search(inner):
         return EditKind.PROSE
-    if _TEST.search(inner):
+    if _TOOL_SETTINGS.search(inner):
+        return EditKind.SETTINGS
+    if _TEST.search(inner) or _TEST_IN_CAPITALS.search(path[-len(inner) :]):
         return EditKind.TEST
     return EditKind.CODE if _SOURCE.search(inner) else EditKind.SETTINGS
 
@@ -157,5 +173,10 @@ def _squeezed(lines: list[str]) -> str:
     return "".join("".join(lines).split())
 
 
-def _without_comments(lines: list[str]) -> list[str]:
+def _without_comments(text: str, path: str) -> list[str]:
+    if path.endswith((".py", ".rb", ".sh", ".ex", ".exs")):
+        text = _AFTER_HASH.sub("", _DOCSTRING.sub("", text))
+    else:
+        text = _AFTER_SLASHES.sub("", text)
+    lines = text.splitlines()
     return [line.rstrip() for line in lines if line.strip() and not _COMMENT.match(line.lstrip())]

@@ -29,6 +29,12 @@ _ASKS_FOR_CHANGES = pattern(
     "Implement the cart",
     re.I,
 )
+_ONLY_STUDIES = pattern(
+    r"(?:analy[sz]e|assess|audit|check|confirm|design|explore|find|investigate|plan|research|review"
+    r"|synthesi[sz]e|verify)\b(?!.{0,80}\b(?:and|then) (?:fix|implement|apply))",
+    "Find the cause",
+    re.I,
+)
 _EDITING_TOOL = pattern(
     r"__(?:write|edit|replace|insert|patch)_\w*(?:file|symbol|content|lines?|text|body|block)",
     "mcp__files__write_file",
@@ -103,7 +109,7 @@ class History:
         """The actions of a period that did more than look, commit or push."""
         first = bisect_left(self._actions, start, key=_STARTED)
         period = self._actions[first : bisect_right(self._actions, end, key=_STARTED)]
-        return [action for action in period if not _only_looks(action)]
+        return [action for action in period if not only_looks(action)]
 
     def is_check(self, action: Action) -> bool:
         return action.tool_use_id in self._checked
@@ -190,14 +196,17 @@ class History:
         if not step.action.has_failed:
             return True
         checks = self._checked.get(step.action.tool_use_id, [])
-        if step.position in checks:  # a fixer fails when it leaves something unfixed
+        # A fixer fails when it leaves something unfixed, and git when it leaves a conflict.
+        is_conflict = step.argv[0] == "git" and "CONFLICT (" in step.action.answer.text
+        if step.position in checks or is_conflict:
             return True
         return step.has_succeeded is not False and not any(map(step.waits_for, checks))
 
     def _is_unseen_work(self, action: Action) -> bool:
         """Whether it asked a subagent whose own log is missing to change something."""
         asks = _ASKS_FOR_CHANGES.search(f"{action.title}\n{action.request[:300]}")
-        return bool(asks) and self.is_unlogged(action) and not self.is_check(action)
+        is_work = bool(asks) and not _ONLY_STUDIES.match(action.title)
+        return is_work and self.is_unlogged(action) and not self.is_check(action)
 
     def _edit(self, action: Action, at: datetime, effect: Effect, command: str = "") -> Edit:
         change = effect.change
@@ -227,7 +236,7 @@ def _by_external_tool(action: Action) -> list[Change]:
     return [Change(path) for path in paths if isinstance(path, str) and "." in path][:1]
 
 
-def _only_looks(action: Action) -> bool:
+def only_looks(action: Action) -> bool:
     if action.kind is not ActionKind.SHELL:
         return action.kind is ActionKind.READ
     return all(

@@ -135,6 +135,8 @@ def _has_happened(attempt: Shipment, line: list[Shipment], output: str) -> bool 
     refused = (other for other in line if other.has_happened is False)
     if any(step.waits_for(other.step.position) for other in refused) or _is_retried(attempt, line):
         return False
+    if f"FAILED: git {attempt.stage.name.lower()}" in output:  # rtk, which then exits with 0
+        return False
     if attempt.stage is Stage.MERGE:
         confirm(attempt, attempt.action.command, output)
     # A push with nothing to send, and a merge that was made before, exit with 0.

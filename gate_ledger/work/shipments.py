@@ -1,8 +1,6 @@
 """A session's commits, pushes and merges, completed by what its later commands show."""
 
-import re
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -12,14 +10,13 @@ from gate_ledger.records.actions import Action
 from gate_ledger.records.facts import Setting
 from gate_ledger.shell import split_commands
 from gate_ledger.text.patterns import pattern
-from gate_ledger.work.attempts import Shipment, Stage, attempts_in, picked_by
+from gate_ledger.work.attempts import Shipment, Stage, attempts_in
 from gate_ledger.work.outcomes import confirm, settle
-from gate_ledger.work.steps import steps_of
+from gate_ledger.work.staging import name_contents
 
 PULL_REQUEST_LINK = pattern(r"/pull/(\d{1,6})\b", "/acme/shop/pull/7")
 
 _MOVES_HEAD = pattern(r"\bgit (?:-C \S+ )?(?:rebase|pull|merge|reset)\b(?!-)", "git pull")
-_STAGES = pattern(r"git (?:-C \S+ )?(?:add|rm|mv) ", "git add cart.py")
 _MAY_SHOW_IT = pattern(r"git (?:-C \S+ )?(?:log|show)|pr view", "git log --oneline")
 _LINES_SEARCHED = 20  # for a commit or a merge, after its own
 _LINKED_WITHIN = timedelta(minutes=2)
@@ -47,7 +44,7 @@ class Shipments:
             each for attempts in self._attempts.values() for each in attempts if each.has_happened
         ]
         self.all.sort(key=_AT)
-        self._name_staged_paths()
+        name_contents(self._lines, self.commits)
         self._name_pushed_commits()
         self._name_pull_requests(settings)
 
@@ -83,26 +80,6 @@ class Shipments:
                 return
             if _MAY_SHOW_IT.search(action.command):
                 confirm(attempt, action.command, action.answer.text)
-
-    def _name_staged_paths(self) -> None:
-        """What an agent stages waits for its next commit, which may be some lines later."""
-        staged: dict[str | None, list[str]] = defaultdict(list)
-        for action in self._lines if self.commits else ():
-            attempts = self.attempts_by(action)
-            made = {
-                each.step.position: each
-                for each in attempts
-                if each.has_happened and each.stage is Stage.COMMIT
-            }
-            own: list[str] = []
-            for step in steps_of(action) if attempts or _STAGES.search(action.command) else ():
-                own += picked_by(step)
-                if commit := made.get(step.position):
-                    earlier = staged.pop(action.agent_id, [])
-                    # What was staged before may have been committed, or reset, outside the log.
-                    is_all = re.search(rf"(?m)^ ?{len(own)} files? changed", action.answer.text)
-                    commit.staged, own = own if is_all else earlier + own, []
-            staged[action.agent_id] += own
 
     def _name_pushed_commits(self) -> None:
         """A push that prints no hash sent the branch's last commit, unless git has moved on."""

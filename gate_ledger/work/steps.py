@@ -16,7 +16,7 @@ _ABSOLUTE = compile_lazily(r"[/~]|[A-Za-z]:/")
 _DRIVE = compile_lazily(r"[A-Za-z]:")
 _HOME = compile_lazily(r"(?:[A-Za-z]:)?/(?:Users|home)/[^/]+|/root\b")
 _VARIABLE = compile_lazily(r"\$\{?(\w+)\}?")
-_WORKTREE = compile_lazily(r".*worktrees?/[^/]+/")
+_WORKTREE = compile_lazily(r".*(?:worktrees?|/\.trees|/\.?wt)/[^/]+/")
 _NEVER_STARTED = (AnswerState.BLOCKED, AnswerState.DENIED)
 
 
@@ -45,8 +45,9 @@ class Step(Struct):
         values = dict(assignment.split("=", 1) for assignment in self.command.assignments)
         if home := _HOME.match(in_slashes(self.action.cwd or "")):
             values.setdefault("HOME", home[0])
-            word = re.sub(r"^~(?=/|$)", "$HOME", word)
         word = in_slashes(_VARIABLE.sub(lambda named: values.get(named[1], named[0]), word))
+        if home and is_within(word, "~"):
+            word = home[0] + word[1:]
         if _DRIVE.match(self.action.cwd or "") and re.match(r"/[A-Za-z]/", word):
             word = f"{word[1].upper()}:{word[2:]}"  # Git Bash writes C:/shop as /c/shop
         return joined(self.folder, word)

@@ -103,7 +103,7 @@ class Versions:
         return [each for each in own if _is_inverse(each, edit)][-1:]
 
     def _pop(self) -> list[Edit]:
-        popped, self._stashes = self._stashes, []
+        popped, self._stashes = self._stashes[-1:], self._stashes[:-1]
         popped = [stash for stash in popped if stash not in self.undone_at]
         self._popped += popped
         return popped

@@ -8,6 +8,13 @@ FAILS, PASSES, CODE, COMMIT = PYTEST.fails, PYTEST.passes, edit("cart.py"), comm
 MORE_CODE, AMEND = edit("pay.py"), commit("git commit -a --amend --no-edit")
 STASH, POP = run("git stash"), run("git stash pop")
 NO_VERIFY = commit("git commit --no-verify -am Round")
+PROSE, STAGED = edit("README.md"), commit("git commit -m Round")
+CONFLICT = run("git merge main", "CONFLICT (content): Merge conflict in README.md", 1)
+MERGE = run("git add README.md && git commit --no-edit", "[main abc1234] Merge branch 'main'")
+
+
+def commit_of(files, command="git commit -m Round", subject="Round"):
+    return run(command, f"[main abc1234] {subject}\n {files} files changed, 2 insertions(+)")
 
 
 @pytest.fixture(params=[Claude, Codex])
@@ -114,6 +121,76 @@ STORIES = {
         PASSES,
         commit("git -C /srv/blog commit -am Round"),
     ),
+    "the commit names its files": ("no_code", CODE, PROSE, commit("git commit -m a.b README.md")),
+    "staged code waits": (
+        "no_code untested",
+        CODE,
+        run("git add cart.py"),
+        commit("git commit README.md -m Round"),
+        STAGED,
+    ),
+    "a pattern is staged": ("no_code", CODE, PROSE, run("git add *.md"), STAGED),
+    "code is unstaged": ("no_code", CODE, PROSE, run("git add -A; git reset HEAD cart.py"), STAGED),
+    "and staged again": (
+        "untested",
+        CODE,
+        run("git add -A; git restore --staged cart.py; git add cart.py"),
+        STAGED,
+    ),
+    "squashed": ("untested untested", CODE, COMMIT, run("git reset --soft HEAD~1"), PROSE, COMMIT),
+    "a merge brings code": ("passed None", CODE, PASSES, COMMIT, CONFLICT, PROSE, MERGE),
+    "a tested merge": ("passed", CONFLICT, PROSE, PASSES, MERGE),
+    "prose on a new branch": (
+        "no_code",
+        PASSES,
+        run("git switch main && git pull"),
+        PROSE,
+        run("git commit -qam Round"),
+    ),
+    "files of one name": ("no_code", edit("a/x.json"), edit("b/x.json"), commit_of(2)),
+    "git lists prose": ("no_code", run("git status -s", "M  a.md\nM  b.md"), commit_of(2)),
+    "git lists too little": ("None", run("git status -s", "M  a.md"), commit_of(2)),
+    "unknown files after a tested commit": ("passed None", CODE, PASSES, COMMIT, commit_of(2)),
+    "only formatted": (
+        "no_code",
+        run("ruff format ."),
+        commit_of(2, "git add cart.py pay.py && git commit -m Format", "Format"),
+    ),
+    "a script with no ending": ("untested", write("bin/deploy", "#!/bin/sh"), COMMIT),
+    "a runner's settings": ("no_code", edit("vitest.config.ts"), COMMIT),
+    "a comment after code": ("passed", CODE, PASSES, edit("a.py", "a = 1", "a = 1  # b"), COMMIT),
+    "a division": ("untested", CODE, PASSES, edit("a.py", "a = b // 2", "a = b // 3"), COMMIT),
+    "a docstring": ("passed", CODE, PASSES, edit("a.py", '"""Adds."""', '"""Sums."""'), COMMIT),
+    "built files go": ("passed", CODE, PASSES, run("rm dist/cart.js"), COMMIT),
+    "sed of settings": ("passed", CODE, PASSES, run("sed -i s/a/b/ Makefile"), COMMIT),
+    "sed of found prose": ("passed", CODE, PASSES, run("ls *.md | xargs sed -i s/a/b/"), COMMIT),
+    "sed of found code": (
+        "untested",
+        CODE,
+        PASSES,
+        run("find . -name '*.py' -exec sed -i s/a/b/ {} +"),
+        COMMIT,
+    ),
+    "sed of unknown files": ("None", CODE, PASSES, run("sed -i s/a/b/ $FILES"), COMMIT),
+    "a patch after the pass": ("untested", CODE, PASSES, run("git apply a.patch"), COMMIT),
+    "an old stash stays": ("passed", STASH, CODE, PASSES, STASH, POP, COMMIT),
+    "tested afterwards": (
+        "untested",
+        CODE,
+        run("git commit -am Round && pytest", "[main abc1234] Round\n4 passed in 1s"),
+    ),
+    "a hook checks names": ("untested", CODE, commit(before="python tests naming.....Passed\n")),
+    "hooks run by hand": ("passed", CODE, run("pre-commit run -a", "pytest.....Passed"), COMMIT),
+    "a script shows a failure": ("failed", CODE, run("./dev go", PYTEST.failure, 1), COMMIT),
+    "a test file is run": ("passed", CODE, run("python tests/test_cart.py", "ok"), COMMIT),
+    "tests of another worktree": (
+        "untested",
+        edit(".trees/tax/cart.py"),
+        PASSES,
+        commit("cd .trees/tax && git commit -am Round"),
+    ),
+    "a trial repository": ("", commit("cd $(mktemp -d) && git init && git commit -m Round")),
+    "rtk hides a refusal": ("", CODE, run("rtk git commit -am Round", "FAILED: git commit")),
 }
 
 
@@ -131,10 +208,40 @@ def test_what_tests_said_of_the_final_code(agent, story):
         (run("make check", "ruff check .\nAll checks passed!\n4 passed in 1s"), "passed"),
         (run("ruff format --check .", "3 files already formatted"), "untested"),
         (run("go build ./..."), "untested"),
+        (run("markdownlint README.md", "README.md:1:1 error MD013/line-length", 1), "untested"),
     ],
 )
 def test_what_linters_said(agent, deed, word):
     assert agent.does(CODE, deed, COMMIT).verdicts(GateType.LINT) == [word]
+
+
+@pytest.mark.parametrize(
+    ("output", "word"),
+    [
+        ("ruff.....Passed", "passed"),
+        ("ruff.....(no files to check)Skipped\ncheck yaml.....Passed", "untested"),
+        ("ruff-format.....Passed\ncommitlint.....Passed", "untested"),
+        ("> shop@1.0.0 lint\n> eslint .", "passed"),
+        ("│ 🥊 lefthook v1.12.2  hook: pre-commit │\n✔️ ruff (0.1 seconds)", "passed"),
+        ("Running pre-commit hooks\nAnalyze with RuboCop.....[RuboCop] OK", "passed"),
+    ],
+)
+def test_what_linters_said_in_a_hook(agent, output, word):
+    assert agent.does(CODE, commit(before=f"{output}\n")).verdicts(GateType.LINT) == [word]
+
+
+def test_a_pipe_may_hide_a_hooks_linter(agent):
+    cut = commit("git commit -am Round | tail -3", "check yaml.....Passed\n")
+    assert agent.does(CODE, cut).verdicts(GateType.LINT) == [None]
+
+
+@pytest.mark.parametrize(
+    ("task", "word"), [("Fix the refunds", None), ("Find what to fix in refunds", "passed")]
+)
+def test_an_unlogged_subagent_may_have_changed_tested_code(logs, task, word):
+    agent = Claude(logs).does(CODE, PASSES)
+    agent.log.agent(task, "Done.")
+    assert agent.does(COMMIT).verdicts() == [word]
 
 
 def test_a_logged_subagents_run_counts(logs):

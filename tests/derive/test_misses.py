@@ -85,6 +85,8 @@ def carried(log, derive, steps):
         (["cart.py", "pytest -q", "README.md", SHIP], "pytest -q"),
         (["cart.py", "pytest -q", SAVE, "README.md", SHIP], "pytest -q"),
         (["cart.py", "pytest -q", SAVE, "tax.py", "git push"], "pytest -q"),
+        (["api/cart.py", "pytest api/tests", SHIP], "pytest api/tests"),
+        (["api/cart.py", "(cd api && pytest -q)", SHIP], "pytest -q"),
         (
             ["cart.py", "pytest -q", "tax.py", "git add cart.py", "git commit -m tax", "git push"],
             "pytest -q",
@@ -106,6 +108,8 @@ def test_a_push_carries_the_last_full_pass_of_its_work(log, derive, steps, expec
         ["cart.py", "tax.py", "pytest -q", "git restore tax.py", SHIP],
         ["cart.go", "pytest test_broken.py", "go test ./...", SHIP],
         ["cart.py", "pytest -q", "git rebase main", SHIP],
+        ["api/cart.py", "web/cart.ts", "pytest api/tests", SHIP],
+        ["api/test_cart.py", "pytest api/test_cart.py", SHIP],
         ["cart.py", "pytest -q", "git switch other", SHIP],
         ["cart.py", "pytest -q", "pytest test_broken.py", SHIP],
         ["cart.py", "pytest tests/test_cart.py", SHIP],

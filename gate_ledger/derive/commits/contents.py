@@ -1,22 +1,25 @@
 """What each commit took in: the session's edits, and any files that only git's words name."""
 
 import re
+from collections.abc import Iterable
 from datetime import datetime
 
 from msgspec import Struct
 
 from gate_ledger.records.actions import Change
-from gate_ledger.text.patterns import pattern
+from gate_ledger.text.patterns import caseless, pattern
 from gate_ledger.work.attempts import Shipment
-from gate_ledger.work.edits import CODE, Edit, EditKind, kind_of
+from gate_ledger.work.edits import Edit, EditKind, is_source, kind_of
 from gate_ledger.work.history import History
 from gate_ledger.work.steps import are_in_one_worktree, is_absolute, is_within
 
-_FILES_CHANGED = pattern(r"^ ?(\d{1,6}) files? changed", " 2 files changed", re.M)
+_FILES_CHANGED = pattern(r"^(?:ok\W{1,3}| )?(\d{1,6}) files? changed", " 2 files changed", re.M)
 _MADE_OR_DELETED = pattern(
     r"^ (?:create|delete) mode \d{6} (.+?)\r?$", " create mode 100644 cart.py", re.M
 )
-_UNSEEN = (EditKind.UNNAMED, EditKind.POSSIBLE)
+_FILE = pattern(r"[^/.]\.\w{1,8}$|/\.\w+$", "cart.py")
+_MERGES = pattern(r"git (?:merge|pull|cherry-pick) ?", "git merge main")
+_SAYS_FORMATTED = caseless(r"fmt|format(?:ting|ter)?\b|prettier|^style\b", "Fix formatting")
 _MOST_WAITING = 1000  # edits that commits have passed over, and a later one may take
 
 
@@ -25,11 +28,21 @@ class Content(Struct):
     edits: list[Edit]  # of every kind
     has_code: bool | None  # None if the log cannot tell
     root: str  # the folder of its checkout, as far as it is known
-    replaced_at: datetime | None = None  # by an amendment
+    replaced_at: datetime | None = None  # by an amendment, or by the commit after a reset
 
     @property
     def code(self) -> list[Edit]:
         return [edit for edit in self.edits if edit.is_code]
+
+    @property
+    def unseen(self) -> list[Edit]:
+        """Changes of files that the log does not name. A move to other commits adds none."""
+        return [
+            edit
+            for edit in self.edits
+            if (edit.kind is EditKind.UNNAMED and not edit.command.startswith("git reset"))
+            or (edit.kind is EditKind.POSSIBLE and not edit.command.startswith("git "))
+        ]
 
     def is_near(self, path: str) -> bool:
         """Whether a file or a folder may be of the same checkout."""
@@ -49,12 +62,16 @@ def contents_of(history: History) -> list[Content]:
         folder = commit.step.folder
         is_at_home = is_within(folder, history.home) or not is_absolute(folder)
         content = Content(commit, [], None, history.home if is_at_home else folder)
+        standing = [each for each in earlier if each.is_near(folder) and not each.replaced_at]
+        for reset in standing[-commit.takes_back :] if commit.takes_back else ():
+            reset.replaced_at = commit.at
+            waiting = sorted([*reset.edits, *waiting], key=lambda edit: edit.at)
         content.edits = [edit for edit in waiting if _takes(content, edit)]
         taken = set(content.edits)
         waiting = [edit for edit in waiting if edit not in taken][-_MOST_WAITING:]
         content.has_code = _has_code(content, history)
         if "--amend" in commit.step.argv:
-            _amend(content, [each for each in earlier if each.is_near(folder)])
+            _amend(content, [each for each in standing if not each.replaced_at])
         earlier.append(content)
         since = commit.at
     return earlier
@@ -70,20 +87,49 @@ def _has_code(content: Content, history: History) -> bool | None:
     commit = content.commit
     stages = [each.stage for each in history.shipments.attempts_by(commit.action)]
     output = commit.action.answer.text if stages.count(commit.stage) == 1 else ""
-    picked = [path for path in commit.staged if re.search(r"[^/.]\.\w{1,8}$|/\.\w+$", path)]
-    edited = {edit.file for edit in content.edits if edit.file}
-    named = {*picked, *_MADE_OR_DELETED.findall(output)}
-    unedited = {path for path in named if path.rpartition("/")[2] not in edited}
-    if content.code or any(kind_of(Change(path), [content.root]) in CODE for path in unedited):
+    picked = list(filter(_FILE.search, commit.staged))
+    known = {edit.path for edit in content.edits if edit.path}
+    for path in (*picked, *_MADE_OR_DELETED.findall(output)):
+        if not any(_is_same_file(path, each) for each in known):
+            known.add(path)
+    unedited = known - {edit.path for edit in content.edits}
+    if content.code:
         return True
-    counts = _FILES_CHANGED.findall(output)
-    known = len(edited | {path.rpartition("/")[2] for path in unedited})
-    if "--allow-empty" in commit.step.argv and not counts:
+    if _is_only_formatted(content):
         return False
-    if (commit.staged and picked == commit.staged) or (counts and int(counts[-1]) <= known):
+    if _holds_code(unedited, content):
+        return True
+    if any(_MERGES.match(edit.command) for edit in content.unseen):
+        return None
+    if commit.staged and picked == commit.staged:
         return False
-    is_unsure = counts or not edited or any(edit.kind in _UNSEEN for edit in content.edits)
-    return None if is_unsure else False
+    if counts := _FILES_CHANGED.findall(output):
+        return False if int(counts[-1]) <= len(known) else _is_code_listed(content, int(counts[-1]))
+    is_seen = any(edit.path for edit in content.edits) and not content.unseen
+    return False if is_seen or "--allow-empty" in commit.step.argv else None
+
+
+def _is_code_listed(content: Content, count: int) -> bool | None:
+    """`git status` names all that a commit may hold, and perhaps more."""
+    listed = set(content.commit.listed)
+    has_code = _holds_code(listed, content)
+    return has_code if count == len(listed) or (count < len(listed) and not has_code) else None
+
+
+def _is_same_file(path: str, other: str) -> bool:
+    """Git names files from the top of the checkout."""
+    return f"/{path}".endswith(f"/{other}") or f"/{other}".endswith(f"/{path}")
+
+
+def _holds_code(paths: Iterable[str], content: Content) -> bool:
+    kinds = (kind_of(Change(path), [content.root]) for path in paths if is_source(path))
+    return any(kind is not EditKind.SETTINGS for kind in kinds)  # committed, it is no scratch file
+
+
+def _is_only_formatted(content: Content) -> bool:
+    is_formatted = any(edit.kind is EditKind.FORMAT for edit in content.edits)
+    is_said = _SAYS_FORMATTED.search(content.commit.subject or "")
+    return bool(is_formatted and is_said) and not content.unseen
 
 
 def _amend(content: Content, earlier: list[Content]) -> None:
