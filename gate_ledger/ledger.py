@@ -26,13 +26,7 @@ from gate_ledger.pipeline import derive, extract
 from gate_ledger.pipeline.extract import Sources
 from gate_ledger.questions import checks, discovery, findings, labels
 from gate_ledger.questions.common.period import Moment
-from gate_ledger.questions.common.scope import (
-    Inputs,
-    Narrowing,
-    Subject,
-    nothing_matches,
-    scope_of,
-)
+from gate_ledger.questions.common.scope import Inputs, Narrowing, Subject, scope_of
 from gate_ledger.records.vocabulary import Topic
 from gate_ledger.render.page import Section, Text
 from gate_ledger.render.result import Presenter, Result, Tables
@@ -175,23 +169,27 @@ class Ledger:
             finding=finding,
             shipped=shipped,
         )
-        present = partial(checks.present_list, limit=None if all else 20)
+        present = self._listing(checks.present_list, all)
         return self._answer(analyse, present, narrowing, checks.SUBJECT, is_filtered=is_filtered)
 
     def remedies(
         self, remedy_id: str | None = None, *, all: bool = False, **narrowing: Unpack[Narrowing]
     ) -> Result:
         """Lists what to change, and what has stopped; given an id, shows one with its evidence."""
+        from gate_ledger.questions.advice.remedied import warn_of_mistyped
         from gate_ledger.questions.remedies import tables, text
+        from gate_ledger.questions.stats.history import why_no_remedy
         from gate_ledger.render.timelines import remedy_chart
 
         flags = scope_of(self.path, narrowing).flags()
+        warn_of_mistyped(self._config)
         if remedy_id is not None:
             analyse = partial(tables.one_remedy, remedy_id=remedy_id)
             present = partial(text.present_one, flags=flags)
             return self._answer(analyse, present, narrowing, None, {"days": remedy_chart})
         present = partial(text.present_list, everything=all, flags=flags)
-        return self._answer(tables.list_remedies, present, narrowing)
+        subject = Subject("remedies", lambda found: found["remedies"].height, why_no_remedy)
+        return self._answer(tables.list_remedies, present, narrowing, subject)
 
     def findings(
         self,
@@ -203,7 +201,7 @@ class Ledger:
     ) -> Result:
         """Lists findings, newest first, with what became of each. `fate` may be "unknown"."""
         analyse = partial(findings.list_findings, fate=fate, blocking=blocking)
-        present = partial(findings.present_list, limit=None if all else 20)
+        present = self._listing(findings.present_list, all)
         is_filtered = bool(fate or blocking)
         return self._answer(analyse, present, narrowing, findings.SUBJECT, is_filtered=is_filtered)
 
@@ -224,7 +222,7 @@ class Ledger:
 
         if revisions is None:
             analyse = partial(tables.list_commits, tests=tests)
-            present = partial(text.present_list, limit=None if all else 20)
+            present = self._listing(text.present_list, all)
             drawers = {"commits": commits_chart}
             return self._answer(
                 analyse, present, narrowing, text.SUBJECT, drawers, is_filtered=bool(tests)
@@ -320,7 +318,8 @@ class Ledger:
             return tables.compare(given, load_runs(given.db, given.scope, task, [by]), contrast)
 
         subject = tables.subject(measured)
-        return self._answer(analyse, text.present, narrowing, subject, text.drawers(measured))
+        present = partial(text.present, flags=self._ledger_flags)
+        return self._answer(analyse, present, narrowing, subject, text.drawers(measured))
 
     def compaction(
         self,
@@ -392,6 +391,14 @@ class Ledger:
             self.path, self._config, scope_of(self.path, narrowing), format, no_text=no_text
         ).decode()
 
+    @property
+    def _ledger_flags(self) -> list[str]:
+        return scope_of(self.path, {}).flags()
+
+    def _listing(self, present: Callable[..., list[Section]], everything: bool) -> Presenter:
+        """A list's hint names one check or commit, so it needs the ledger and no filter."""
+        return partial(present, limit=None if everything else 20, flags=self._ledger_flags)
+
     def _apply_config(self) -> None:
         with opening.reading(self.path):  # there must be a ledger already
             pass
@@ -408,12 +415,13 @@ class Ledger:
         *,
         is_filtered: bool = False,
     ) -> Result:
-        """If the narrowing or further filters leave none of the `subject`, the result says so."""
+        """If there is none of the `subject`, and a reason for that, the result gives the reason."""
         scope, config = scope_of(self.path, narrowing or {}), self._config
         with derive.for_questions(self.path) as db:
-            tables = analyse(Inputs(db, scope, config))
-            if subject and (is_filtered or scope.is_narrowed) and not subject.count(tables):
-                present = _saying(nothing_matches(db, subject.plural))
+            given = Inputs(db, scope, config)
+            tables = analyse(given)
+            if subject and (reason := subject.reason_for_none(given, tables, is_filtered)):
+                present = _saying(reason)
             return Result(tables, present, drawers)
 
     def _after_asking(

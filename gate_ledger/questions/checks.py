@@ -9,6 +9,7 @@ from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.masking.masks import head_and_tail
 from gate_ledger.questions.common.scope import Inputs, Subject, require
 from gate_ledger.questions.findings import present_in_full, resolve_finding
+from gate_ledger.questions.remedies.text import hint
 from gate_ledger.records.vocabulary import Decision, ErrorClass, FollowUp, Resolution
 from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, cut, left, wrapped
 from gate_ledger.render.result import Tables
@@ -128,15 +129,15 @@ def resolve(db: Database, prefix: str, *, removed_too: bool = False) -> str:
     return found[0]
 
 
-def present_list(tables: Tables, limit: int | None) -> list[Section]:
+def present_list(tables: Tables, limit: int | None, flags: Sequence[str]) -> list[Section]:
     checks = tables["checks"]
     if checks.is_empty():
         return [Section("", [Text("No checks here yet.")])]
     newest = checks.head(limit or checks.height).to_dicts()
     shown = f"The newest {len(newest)} of {checks.height:,}; --all lists all. "
-    note = (shown if len(newest) < checks.height else "") + "For one in full: gate-ledger checks ID"
+    note = (shown if len(newest) < checks.height else "") + "For one in full:"
     table = _shipped_table(newest) if "command" in checks else _checks_table(newest)
-    return [Section("", [table, Text(note, quiet=True)])]
+    return [Section("", [table, *hint(note, "checks ID", flags)])]
 
 
 def _checks_table(checks: Sequence[Row]) -> Table:

@@ -1,9 +1,12 @@
 """`findings`: what the gates found, and what became of each finding."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.questions.common.scope import Inputs, Subject, require
+from gate_ledger.questions.remedies.text import hint
 from gate_ledger.records.vocabulary import Fate
 from gate_ledger.render.page import Section, Table, Text, cut, left, wrapped
 from gate_ledger.render.result import Tables
@@ -54,7 +57,7 @@ def resolve_finding(db: Database, given: str) -> str:
     return found[0]
 
 
-def present_list(tables: Tables, limit: int | None) -> list[Section]:
+def present_list(tables: Tables, limit: int | None, flags: Sequence[str]) -> list[Section]:
     findings = tables["findings"]
     if findings.is_empty():
         return [Section("", [Text("No findings here yet.")])]
@@ -62,11 +65,11 @@ def present_list(tables: Tables, limit: int | None) -> list[Section]:
         [_shown_id(f), f["gate"], _blocks(f), f["fate"] or UNKNOWN, one_line(f["title"])]
         for f in findings.head(limit or findings.height).to_dicts()
     ]
-    note = "For the evidence: gate-ledger checks ID"
+    note = "For the evidence:"
     if len(rows) < findings.height:
         note = f"The newest {len(rows)} of {findings.height:,}; --all lists all. {note}"
     table = Table(left("id") + cut("gate") + left("blocks", "fate") + cut("finding"), rows)
-    return [Section("", [table, Text(note, quiet=True)])]
+    return [Section("", [table, *hint(note, "checks ID", flags)])]
 
 
 def present_in_full(tables: Tables) -> list[Section]:

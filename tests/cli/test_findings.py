@@ -137,3 +137,4 @@ def test_work_that_was_edited_and_not_reviewed_again_lowers_no_rate(ledger_of, r
 def test_a_model_is_suggested_when_much_is_unlabelled(count, report, times, ledger_of, run):
     ledger_of(*reviewed(count, report))
     assert run("stats").out.count("gate-ledger update --llm claude") == times
+    assert "--llm" not in run("stats", "--project", "shop").out  # it would label every project

@@ -46,6 +46,8 @@ def test_an_amended_commit_counts_once_and_ci_judges_the_last_of_a_push(ledger_o
         ("failed", 0, 3),
         ("no_code", 1, None),
     ]
+    listed = ledger.commits(tests="untested").tables["commits"]
+    assert listed["sha"].to_list() == ["aaaaaa4", "aaaaaa1"]
     failures = result.tables["ci_failures"]["tests", "count", "total"]
     assert failures.rows() == [("passed", 0, 1), ("untested", 1, 1)]
     assert "Of 3 commits of code, 1 had passed its tests and 2 were untested" in words(result)

@@ -19,6 +19,7 @@ def test_the_demo_has_commits_then_changes_then_what_stopped_then_reviewers(demo
     parts = ["3 repositories", "commits of code", "To change", "(new, ", "Stopped", "reviewers."]
     assert sorted(parts, key=words.index) == parts
     assert "Once a failure was silenced" in words and "in none of" in words
+    assert "commits --tests failed" in words and "checks --resolution silenced" in words
     assert tables["remedies"]["kind"].n_unique() >= 4
     # The hook that has stopped crashing needs no fix.
     assert tables["remedies"].filter(status="gone", kind="broken_gate").height == 1
@@ -52,6 +53,43 @@ def test_one_repository_is_named_and_thin_evidence_is_no_all_clear(ledger_of):
     words = shown(text.present(ledger_of(reviewed, idle).stats().tables))
     assert words.startswith("shop: 2 sessions, 2026-03-02 to 2026-03-05")
     assert "too early to say" in words and "Looked at 1 check in 1 session" in words
+
+
+def test_an_all_clear_takes_three_sessions_with_their_text(ledger_of, run):
+    ledger = ledger_of(*(passing_on(day) for day in (2, 3, 4)))
+    assert "No problem was seen to recur" in repr(ledger.remedies())
+    assert "too early to say" in repr(ledger.remedies(since="2026-03-03"))
+    assert "No sessions match these filters" in repr(ledger.remedies(since="2026-04"))
+
+    ledger.export("shared", no_text=True)
+    for question in ("stats", "remedies"):
+        assert "without text hides most problems" in run(question, "--ledger", "shared").words
+
+
+def passing_on(day):
+    log = Transcript(f"day-{day}", start=datetime(2026, 3, day))
+    run_tests(log, passes=True)
+    return log
+
+
+def test_a_slow_hook_is_told_once_and_can_be_ignored(demo, run, tmp_path):
+    asked = ["stats", "--since", "2026-06-23", "--ledger", demo.path]
+    words = run(*asked).words
+    assert "hook `backup` never blocked" in words and "hook:Stop:backup" not in words
+
+    settings = tmp_path / "settings.toml"
+    settings.write_text('[remedies]\nignore = ["Slow_Hook", "0123abcd"]')
+    ran = run(*asked, "--config", settings)
+    assert "backup" not in ran.words and not ran.err
+
+
+def test_a_mistyped_name_to_ignore_is_named(demo, run, tmp_path):
+    settings = tmp_path / "settings.toml"
+    settings.write_text('[remedies]\nignore = ["slow-hook", "0123abc"]')
+    for question in ("stats", "remedies"):
+        said = run(question, "--ledger", demo.path, "--config", settings).err
+        assert "'0123abc' is no kind of remedy, and no whole id.\n" in said
+        assert said.count("Did you mean 'slow_hook'?") == 1
 
 
 def test_the_report_has_the_same_change_and_leaves_it_out_without_text(demo, tmp_path):

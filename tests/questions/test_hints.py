@@ -1,4 +1,6 @@
-"""The commands that `remedies` and the first screen suggest ask about the same work."""
+"""The commands that the lists and the first screen suggest ask about the same work."""
+
+import shlex
 
 import pytest
 
@@ -20,3 +22,11 @@ def test_the_hint_under_a_remedy_leads_to_its_check(demo, run):
     flags = ["--source", "claude-code", "--ledger", str(demo.path)]
     assert f"checks ID {command_line(flags)}" in run("remedies", evidence["remedy_id"], *flags).out
     assert run("checks", evidence["check_id"], *flags).code == 0
+
+
+@pytest.mark.parametrize("question", ["checks", "findings", "commits"])
+def test_the_hint_under_a_list_leads_to_its_first_row(demo, run, question):
+    _, first, *_, hint = run(question, "--project", "shop", "--ledger", demo.path).out.splitlines()
+    _, command, _, *flags = shlex.split(hint)
+    assert flags == ["--ledger", str(demo.path)]
+    assert run(command, first.split()[0], *flags).code == 0

@@ -78,7 +78,7 @@ def test_commits_are_followed_through_a_rebase_and_into_a_clone(shop, ledger_of,
         (None, None, None),
     ]
     assert ledger.commits(tests="failed").tables["commits"]["subject"].to_list() == ["Add a fee"]
-    assert ledger.commits(gate="pytest").tables["commits"].height == 3
+    assert ledger.commits(gate="pytest").tables["commits"].height == 2
 
     shop.rebase()
     verdicts = ["passed", "untested", "failed"]
@@ -97,7 +97,8 @@ def test_commits_are_followed_through_a_rebase_and_into_a_clone(shop, ledger_of,
         *((word, "subject_and_time", None) for word in verdicts),
         (None, None, None),
     ]
-    assert "its code may have changed since" in run("commits", "HEAD~1").words
+    said = run("commits", "HEAD~1").words
+    assert "The code of 1 may have changed since" in said and "its code may have changed" in said
 
 
 @pytest.mark.parametrize("options", [(), ("-q",)])
@@ -136,6 +137,17 @@ def test_a_logged_hash_needs_no_checkout(shop, ledger_of, monkeypatch, home):
     assert receipt(ledger, sha) == receipt(ledger, sha[:5]) == [("passed", "hash", "same")]
     with pytest.raises(LedgerError, match="run this in a checkout"):
         ledger.commits("main..HEAD")
+
+
+def test_a_commit_without_a_hash_is_listed_by_an_id_that_gives_its_receipt(shop, ledger_of):
+    shop.by_agent("cart.py", "Add the cart", "-q", tests="failed")
+    shop.by_agent("tax.py", "Add the tax", "-q", tests="passed")
+    ledger = ledger_of(shop.log)
+    listed = repr(ledger.commits(tests="failed")).splitlines()[1].split()[0]
+    assert receipt(ledger, listed) == [("failed", "id", "same")]
+    for unfit, count in (("id:", 2), ("id:none", 0)):
+        with pytest.raises(LedgerError, match=f"{count} logged commits fit"):
+            ledger.commits(unfit)
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ _COMMITTED_AT = attrgetter("committed_at")
 
 
 class MatchedBy(StrEnum):
+    ID = "id"  # the user named the logged commit itself
     HASH = "hash"
     SUBJECT_AND_TIME = "subject_and_time"
     TIME = "time"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from gate_ledger.estimates.rates import rate, shares
-from gate_ledger.questions.commits.tables import list_commits
+from gate_ledger.questions.commits.tables import in_scope
 from gate_ledger.questions.common.scope import Inputs
 from gate_ledger.records.vocabulary import Checked
 from gate_ledger.render.page import Section, Table, Text, left, right, row_names
@@ -16,7 +16,7 @@ _IS_RATED = pl.col("tests").is_in(_RATED).fill_null(False)
 _IN_ORDER = pl.col("tests").cast(pl.Enum([*_RATED, Checked.NO_CODE.value]))
 _COMMITS = """
     select commit_id, session_id, repository, tests, ci, silenced, is_replaced, is_last_of_push,
-        strftime(committed_at, '%Y-%m') as month
+        project, source, committed_at, strftime(committed_at, '%Y-%m') as month
     from _internal.commits
 """
 _ABOUT_CI = (
@@ -26,17 +26,19 @@ _ABOUT_CI = (
 
 
 def commits_in_scope(given: Inputs) -> pl.DataFrame:
-    """Those that `commits` lists under the same filters."""
-    commits = given.db.frame(_COMMITS)
-    if not given.scope.is_narrowed:
-        return commits
-    return commits.join(list_commits(given, None)["commits"], on="commit_id", how="semi")
+    """Those that `commits` lists under the same filters, and their forms before an amendment."""
+    return in_scope(given, _COMMITS)
+
+
+def rated_commits(given: Inputs) -> pl.DataFrame:
+    """The commits of code of which the logs can tell whether they had passed their tests."""
+    return given.once(commits_in_scope).filter(~pl.col("is_replaced"), _IS_RATED)
 
 
 def commit_rates(given: Inputs) -> pl.DataFrame:
     """The table `commits`. Those with no code, and those that are unknown, have a count alone."""
     commits = given.once(commits_in_scope).filter(~pl.col("is_replaced"))
-    rated = shares(commits.filter(_IS_RATED), ["repository"], "tests", _RATED)
+    rated = shares(rated_commits(given), ["repository"], "tests", _RATED)
     others = commits.filter(~_IS_RATED).group_by("repository", "tests").len("count")
     both = pl.concat([rated, others], how="diagonal_relaxed")
     return both.sort("repository", _IN_ORDER, nulls_last=True)
@@ -81,19 +83,16 @@ def where_unchecked(commits: pl.DataFrame) -> str:
     if counts.is_empty():
         return ""
     name, count = counts.sort("count", "repository", descending=[True, False]).row(0)
-    return f"Untested or failing in {one_line(name, 40)}: {count:,}."
+    return f"{one_line(name, 40)} has {count:,} of the untested or failing."
 
 
 def worth_reading(given: Inputs) -> tuple[int | None, list[str]]:
     """How many failures were silenced on the way to commits, and a command that lists the worst."""
     commits = given.once(commits_in_scope).filter(~pl.col("is_replaced"))
     silenced = int(commits["silenced"].sum()) if commits["silenced"].count() else None
-    if Checked.FAILED.value in commits["tests"]:
-        return silenced, ["commits", "--tests", Checked.FAILED.value]
-    if silenced:
-        return silenced, ["checks", "--resolution", "silenced"]
-    if Checked.UNTESTED.value in commits["tests"]:
-        return silenced, ["commits", "--tests", Checked.UNTESTED.value]
+    for word in (Checked.FAILED.value, Checked.UNTESTED.value):
+        if word in commits["tests"]:
+            return silenced, ["commits", "--tests", word]
     return silenced, []
 
 

@@ -17,9 +17,11 @@ from gate_ledger.sources.repositories import checkout_of
 from gate_ledger.store.database import Database
 
 UNKNOWN = "unknown"  # what --tests calls a NULL
+ID_MARK = "id:"  # before a commit_id, which would else pass for a hash
 _HASH = re.compile("[0-9a-f]{4,64}")
 _LISTED = """
     select c.*, i.project from commits as c join _internal.commits as i using (commit_id)
+    where not i.is_replaced
     order by c.committed_at desc nulls last, commit_id
 """
 _STANDING = """
@@ -58,21 +60,23 @@ _FINDINGS = """
 
 
 def list_commits(given: Inputs, tests: str | None) -> Tables:
+    """An amended commit is listed in its last form only, as it is counted."""
     refuse_blank({"--tests": tests})
-    commits = given.scope.narrow(given.db, given.db.frame(_LISTED), "committed_at")
+    commits = in_scope(given, _LISTED)
     if tests:
         require(tests.lower(), [*(word.value for word in Checked), UNKNOWN], "verdict of tests")
         commits = commits.filter(pl.col("tests").fill_null(UNKNOWN) == tests.lower())
-    return {"commits": _of_the_gate(given, commits).drop("project")}
+    return {"commits": commits.drop("project")}
 
 
 def standing_commits(given: Inputs) -> pl.DataFrame:
     """Those in scope that no amendment replaced, newest first."""
-    commits = given.scope.narrow(given.db, given.db.frame(_STANDING), "committed_at")
-    return _of_the_gate(given, commits)
+    return in_scope(given, _STANDING)
 
 
-def _of_the_gate(given: Inputs, commits: pl.DataFrame) -> pl.DataFrame:
+def in_scope(given: Inputs, query: str) -> pl.DataFrame:
+    """Those of the query's commits that the filters select."""
+    commits = given.scope.narrow(given.db, given.db.frame(query), "committed_at")
     if not given.scope.gate:
         return commits
     behind = given.db.frame(_BEHIND).join(given.checks, on="check_id", how="semi")
@@ -82,25 +86,40 @@ def _of_the_gate(given: Inputs, commits: pl.DataFrame) -> pl.DataFrame:
 def receipt(db: Database, revisions: str) -> Tables:
     """One row for each commit that is named, whether or not a log covers it."""
     refuse_blank({"The hash or range": revisions})
-    logged = db.frame(_LOGGED).to_dicts()
-    try:
-        commits = checkout.commits_named(revisions.strip())
-    except LedgerError:
-        if not (known := _with_hash(logged, revisions.strip().lower())):
-            raise
-        rows = [_row(Match(known, MatchedBy.HASH, Code.SAME))]
-    else:
-        here = _repositories_here(logged)
-        logged = [row | {"is_here": row["repository"] in here} for row in logged]
-        hashes = [row["sha"] for row in logged if row["is_here"] and row["sha"]]
-        versions = checkout.earlier_versions(filter(_HASH.fullmatch, hashes))
-        rows = [
-            _row(match) | {"sha": commit.sha, "subject": commit.subject}
-            for commit, match in zip(commits, match_all(commits, versions, logged), strict=True)
-        ]
+    named = revisions.strip()
+    rows = [_with_id(db, named)] if named.startswith(ID_MARK) else _rows_of(db, named)
     schema = db.frame("select *, '' as matched_by, '' as code from commits limit 0").schema
     table = pl.DataFrame([{name: row.get(name) for name in schema} for row in rows], schema)
     return {"commits": table} | evidence(db, table["commit_id"].drop_nulls().to_list())
+
+
+def _with_id(db: Database, named: str) -> dict[str, object]:
+    start = named.removeprefix(ID_MARK).lower()
+    found = db.frame("from commits where starts_with(commit_id, ?)", start)
+    if found.height != 1:
+        raise LedgerError(
+            f"{found.height:,} logged commits fit {named!r}. Give it as `gate-ledger commits` "
+            "lists it, or the whole commit_id."
+        )
+    return _row(Match(found.row(0, named=True), MatchedBy.ID, Code.SAME))
+
+
+def _rows_of(db: Database, revisions: str) -> list[dict[str, object]]:
+    logged = db.frame(_LOGGED).to_dicts()
+    try:
+        commits = checkout.commits_named(revisions)
+    except LedgerError:
+        if not (known := _with_hash(logged, revisions.lower())):
+            raise
+        return [_row(Match(known, MatchedBy.HASH, Code.SAME))]
+    here = _repositories_here(logged)
+    logged = [row | {"is_here": row["repository"] in here} for row in logged]
+    hashes = [row["sha"] for row in logged if row["is_here"] and row["sha"]]
+    versions = checkout.earlier_versions(filter(_HASH.fullmatch, hashes))
+    return [
+        _row(match) | {"sha": commit.sha, "subject": commit.subject}
+        for commit, match in zip(commits, match_all(commits, versions, logged), strict=True)
+    ]
 
 
 def evidence(db: Database, commit_ids: list[str]) -> Tables:

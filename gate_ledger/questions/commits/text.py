@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from gate_ledger.questions.commits.matching import Code, MatchedBy
-from gate_ledger.questions.commits.tables import UNKNOWN
+from gate_ledger.questions.commits.tables import ID_MARK, UNKNOWN
 from gate_ledger.questions.common.scope import Subject
+from gate_ledger.questions.remedies.text import hint
 from gate_ledger.records.vocabulary import Checked, Decision
 from gate_ledger.render.page import Block, Section, Table, Text, cut, left, wrapped
 from gate_ledger.render.result import Tables
@@ -36,7 +37,7 @@ _STANDINGS: dict[str | None, str] = {
 }
 
 
-def present_list(tables: Tables, limit: int | None) -> list[Section]:
+def present_list(tables: Tables, limit: int | None, flags: Sequence[str]) -> list[Section]:
     commits = tables["commits"]
     if commits.is_empty():
         return [Section("", [Text("No commits here yet.")])]
@@ -54,12 +55,15 @@ def present_list(tables: Tables, limit: int | None) -> list[Section]:
     ]
     place = cut("repository") if has_several else []
     table = Table(left("commit", "date") + place + left("tests", "lint") + cut("subject"), rows)
-    notes = ["For a receipt: gate-ledger commits HASH, or main..HEAD in a checkout"]
-    if len(rows) < commits.height:
-        notes.insert(0, f"The newest {len(rows)} of {commits.height:,}; --all lists all.")
-    if commits.head(len(rows))["silenced"].sum():
-        notes.insert(0, "* A failure was silenced on the way.")
-    return [Section("", [table, *(Text(note, quiet=True) for note in notes)])]
+    shown, is_cut = commits.head(len(rows)), len(rows) < commits.height
+    notes = {
+        "* A failure was silenced on the way.": shown["silenced"].sum(),
+        f"{ID_MARK} marks a commit whose hash is not known.": shown["sha"].null_count(),
+        f"The newest {len(rows)} of {commits.height:,}; --all lists all.": is_cut,
+    }
+    said = [Text(note, quiet=True) for note, applies in notes.items() if applies]
+    receipt = hint("For the receipt of one, or of main..HEAD:", "commits COMMIT", flags)
+    return [Section("", [table, *said, *receipt])]
 
 
 def present_receipt(tables: Tables) -> list[Section]:
@@ -176,7 +180,12 @@ def _summary(commits: Sequence[Row], checks: Sequence[Row], findings: Sequence[R
         "lint failure": sum(commit["lint"] == Checked.FAILED for commit in commits),
     }
     said = ", ".join(counted(count, noun) for noun, count in alarms.items() if count)
-    return f"{counted(len(commits), 'commit')}: {', '.join(parts)}." + (said and f" Note {said}.")
+    unsure = sum(bool(commit["commit_id"]) and commit["code"] is None for commit in commits)
+    return (
+        f"{counted(len(commits), 'commit')}: {', '.join(parts)}."
+        + (f" Note {said}." if said else "")
+        + (f" The code of {unsure:,} may have changed since the log." if unsure else "")
+    )
 
 
 def _standing(commit: Row) -> str | None:
@@ -200,4 +209,7 @@ def _notes(commits: Sequence[Row]) -> list[str]:
 
 
 def _short(commit: Row) -> str:
-    return (commit["sha"] or NOTHING)[:_SHORT_HASH]
+    """What `commits` takes to write its receipt."""
+    return (
+        str(commit["sha"] or "")[:_SHORT_HASH] or ID_MARK + str(commit["commit_id"])[:_SHORT_HASH]
+    )

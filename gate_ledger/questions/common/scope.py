@@ -202,6 +202,15 @@ class Subject:
 
     plural: str
     count: Callable[[Tables], int]
+    why_none: Callable[[Inputs], str] | None = None  # where filters are not the only cause
+
+    def reason_for_none(self, given: Inputs, tables: Tables, is_filtered: bool) -> str:
+        """It is "" where the tables can speak for themselves."""
+        if self.why_none:
+            return "" if self.count(tables) else self.why_none(given)
+        is_narrowed = is_filtered or given.scope.is_narrowed
+        is_empty = is_narrowed and not self.count(tables)
+        return nothing_matches(given.db, self.plural) if is_empty else ""
 
 
 def nothing_matches(db: Database, plural: str = "checks") -> str:

@@ -5,6 +5,7 @@ from datetime import datetime
 
 import polars as pl
 
+from gate_ledger.questions.commits.rates import rated_commits
 from gate_ledger.questions.common.scope import (
     IS_APPROVED,
     IS_DECIDED,
@@ -13,8 +14,9 @@ from gate_ledger.questions.common.scope import (
     IS_RATED,
     IS_REVIEW,
     NEVER_JUDGES,
+    Inputs,
 )
-from gate_ledger.records.vocabulary import GateType, Judge
+from gate_ledger.records.vocabulary import Checked, GateType, Judge
 from gate_ledger.render.page import Section, Table, Text, right, wrapped
 from gate_ledger.render.wording import NOTHING, Row, counted, percent
 
@@ -39,13 +41,14 @@ _COLUMNS = pl.Schema(
 _PERIODS = ("before", "after")
 
 
-def period_figures(checks: pl.DataFrame, runs: pl.DataFrame, at: datetime) -> pl.DataFrame:
+def period_figures(given: Inputs, runs: pl.DataFrame, at: datetime) -> pl.DataFrame:
     """A figure's value is a share where it has a count, and otherwise a median."""
     rows = [
         (figure, period, *numbers)
         for period, is_after in zip(_PERIODS, (False, True), strict=True)
         for figure, *numbers in _figures(
-            checks.filter((pl.col("checked_at") >= at) == is_after),
+            rated_commits(given).filter((pl.col("committed_at") >= at) == is_after),
+            given.checks.filter((pl.col("checked_at") >= at) == is_after),
             runs.filter((pl.col("started_at") >= at) == is_after),
         )
     ]
@@ -54,8 +57,10 @@ def period_figures(checks: pl.DataFrame, runs: pl.DataFrame, at: datetime) -> pl
 
 
 def _figures(
-    checks: pl.DataFrame, runs: pl.DataFrame
+    commits: pl.DataFrame, checks: pl.DataFrame, runs: pl.DataFrame
 ) -> Iterator[tuple[str, int | None, int, object]]:
+    passed = commits["tests"] == Checked.PASSED.value
+    yield "commits that had passed tests", int(passed.sum()), commits.height, passed.mean()
     for figure, (among, hit) in _SHARES.items():
         count, total = checks.filter(among).select(hit.sum(), pl.len()).row(0)
         yield figure, count, total, count / total if total else None

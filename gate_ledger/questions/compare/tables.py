@@ -139,7 +139,7 @@ def compare(given: Inputs, runs: Runs, contrast: Contrast) -> Tables:
         ),
     }
     if contrast.at:
-        tables["periods"] = period_figures(given.checks, runs.frame, start_of(contrast.at, "--at"))
+        tables["periods"] = period_figures(given, runs.frame, start_of(contrast.at, "--at"))
     return tables
 
 

@@ -15,6 +15,7 @@ from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, left,
 from gate_ledger.render.result import Tables
 from gate_ledger.render.vega import Drawers, Spec
 from gate_ledger.render.wording import NOTHING, Row, counted
+from gate_ledger.shell.quoting import command_line
 
 _MOST_EXPLAINED = 3
 UNDECIDED = ("not_enough_evidence", "not_comparable")
@@ -34,14 +35,14 @@ _WHY_TRY = {
 _WHY_LOOSER = "For a rougher answer, which does not rule that out, try:"
 
 
-def present(tables: Tables) -> list[Section]:
+def present(tables: Tables, flags: Sequence[str] = ()) -> list[Section]:
     method = tables["method"].row(0, named=True)
     comparisons = tables["comparison"].to_dicts()
     sections = verdicts(comparisons)
     if not comparisons:
         few = f"Not enough evidence: fewer than two levels of {method['factor']} have a value."
         hint = "Try another --by, or see what the runs have:"
-        listing = Verbatim('gate-ledger sql "summarize runs"')
+        listing = Verbatim(command_line(["gate-ledger", "sql", "summarize runs", *flags]))
         sections.append(Section("", [Text(f"{few} {hint}"), listing]))
     if "periods" in tables and tables["periods"].height and comparisons[0]["verdict"] in UNDECIDED:
         sections.append(present_periods(tables["periods"]))
@@ -178,10 +179,10 @@ def _figure(row: Row) -> str:
 def left_out(tables: Tables) -> str:
     method = tables["method"].row(0, named=True)
     strata = f"within each {', '.join(method['strata'])}" if method["strata"] else "with no strata"
-    note = (
-        f"Compared {strata}, with {method['confidence'] * 100:.3g}% intervals. Left out: "
-        f"{method['no_value']:,} with no value, {method['no_level']:,} with no {method['factor']}."
-    )
+    note = f"Compared {strata}, with {method['confidence'] * 100:.3g}% intervals."
+    gaps = [(method["no_value"], "value"), (method["no_level"], method["factor"])]
+    if said := ", ".join(f"{count:,} with no {name}" for count, name in gaps if count):
+        note += f" Left out: {said}."
     if method["inferred"]:
         note += f" {counted(method['inferred'], 'outcome')} only inferred from the run's last gate."
     return note + " Outside a trial, a difference is an association and not a cause."

@@ -3,9 +3,12 @@
 import polars as pl
 
 from gate_ledger.questions.commits.rates import worth_reading
-from gate_ledger.questions.common.scope import Inputs
+from gate_ledger.questions.common.scope import Inputs, nothing_matches
+from gate_ledger.render.wording import Row
 from gate_ledger.shell.quoting import command_line
 
+_FEWEST_SESSIONS = 3  # in which most problems must recur
+_WITHOUT_TEXT = "select session_id from _internal.exported_sessions where not has_text"
 _SESSIONS = """
     select session_id, repository, project, source, nullif(started_at, 'epoch') as at
     from sessions where session_id not in (from _internal.trial_sessions)
@@ -21,12 +24,32 @@ def history(given: Inputs) -> pl.DataFrame:
     silenced, words = worth_reading(given)
     command = command_line(["gate-ledger", *words, *given.scope.flags()]) if words else None
     repository = pl.col("repository").drop_nulls()
+    session = pl.col("session_id")
     return seen.select(
         repository=pl.when(repository.n_unique() == 1).then(repository.first()),
         repositories=pl.when(repository.len() > 0).then(repository.n_unique()),
-        sessions=pl.col("session_id").n_unique(),
+        sessions=session.n_unique(),
+        sessions_with_text=session.filter(
+            ~session.is_in(given.db.column(_WITHOUT_TEXT))
+        ).n_unique(),
         first_at=pl.col("at").min(),
         last_at=pl.col("at").max(),
         silenced=pl.lit(silenced, pl.Int64),
         command=pl.lit(command, pl.String),
     )
+
+
+def why_no_advice(looked_at: Row) -> str:
+    """Given the row of `history`. It is "" if there was enough to look at for an all-clear."""
+    if looked_at["sessions"] and not looked_at["sessions_with_text"]:
+        return "An export without text hides most problems. Look in its owner's ledger."
+    if looked_at["sessions_with_text"] < _FEWEST_SESSIONS:
+        return "It is too early to say: most advice needs the same problem in three sessions."
+    return ""
+
+
+def why_no_remedy(given: Inputs) -> str:
+    looked_at = history(given).row(0, named=True)
+    if given.scope.is_narrowed and not looked_at["sessions"]:
+        return nothing_matches(given.db, "sessions")
+    return why_no_advice(looked_at)

@@ -9,6 +9,7 @@ from gate_ledger.questions.advice.actions import MOST_ACTIONS, SHIPPED
 from gate_ledger.questions.advice.rules import Advice
 from gate_ledger.questions.commits.rates import commits_sentence, where_unchecked
 from gate_ledger.questions.remedies.text import NONE_FOUND, hint, remedy_blocks, stopped_sentence
+from gate_ledger.questions.stats.history import why_no_advice
 from gate_ledger.remedies.counting import Status
 from gate_ledger.render.page import (
     Block,
@@ -31,7 +32,6 @@ SAID_ADVICE = pl.col("advice").replace(Advice.NOT_ENOUGH_EVIDENCE.value, UNCLEAR
 _IS_OTHER_FAULT = (
     pl.col("advice").is_in([Advice.FIX.value, Advice.DROP.value]) & pl.col("remedy_id").is_null()
 )
-_FEWEST_SESSIONS = 3  # in which most problems must recur
 _LONGEST_NAME = 40
 
 
@@ -59,9 +59,9 @@ ROOMS = [
 WHOLE = Room(SCREEN_LINES, SCREEN_LINES, 0, 0)  # above the whole scorecard
 
 
-def opening(tables: Tables) -> Section:
+def opening(tables: Tables, flags: Sequence[str]) -> Section:
     history = tables["history"].row(0, named=True)
-    blocks = _commits(tables["commits"], history) if "commits" in tables else []
+    blocks = _commits(tables["commits"], history, flags) if "commits" in tables else []
     for action in tables["actions"].filter(kind=SHIPPED).to_dicts() if "actions" in tables else ():
         blocks += [Text(action["evidence"]), Verbatim(action["command"])]
     return Section(_heading(history), blocks)
@@ -81,15 +81,15 @@ def _has_several(history: Row) -> bool:
     return bool((history["repositories"] or 0) > 1)
 
 
-def _commits(commits: pl.DataFrame, history: Row) -> list[Block]:
-    sentences = [commits_sentence(commits)]
+def _commits(commits: pl.DataFrame, history: Row, flags: Sequence[str]) -> list[Block]:
+    sentences, commands = [commits_sentence(commits)], [history["command"]]
     if _has_several(history):
         sentences.append(where_unchecked(commits))
     if history["silenced"]:
         sentences.append(f"{times(history['silenced']).capitalize()} a failure was silenced.")
+        commands.append(command_line(["gate-ledger", "checks", "--resolution", "silenced", *flags]))
     text = " ".join(filter(None, sentences))
-    command = [Verbatim(history["command"])] if history["command"] else []
-    return [Text(text), *command] if text else []
+    return [Text(text), *map(Verbatim, filter(None, commands))] if text else []
 
 
 def changes(tables: Tables, room: Room, flags: Sequence[str]) -> list[Section]:
@@ -116,17 +116,14 @@ def changes(tables: Tables, room: Room, flags: Sequence[str]) -> list[Section]:
 
 
 def no_change(tables: Tables, flags: Sequence[str]) -> list[Block]:
-    if tables["scorecard"].filter(_IS_OTHER_FAULT).height:
+    excuse = why_no_advice(tables["history"].row(0, named=True))
+    if not excuse and tables["scorecard"].filter(_IS_OTHER_FAULT).height:
         return [Text("There is no change to paste, but a gate needs a look.")]
     if tables["remedies"].height:
         return hint(
             "Each problem that recurred has stopped or is ignored:", "remedies --all", flags
         )
-    if tables["history"]["sessions"].item() < _FEWEST_SESSIONS:
-        return [
-            Text("It is too early to say: most advice needs the same problem in three sessions.")
-        ]
-    return [Text(NONE_FOUND)]
+    return [Text(excuse or NONE_FOUND)]
 
 
 def _some(title: str, shown: int, rows: pl.DataFrame) -> str:

@@ -5,7 +5,7 @@ import polars as pl
 from gate_ledger.estimates.rates import rate, shares
 from gate_ledger.questions.advice.actions import actions
 from gate_ledger.questions.advice.evidence import TOTALS, known_sum
-from gate_ledger.questions.advice.remedied import current_scores
+from gate_ledger.questions.advice.remedied import current_scores, warn_of_mistyped
 from gate_ledger.questions.advice.scorecard import scorecard
 from gate_ledger.questions.commits.rates import ci_failures, commit_rates
 from gate_ledger.questions.common.fates import fate_shares, review_findings
@@ -56,6 +56,7 @@ _ASKED = "select subject from _internal.judgments where topic = 'review'"
 def stats(given: Inputs, by: str | None = None) -> Tables:
     if by:
         require(by, SPLITS, "way to split by")
+    warn_of_mistyped(given.config)
     checks = given.checks
     split = [by] if by else []
     gate = [*split, "gate"]
@@ -155,7 +156,7 @@ def _coverage(checks: pl.DataFrame) -> pl.DataFrame:
 def _unlabelled(given: Inputs) -> pl.DataFrame:
     """One row: the reviews that lack a label which no model was asked for.
 
-    Its command is NULL unless they are many.
+    Its command is NULL unless they are many, and under filters, since it would label others too.
     """
     reviews = given.checks.filter(IS_REVIEW)
     without_fate = given.findings.filter("blocking", pl.col("fate").is_null())
@@ -167,9 +168,9 @@ def _unlabelled(given: Inputs) -> pl.DataFrame:
     count = reviews.filter(lacks_label, ~pl.col("check_id").is_in(given.db.column(_ASKED))).height
     command = None
     can_be_labelled = not given.db.state(state.DEMO) and given.db.state(state.FOLDER) is None
-    if count >= max(FEWEST_REVIEWS, SMALLEST_SHARE * reviews.height) and can_be_labelled:
-        ledger = ["--ledger", str(given.scope.ledger)] if given.scope.ledger else []
-        command = command_line(["gate-ledger", "update", "--llm", "claude", *ledger])
+    are_many = count >= max(FEWEST_REVIEWS, SMALLEST_SHARE * reviews.height)
+    if are_many and can_be_labelled and not given.scope.is_narrowed:
+        command = command_line(["gate-ledger", "update", "--llm", "claude", *given.scope.flags()])
     return pl.DataFrame(
         [(reviews.height, count, command)],
         schema={"reviews": pl.Int64, "unlabelled": pl.Int64, "command": pl.String},

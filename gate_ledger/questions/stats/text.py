@@ -89,7 +89,7 @@ def _shown(tables: Tables, writers: Writers) -> list[Section]:
 def _top(tables: Tables, room: screen.Room, flags: Sequence[str]) -> Writers:
     has_work = _has_checks(tables) or len(tables.get("remedies", ()))
     return {
-        "opening": lambda: [screen.opening(tables)],
+        "opening": lambda: [screen.opening(tables, flags)],
         "remedies": lambda: screen.changes(tables, room, flags) if has_work else [],
     }
 
@@ -171,7 +171,7 @@ def _next_step(unlabelled: pl.DataFrame) -> list[Block]:
     row = unlabelled.row(0, named=True)
     if not row["command"]:
         return []
-    advice = f"To have a model label {row['unlabelled']:,} unclear reviews"
+    advice = f"To have a model label {row['unlabelled']:,} more reviews"
     return [Verbatim(f"{advice}: {row['command']}")]  # so that the command is never wrapped
 
 
