@@ -6,7 +6,6 @@ from datetime import datetime
 from operator import attrgetter
 
 from gate_ledger.derive.commits.contents import Content, contents_of
-from gate_ledger.derive.commits.rows import push_of
 from gate_ledger.derive.commits.verdicts import Verdicts
 from gate_ledger.derive.session import Derived
 from gate_ledger.derive.shipping import reviewed_edits
@@ -83,7 +82,9 @@ def _standing_passes(
     }
     committed_at = commits[-1].commit.at if commits else datetime.min
     first, last = (bisect_right(looks, at, key=_RAN) for at in (min(changed_at.values()), push.at))
-    code = [edit for commit in commits if push_of(commit, history) is push for edit in commit.code]
+    pushes = (each.at for each in history.shipments.pushes if each.at < push.at)
+    pushed_at = max(pushes, default=datetime.min)
+    code = [edit for each in commits if each.commit.at > pushed_at for edit in each.code]
     by_gate: dict[str, Check] = {}
     for check in reversed(looks[first:last]):
         is_of_pushed_work = check.ran_at > changed_at[check.gate.gate_type]

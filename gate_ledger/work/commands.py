@@ -58,6 +58,7 @@ _BUILT = pattern(r"(?:^|/)(?:dist|build|target|coverage|htmlcov)[/.]", "dist/car
 _SCRIPT_FAILED = pattern(r'^ +File "<(?:stdin|string)>", line', '  File "<stdin>", line 4', re.M)
 _BRINGS_OTHER_WORK = {"merge", "rebase", "pull", "checkout", "switch"}
 _STARTS_BRANCH = {"-b", "-B", "-c", "-C", "--orphan"}
+_LEAVES_FILES = {"--check", "--stat", "--cached"}
 _CARRIES_ON = {"--abort", "--continue", "--quit", "--skip"}
 
 
@@ -145,7 +146,7 @@ def _by_git(step: Step) -> list[Effect]:
         return [effect._replace(is_undoing=True) for effect in _of_files(step, paths)]
     if verb in ("rm", "mv") and "--cached" not in rest:
         return _of_files(step, operands)
-    is_applied = verb in ("apply", "am", "cherry-pick") and not {"--check", "--stat"} & {*rest}
+    is_applied = verb in ("apply", "am", "cherry-pick") and _LEAVES_FILES.isdisjoint(rest)
     is_popped = verb == "stash" and operands[:1] in (["pop"], ["apply"])
     if is_applied or is_popped or _leaves_merge_open(step):
         return [Effect(_SOMEWHERE)]

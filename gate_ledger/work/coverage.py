@@ -10,11 +10,11 @@ from gate_ledger.text.words import file_names
 from gate_ledger.work.steps import Step, is_absolute, is_within
 
 _SELECTING = pattern(
-    r"-(?:k|t|m|g|p|run|bench|only-testing\S*)$|--(?:filter|grep|tests?|only|package"
-    r"|project|testNamePattern|testPathPatterns?|test-name-pattern)$",
+    r"-(?:k|t|m|g|p|e|R|pl|run|bench|only-testing|Dtest)$|--(?:filter|grep|tests?|only|package"
+    r"|example|tag|group|testsuite|(?:plain-)?name|project|testNamePattern|testPathPatterns?|test-name-pattern)$",
     "-k",
 )
-_ONLY_FAILED = {"--lf", "--last-failed", "--onlyFailures"}
+_ONLY_FAILED = {"--lf", "--last-failed", "--onlyFailures", "--only-failures", "--failed"}
 _SELECTS_ALONE = {*_ONLY_FAILED, "--lib", "--doc", "--changed", "--onlyChanged"}
 _TAKES_A_VALUE = pattern(
     r"-[cnoWjrf]$|--(?:cov\S*|config\S*|tb|timeout|maxfail|reporter|features|ignore|deselect"
@@ -87,7 +87,7 @@ def reach_of(step: Step) -> Reach:
     takes_names = step.argv[:2] in _TAKE_TEST_NAMES
     words = iter(step.argv[2:] if takes_names else step.argv[1:])
     for word in words:
-        option, has_value, value = word.partition("=")
+        option, has_value, value = word.partition(":" if word.startswith("-only-") else "=")
         if _SELECTING.match(option):
             value = value or next(words, "")
             if not value.startswith("no:"):  # pytest's -p names a plugin to leave out

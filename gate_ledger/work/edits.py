@@ -35,7 +35,7 @@ _SOURCE = pattern(
     r"|proto|graphqls?|dart|scala|lua|r|jl|hs|ml|clj[sc]?|zig|nim|pl|sol|cu|f90|tmpl|groovy|bb|elm"
     r"|fish|nu|bats?|rake|gd|qml|xaml|sass|hbs|ejs|twig|liquid|haml|slim|prisma|glsl|wgsl|metal)$"
     # Scripts often have no ending.
-    r"|(?:^|/)(?:scripts|\.?(?:git)?hooks|(?:mise-)?tasks|bin)/[\w-]+$",
+    r"|(?:^|/)(?:scripts|\.?(?:git)?hooks|(?:mise-)?tasks|bin)/[\w-]+$|/test_[\w-]+$",
     "cart.py",
 )
 _TEST = pattern(
@@ -66,8 +66,8 @@ _TEMPORARY = pattern(
 )
 _COMMENT = pattern(r"(?:#(?![\[!{\w])|//(?!go:)|/\*|\*(?: |/|$)|-- |<!--)", "# why")
 # One with a quote in it may be the end of a string.
-_AFTER_HASH = pattern(r""" +# [^"'\n]*$""", "a = 1  # why", re.M)
-_AFTER_SLASHES = pattern(r""" // [^"'`\n]*$""", "a = 1 // why", re.M)
+_AFTER_HASH = pattern(r""" # [^"'\n]{0,300}$""", "a = 1  # why", re.M)
+_AFTER_SLASHES = pattern(r""" // [^"'`\n]{0,300}$""", "a = 1 // why", re.M)
 _DOCSTRING = pattern(r'(?s)^ *"""[A-Z][a-z].{0,4000}?(?:"""|\Z)', '"""Adds up."""', re.M)
 _INLINE_TEST = pattern(r"^(?:#\[(?:\w+::)?test\]|(?:prop_)?assert)", "#[test]", re.M)
 _VERSION = pattern(r"""(?i)version_{0,2}\W{1,9}v?\d+\.\d+\.\d+\S{0,20}$""", '__version__ = "1.2.3"')

@@ -29,6 +29,7 @@ _ASKS_FOR_CHANGES = pattern(
     "Implement the cart",
     re.I,
 )
+_REPORTS_CHANGES = pattern(r"\bimplemented\b|\bfiles (?:changed|modified)", "Implemented", re.I)
 _ONLY_STUDIES = pattern(
     r"(?:analy[sz]e|assess|audit|check|confirm|design|explore|find|investigate|plan|research|review"
     r"|synthesi[sz]e|verify)\b(?!.{0,80}\b(?:and|then) (?:fix|implement|apply))",
@@ -204,9 +205,11 @@ class History:
 
     def _is_unseen_work(self, action: Action) -> bool:
         """Whether it asked a subagent whose own log is missing to change something."""
+        if not self.is_unlogged(action) or self.is_check(action):
+            return False
         asks = _ASKS_FOR_CHANGES.search(f"{action.title}\n{action.request[:300]}")
-        is_work = bool(asks) and not _ONLY_STUDIES.match(action.title)
-        return is_work and self.is_unlogged(action) and not self.is_check(action)
+        is_work = asks or _REPORTS_CHANGES.search(action.answer.text[:300])
+        return bool(is_work) and not _ONLY_STUDIES.match(action.title)
 
     def _edit(self, action: Action, at: datetime, effect: Effect, command: str = "") -> Edit:
         change = effect.change

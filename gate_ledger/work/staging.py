@@ -18,7 +18,7 @@ _TAKES_A_VALUE = pattern(r"-[aqsvn]*[mFCct]$|--(?:message|file|author|date|trail
 _PATH = pattern(r"(?!-)\S*[/.]\S*$", "src/cart.py")
 _EARLIER_COMMIT = pattern(r"HEAD(?:~([1-9]\d?)?|\^)$", "HEAD~2")
 _LISTED = pattern(
-    r"^(?:[MADR][ M] | [MD] |\t(?:modified|new file|deleted|renamed): +)(\S.*?)\r?$",
+    r"^(?:[MADR][ M]? | [MD] |\t(?:modified|new file|deleted|renamed): +)(\S.*?)\r?$",
     "\tmodified:   cart.py",
     re.M,
 )

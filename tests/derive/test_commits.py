@@ -149,6 +149,17 @@ STORIES = {
     ),
     "files of one name": ("no_code", edit("a/x.json"), edit("b/x.json"), commit_of(2)),
     "git lists prose": ("no_code", run("git status -s", "M  a.md\nM  b.md"), commit_of(2)),
+    "a quiet commit of listed prose": (
+        "no_code",
+        run("git status -s; git add -A; git commit -qm Round", " M a.md"),
+    ),
+    "a quiet commit of listed code": (
+        "None",
+        PROSE,
+        run("git status -s; git add -A; git commit -qm Round", " M README.md\n M pay.py"),
+    ),
+    "a test with no ending": ("passed", edit("e2e/test_cart"), PASSES, COMMIT),
+    "a part is staged by a patch": ("passed", CODE, PASSES, run("git apply --cached a"), STAGED),
     "git lists too little": ("None", run("git status -s", "M  a.md"), commit_of(2)),
     "unknown files after a tested commit": ("passed None", CODE, PASSES, COMMIT, commit_of(2)),
     "only formatted": (
@@ -182,6 +193,8 @@ STORIES = {
     "a hook checks names": ("untested", CODE, commit(before="python tests naming.....Passed\n")),
     "hooks run by hand": ("passed", CODE, run("pre-commit run -a", "pytest.....Passed"), COMMIT),
     "a script shows a failure": ("failed", CODE, run("./dev go", PYTEST.failure, 1), COMMIT),
+    "a build that tests": ("passed", CODE, run("./gradlew clean build"), COMMIT),
+    "a build that does not": ("untested", CODE, run("mvn install -DskipTests"), COMMIT),
     "a test file is run": ("passed", CODE, run("python tests/test_cart.py", "ok"), COMMIT),
     "tests of another worktree": (
         "untested",
@@ -228,6 +241,21 @@ def test_what_linters_said(agent, deed, word):
 )
 def test_what_linters_said_in_a_hook(agent, output, word):
     assert agent.does(CODE, commit(before=f"{output}\n")).verdicts(GateType.LINT) == [word]
+
+
+@pytest.mark.parametrize(
+    ("whole", "choice"),
+    [
+        ("xcodebuild test", "-only-testing:PayTests"),
+        ("mvn test", "-Dtest=PayTest"),
+        ("rspec", "-e refunds"),
+        ("ctest", "-R refunds"),
+        ("flutter test", "--plain-name refunds"),
+    ],
+)
+def test_a_pass_of_chosen_tests_cancels_no_other_failure(agent, whole, choice):
+    agent.does(CODE, run(whole, "The cart is wrong", 1), run(f"{whole} {choice}"), COMMIT)
+    assert agent.verdicts() == ["failed"]
 
 
 def test_a_pipe_may_hide_a_hooks_linter(agent):

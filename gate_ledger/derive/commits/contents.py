@@ -11,7 +11,7 @@ from gate_ledger.text.patterns import caseless, pattern
 from gate_ledger.work.attempts import Shipment
 from gate_ledger.work.edits import Edit, EditKind, is_source, kind_of
 from gate_ledger.work.history import History
-from gate_ledger.work.steps import are_in_one_worktree, is_absolute, is_within
+from gate_ledger.work.steps import are_in_one_worktree, is_absolute, is_within, joined
 
 _FILES_CHANGED = pattern(r"^(?:ok\W{1,3}| )?(\d{1,6}) files? changed", " 2 files changed", re.M)
 _MADE_OR_DELETED = pattern(
@@ -62,8 +62,7 @@ def contents_of(history: History) -> list[Content]:
         folder = commit.step.folder
         is_at_home = is_within(folder, history.home) or not is_absolute(folder)
         content = Content(commit, [], None, history.home if is_at_home else folder)
-        standing = [each for each in earlier if each.is_near(folder) and not each.replaced_at]
-        for reset in standing[-commit.takes_back :] if commit.takes_back else ():
+        for reset in _standing(earlier, folder)[-commit.takes_back :] if commit.takes_back else ():
             reset.replaced_at = commit.at
             waiting = sorted([*reset.edits, *waiting], key=lambda edit: edit.at)
         content.edits = [edit for edit in waiting if _takes(content, edit)]
@@ -71,10 +70,14 @@ def contents_of(history: History) -> list[Content]:
         waiting = [edit for edit in waiting if edit not in taken][-_MOST_WAITING:]
         content.has_code = _has_code(content, history)
         if "--amend" in commit.step.argv:
-            _amend(content, [each for each in standing if not each.replaced_at])
+            _amend(content, _standing(earlier, folder))
         earlier.append(content)
         since = commit.at
     return earlier
+
+
+def _standing(contents: list[Content], folder: str) -> list[Content]:
+    return [each for each in contents if each.is_near(folder) and not each.replaced_at]
 
 
 def _takes(content: Content, edit: Edit) -> bool:
@@ -88,23 +91,23 @@ def _has_code(content: Content, history: History) -> bool | None:
     stages = [each.stage for each in history.shipments.attempts_by(commit.action)]
     output = commit.action.answer.text if stages.count(commit.stage) == 1 else ""
     picked = list(filter(_FILE.search, commit.staged))
-    known = {edit.path for edit in content.edits if edit.path}
-    for path in (*picked, *_MADE_OR_DELETED.findall(output)):
-        if not any(_is_same_file(path, each) for each in known):
-            known.add(path)
-    unedited = known - {edit.path for edit in content.edits}
+    named = {*picked, *_MADE_OR_DELETED.findall(output)}
     if content.code:
         return True
     if _is_only_formatted(content):
         return False
-    if _holds_code(unedited, content):
+    if _holds_code(named, content):
         return True
     if any(_MERGES.match(edit.command) for edit in content.unseen):
         return None
     if commit.staged and picked == commit.staged:
         return False
     if counts := _FILES_CHANGED.findall(output):
-        return False if int(counts[-1]) <= len(known) else _is_code_listed(content, int(counts[-1]))
+        edited = {edit.path for edit in content.edits if edit.path}
+        count, known = int(counts[-1]), len(edited) + len(_unedited(named, content))
+        return False if count <= known else _is_code_listed(content, count)
+    if listed := [path for path in commit.listed if commit.takes(joined(content.root, path))]:
+        return None if _holds_code(listed, content) else False
     is_seen = any(edit.path for edit in content.edits) and not content.unseen
     return False if is_seen or "--allow-empty" in commit.step.argv else None
 
@@ -116,13 +119,16 @@ def _is_code_listed(content: Content, count: int) -> bool | None:
     return has_code if count == len(listed) or (count < len(listed) and not has_code) else None
 
 
-def _is_same_file(path: str, other: str) -> bool:
-    """Git names files from the top of the checkout."""
-    return f"/{path}".endswith(f"/{other}") or f"/{other}".endswith(f"/{path}")
+def _unedited(paths: Iterable[str], content: Content) -> list[str]:
+    """Git names files from other folders than the log does, so only their names are compared."""
+    by_name = {path.rpartition("/")[2]: path for path in paths}
+    edited = {edit.file for edit in content.edits}
+    return [path for name, path in by_name.items() if name not in edited]
 
 
 def _holds_code(paths: Iterable[str], content: Content) -> bool:
-    kinds = (kind_of(Change(path), [content.root]) for path in paths if is_source(path))
+    sources = filter(is_source, _unedited(paths, content))
+    kinds = (kind_of(Change(path), [content.root]) for path in sources)
     return any(kind is not EditKind.SETTINGS for kind in kinds)  # committed, it is no scratch file
 
 

@@ -41,6 +41,11 @@ _ANNOUNCES = pattern(
     re.M,
 )
 _SHOWS_OTHER_RUNS = pattern(r"\bgh (?:run|api|pr (?:view|checks))|\bglab ci\b", "gh run view")
+_BUILDS_AND_TESTS = pattern(
+    r"(?!.*(?: -x |skipTests|test\.skip))"
+    r"(?:gradlew? (?:\S+ )*build|mvnw? (?:\S+ )*(?:install|package))(?: |$)",
+    "gradlew build",
+)
 _TEST_FILE = pattern(r"(?:test_\w+|[\w-]+[._](?:test|spec))\.\w+$", "test_cart.py")
 
 
@@ -93,7 +98,8 @@ def said_by_line(action: Action, kind: GateType) -> Verdict | None:
     if is_hooks or any(sign.meaning in PASSES for sign in signs):
         return Verdict(Checked.PASSED)
     for step in steps_of(action) if kind is GateType.TEST else ():
-        if _TEST_FILE.match(step.argv[0]) and "/tmp/" not in action.command:
+        is_test_file = _TEST_FILE.match(step.argv[0]) and "/tmp/" not in action.command
+        if is_test_file or _BUILDS_AND_TESTS.match(" ".join(step.argv)):
             return Verdict(Checked.PASSED if step.has_succeeded else None)
     return None
 
