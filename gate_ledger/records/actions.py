@@ -65,6 +65,7 @@ class Action(Struct, kw_only=True, dict=True):
     is_general: bool = False  # a subagent that can do any job
     starts_agents: bool = False  # a script that, among other things, starts a subagent
     waits_for_person: bool = False
+    asks_to_leave_sandbox: bool = False  # a command that needs approval to run outside it
     recipient: str = ""  # the agent that is written to or resumed
     alias: str = ""  # the name by which a new subagent can be written to
     worker: str | None = None  # the subagent that carries it out

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
+from statistics import mode
 
 from msgspec import Struct
 
@@ -11,6 +12,7 @@ from gate_ledger.records.stamps import digest
 from gate_ledger.remedies.kind import Advice, Case
 from gate_ledger.remedies.kinds import all_kinds
 from gate_ledger.remedies.observing import COMMON
+from gate_ledger.remedies.runs import TESTS
 from gate_ledger.remedies.signs import CALLS, Sign
 
 Signs = Mapping[str, Sequence[Sign]]  # of one repository, by kind, in order of time
@@ -107,7 +109,7 @@ def _cases(repository: str, signs: Sequence[Sign], common: dict[str, list[Sign]]
         if sign.key is not None:
             problems[sign.subject, sign.key].append(sign)
     for (subject, key), occurrences in problems.items():
-        among = occurrences[-1].among or ""
+        among = mode(sign.among or "" for sign in reversed(occurrences))
         sources = {sign.source for sign in occurrences}
         chances = [s for s in noted.get(among) or common.get(among, []) if s.source in sources]
         yield Case(repository, subject, key, occurrences, chances, noted, ends)
@@ -169,7 +171,9 @@ def _one_for_each_problem(found: list[Remedy]) -> list[Remedy]:
 
 def _is_same_problem(remedy: Remedy, other: Remedy) -> bool:
     shared = remedy.evidence & other.evidence - {None}
-    is_same_evidence = 2 * len(shared) > len(remedy.evidence) and remedy.kind != other.kind
+    is_same_evidence = 2 * len(shared) > len(remedy.evidence)
+    if remedy.kind == other.kind:  # only a run of tests is filed under several keys for one cause
+        is_same_evidence &= remedy.case.subject == TESTS
     is_same_subject = remedy.case.subject == other.case.subject
     # One setting may be advised for two hooks, which `how` then names.
     one, two = remedy.advice, other.advice

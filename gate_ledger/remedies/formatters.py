@@ -6,6 +6,7 @@ from typing import NamedTuple
 from gate_ledger.text.patterns import pattern
 
 _WEB = "js jsx ts tsx css json"
+_FAILED_HOOK = pattern(r"Failed\n- hook id: (\S+)", "Failed\n- hook id: black")
 
 
 class Formatter(NamedTuple):
@@ -58,6 +59,13 @@ ANY_OTHER = Formatter(
 
 def called_by(command: str) -> Formatter | None:
     return next((each for each in (*FORMATTERS, ANY_OTHER) if each.call.match(command)), None)
+
+
+def rewriting_in(output: str) -> Formatter | None:
+    """The formatter with which pre-commit changed the files, if no other of its hooks failed."""
+    failed = [called_by(name.replace("-", " ", 1)) for name in _FAILED_HOOK.findall(output)]
+    is_only_format = failed and all(failed) and "files were modified by this hook" in output
+    return failed[0] if is_only_format else None
 
 
 def complaining_in(output: str) -> Formatter | None:

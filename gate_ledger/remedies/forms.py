@@ -17,7 +17,7 @@ _LOOKS = pattern(
     "grep",
 )
 _SUBCOMMAND = pattern(r"[a-z][a-z:-]{0,24}$", "test:unit")
-_PATH = pattern(r"(?!\./\.\.\.$)[^-@=][^=]*(?:[/\\]|\.[a-z]{1,5}$|\.\w+::)", "tests/test_cart.py")
+_PATH = pattern(r"(?!\./\.\.\.$)[^-@=][^= ]*(?:[/\\]|\.[a-z]{1,5}$|\.\w+::)", "tests/test_cart.py")
 _NAMES_SETTINGS = pattern(r"-[cfr]$|--[\w-]*(?:config|project|manifest-path|dir|root)$", "--config")
 _CHATTER = pattern(r"-[qvxs]{1,3}$|--(?:quiet|verbose|nocapture|no-header|tb=\w+)$", "-q")
 
@@ -35,24 +35,38 @@ def may_do_more(line: str) -> bool:
 
 def name_of(argv: Sequence[str]) -> str:
     """The program and its subcommand, as in "cargo test"."""
-    return " ".join([argv[0], *takewhile(_SUBCOMMAND.match, argv[1:2])])
+    return " ".join([argv[0], *takewhile(_SUBCOMMAND.match, [] if _is_script(argv) else argv[1:2])])
+
+
+def _is_script(argv: Sequence[str]) -> bool:
+    """Its first argument is seldom a subcommand."""
+    return "." in argv[0]
+
+
+def family_of(program: str) -> str:
+    """The same for `python`, `python3` and `.venv/bin/python`."""
+    return program.rpartition("/")[2].rstrip("0123456789.")
 
 
 def are_alike(one: Sequence[str], other: Sequence[str]) -> bool:
     """Whether two commands ask for the same thing, perhaps in different ways."""
-    if " ".join(one).replace("-", " ") == " ".join(other).replace("-", " "):
-        return True  # as `docker-compose up` and `docker compose up` do
+    words, others_words = (" ".join(argv).replace("-", " ") for argv in (one, other))
+    if words == others_words or (one[1:] and others_words.endswith(f" {words}")):
+        return True  # `docker-compose up` is like `docker compose up` and `lima docker-compose up`
     own, others = _verbs(one), _verbs(other)
-    if one[0].rstrip("0123456789.") != other[0].rstrip("0123456789."):
-        return bool(own) and [w for w in one[1:] if w != "run"] == [
-            w for w in other[1:] if w != "run"
-        ]
+    if family_of(one[0]) != family_of(other[0]):
+        return bool(own) and _request(one) == _request(other)
     return bool(own) == bool(others) and all(a == b for a, b in zip(own, others, strict=False))
 
 
+def _request(argv: Sequence[str]) -> list[str]:
+    """Its arguments, in words that package managers share."""
+    words = (word for word in argv[1:] if word != "run" and not word.startswith("+"))
+    return ["install" if word in ("add", "i") else word for word in words]
+
+
 def _verbs(argv: Sequence[str]) -> list[str]:
-    words = [word for word in argv[1:] if word != "run" and not word.startswith("+")]
-    return list(takewhile(_SUBCOMMAND.match, words[:2]))
+    return [] if _is_script(argv) else list(takewhile(_SUBCOMMAND.match, _request(argv)[:2]))
 
 
 def start_of(command: Command) -> list[str]:
@@ -69,7 +83,8 @@ def form_of(command: Command) -> list[str]:
     words = [word for word in command.written[_program_end(command) :] if not _CHATTER.match(word)]
     pairs = pairwise(["", *words])
     arguments = [
-        word if _NAMES_SETTINGS.match(before) else _general(word) for before, word in pairs
+        word if _NAMES_SETTINGS.match(before) and _PATH.match(word) else _general(word)
+        for before, word in pairs
     ]
     return [*start_of(command), *(word for word, _ in groupby(arguments))]
 
@@ -85,7 +100,13 @@ def _general(word: str) -> str:
 def settings_in(command: Command) -> set[str]:
     """The words that say how to run a command, and not what to run it on."""
     options = (word for word in form_of(command) if word.startswith(("-", "+", "./...")))
-    return {*start_of(command), *_verbs(command.argv)[:1], *options}
+    task = {"run"}.intersection(command.argv[1:2])  # `bun run test` is not `bun test`
+    return {*start_of(command), *task, *_verbs(command.argv)[:1], *options}
+
+
+def without_value(word: str) -> str:
+    """As in `JAVA_HOME=`. Sessions may agree on a variable or an option, and not on its value."""
+    return "".join(word.partition("=")[:2])
 
 
 def with_only(form: Sequence[str], kept: Collection[str]) -> list[str]:

@@ -82,6 +82,12 @@ class Case(Struct, dict=True):
         counts = Counter(value for _, value in pairs)
         return counts.most_common(1)[0][0] if counts else None
 
+    def agreeing_on(self, detail: str) -> int:
+        """How many sessions have its commonest value."""
+        value = self.commonest(detail)
+        signs = (sign for sign in self.occurrences if value and sign.details.get(detail) == value)
+        return len({sign.session_id for sign in signs})
+
 
 class Advice(Struct, kw_only=True):
     problem: str  # one sentence, with its counts

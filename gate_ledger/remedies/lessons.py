@@ -16,6 +16,7 @@ from gate_ledger.text.words import fillers, stem
 FEWEST_FINDINGS = 10
 FEWEST_SESSIONS = 5
 _FEWEST_WORDED_ALIKE = 3  # titles, of several sessions, with the two words that name the subject
+_LEAST_BESIDE = 0.15  # of a subject's titles, those with a further word that narrows it
 _MOST_IN_PATHS = 0.25  # of a subject's findings, those whose file is named after it
 
 _WORD = re.compile(r"[\w./-]*\w|[^\w\s]")  # punctuation too, since it ends a phrase
@@ -50,13 +51,15 @@ _UNSPECIFIC = frozenset(map(stem, _GENERAL.split()))
 
 class Lesson(NamedTuple):
     key: str  # the word that its titles share, without its ending
-    subject: str  # two words of plain letters, which are all that it takes from a reviewer
+    subject: str  # two words of plain letters
     findings: list[Finding]  # each fault once
 
     @property
     def rule(self) -> str:
+        words = " and ".join(f'"{word}"' for word in _companions(self))
+        aside = f", often together with {words}" if words else ""
         return (
-            f'Reviews keep finding faults about "{self.subject}". Before asking for review, '
+            f'Reviews keep finding faults about "{self.subject}"{aside}. Before asking for review, '
             "check each change for those, with a test where you can."
         )
 
@@ -77,6 +80,20 @@ def lessons_of(findings: Sequence[Finding]) -> list[Lesson]:
             lessons.append(Lesson(word, subject, own))
             taken.update(finding.title for finding in own)
     return lessons
+
+
+def _companions(lesson: Lesson) -> list[str]:
+    """Up to two more words that its titles share, since a subject alone may be vague."""
+    uses = defaultdict(list)
+    for finding in lesson.findings:
+        own = _specific_words(finding.title) - _specific_words(lesson.subject)
+        words = (word for word in _words(finding.title) if _is_telling(word) and stem(word) in own)
+        # By their starts, since "sync" and "synchronize" say the same.
+        for start, word in {word[:4]: word for word in words}.items():
+            uses[start].append((finding.session_id, word))
+    fewest = max(_FEWEST_WORDED_ALIKE, _LEAST_BESIDE * len(lesson.findings))
+    shared = [own for own in uses.values() if len(own) >= fewest and len(dict(own)) > 1]
+    return [min(word for _, word in own) for own in sorted(shared, key=len, reverse=True)[:2]]
 
 
 def _specific_words(title: str) -> set[str]:

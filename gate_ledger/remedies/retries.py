@@ -11,7 +11,14 @@ from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import AnswerState, Decision
 from gate_ledger.remedies import forms
-from gate_ledger.remedies.errors import error_line
+from gate_ledger.remedies.errors import (
+    PASSING_TROUBLE,
+    cause_line,
+    error_line,
+    first_line,
+    signature,
+    thrown_in,
+)
 from gate_ledger.remedies.signs import Seen
 from gate_ledger.text.patterns import caseless, pattern
 from gate_ledger.work.history import History
@@ -21,6 +28,7 @@ from gate_ledger.work.steps import Step, steps_of
 class Trouble(StrEnum):
     USAGE = "usage"  # the program does not take these arguments
     MISSING = "missing"  # a program or a package is not there
+    DENIED = "denied"  # it may not open a file, a port or the network, as in a sandbox
     PLACE = "place"  # a file is not there
     EMPTY = "empty"  # it ran no tests
     OTHER = "other"  # it may be the work that is wrong
@@ -41,6 +49,11 @@ _COMPLAINTS = {
         r"|^permission denied: \w+$|executable doesn't exist|not installed",
         "pytest: command not found",
     ),
+    Trouble.DENIED: caseless(
+        r"operation not permitted|permission denied|\bE(?:PERM|ACCES|NOTFOUND|AI_AGAIN)\b"
+        r"|read-only file system|error connecting to|could not resolve host|no such host|dns error",
+        "listen EPERM: operation not permitted",
+    ),
     Trouble.PLACE: caseless(
         r"no such file|(?:file|directory|path) not found|did not match any file|\bENOENT\b"
         r"|(?:no|could not find) \S+\.\w+\W? (?:found|in|file)|cannot find path|not a git repo"
@@ -51,17 +64,24 @@ _COMPLAINTS = {
 # Every complaint holds one of these, which are found many times faster.
 _COMPLAINT_HINT = pattern(
     r"no |not |n't |bad |unknown|unrecogni|unexpected|unsupported|invalid|illegal|missing"
-    r"|failed to|denied|enoent",
+    r"|failed to|denied|enoent|error|read-only",
     "not found",
 )
 _PREPARES = pattern(
     r"(?:\S+ ){1,3}(?:\w+:)?(?:install|i|ci|sync|build|compile|generate|codegen|restore|setup"
     r"|bootstrap|deps|download|migrate|up|start|use|activate)(?: |$)"
-    r"|(?:source|\.) \S+activate$|(?:yarn|make)$",
+    r"|(?:source|\.) \S+$|(?:yarn|make)$",
     "npm install",
 )
+_ABSENT = pattern(
+    r"(?:command not found|permission denied): (\S+)$|([^\s:]+): (?:command )?not found"
+    r"|'(\S+)' is not recognized",
+    "python: command not found",
+)
+_CHECKS_TYPES = pattern(r"type|tsc|mypy|pyright", "typecheck")
 _SHORT = 600  # characters. A program that refuses to start says little.
 _READ = 1200  # characters at each end of an output
+_BRIEF = 2500  # characters, in which a line that names a cause is seldom a stray one
 _TRIES = 8  # the later lines in which the cure is sought
 
 
@@ -78,6 +98,10 @@ class Run(Struct, dict=True):
     @property
     def output(self) -> str:
         return self.step.action.answer.text
+
+    @property
+    def has_failed_tests(self) -> bool:
+        return bool(self.check and self.check.failures.tests and not complaint_in(self.output))
 
     @property
     def has_passed(self) -> bool:
@@ -98,6 +122,19 @@ class Failure(Struct):
     cure: Run | None = None  # the same job, done with success and with no edit between
     first: list[Run] = []  # what was installed, built or started before that
 
+    @property
+    def absent(self) -> str | None:
+        """The word of the command itself that the shell could not run."""
+        found = _ABSENT.search(self.error)
+        word = found[found.lastindex or 0] if found else None
+        return word if word in forms.start_of(self.run.step.command) else None
+
+    @property
+    def is_of_command(self) -> bool:
+        """Whether no edit of the work could have mended it."""
+        is_named = forms.words_in(self.error).intersection(forms.start_of(self.run.step.command))
+        return self.trouble is Trouble.USAGE or (self.trouble is Trouble.MISSING and bool(is_named))
+
 
 def runs_by_line(seen: Seen) -> list[list[list[Run]]]:
     """For each agent of the session, the runs of each of its lines that was answered."""
@@ -105,8 +142,9 @@ def runs_by_line(seen: Seen) -> list[list[list[Run]]]:
     checks = {(c.tool_use_id, c.position): c for c in derived.checks if c.is_run}
     lines: dict[str | None, list[list[Run]]] = defaultdict(list)
     for action in derived.actions:
-        is_short = len(action.command) < _SHORT  # a longer one is a script, and is not typed twice
-        if derived.history.is_check(action) or (is_short and forms.may_do_more(action.command)):
+        typed = action.command.partition("<<")[0]
+        is_short = len(typed) < _SHORT  # a longer one is a script, and is not typed twice
+        if derived.history.is_check(action) or (is_short and forms.may_do_more(typed)):
             steps = [step for step in steps_of(action) if not forms.only_looks(step.command)]
             runs = [Run(step, checks.get((action.tool_use_id, step.position))) for step in steps]
             if runs and action.answer.state is AnswerState.ANSWERED:
@@ -116,10 +154,25 @@ def runs_by_line(seen: Seen) -> list[list[list[Run]]]:
 
 def failures_in(lines: list[list[Run]], history: History) -> Iterator[Failure]:
     for number, line in enumerate(lines):
-        if failure := _failure_of(line):
+        if (failure := _failure_of(line)) and not _is_passing(failure):
             later = [run for runs in lines[number + 1 : number + 1 + _TRIES] for run in runs]
-            if not _is_mended_by_edit(failure, later, history):
+            is_ordinary = _is_mended_by_edit(failure, later, history)
+            if not is_ordinary and (failure.cure or not _needs_cure(failure)):
                 yield failure
+
+
+def _is_passing(failure: Failure) -> bool:
+    """Any second try might have worked."""
+    error = signature(failure.error)
+    is_accident = "timed out" in error or bool(PASSING_TROUBLE.search(error))
+    return failure.trouble is Trouble.OTHER and is_accident
+
+
+def _needs_cure(failure: Failure) -> bool:
+    """Without one, these are nearly always faults of the work, or of one command's arguments."""
+    check = failure.run.check
+    is_plain = check and check.label.decision is not Decision.UNKNOWN and not check.failures.names
+    return failure.trouble is Trouble.OTHER and not is_plain
 
 
 def complaint_in(output: str) -> tuple[Trouble, str] | None:
@@ -141,9 +194,17 @@ def _failure_of(line: list[Run]) -> Failure | None:
     others = [run for run in line if not run.check]
     if not others or not _may_have_failed(others[0].step.action):
         return None
-    found = complaint_in(others[0].output)
-    blamed = found and _blamed(others, found[1], is_alone=len(line) == 1)
-    return Failure(blamed, *found) if found and blamed else None
+    if found := complaint_in(others[0].output):
+        is_alone = len({run.step.argv[0] for run in line}) == 1 and len(others) == len(line)
+        blamed = _blamed(others, found[1], is_alone=is_alone)
+        return Failure(blamed, *found) if blamed else None
+    # What git refuses depends on the state of the checkout.
+    run, *more = line
+    if more or {"git", "--help"} & {*run.step.argv} or len(run.output) > _BRIEF:
+        return None
+    has_failed = run.step.has_succeeded is False
+    error = error_line(run.output) or (first_line(run.output) if has_failed else None)
+    return Failure(run, Trouble.OTHER, error) if error and not run.step.has_succeeded else None
 
 
 def _may_have_failed(action: Action) -> bool:
@@ -170,38 +231,58 @@ def _failed_check(run: Run, check: Check) -> Failure | None:
         return Failure(run, *found)
     if (check.sharing == 1 or check.is_rejection) and (found := complaint_in(run.output)):
         return Failure(run, *found)
-    if label.decision is Decision.UNKNOWN or check.failures.names:
-        return None
-    error = error_line(label.evidence or "") or error_line(run.output)
+    evidence, brief = label.evidence or "", run.output if len(run.output) < _BRIEF else ""
+    error = cause_line(evidence) or cause_line(brief)
+    if label.decision is Decision.UNKNOWN:  # behind a pipe, a runner that never began
+        error = error_line(brief) if check.sharing == 1 else None
+    elif check.failures.names:
+        error = error or thrown_in(run.output)
+    elif not error:
+        error = error_line(evidence) or error_line(run.output) or first_line(brief)
     return Failure(run, Trouble.OTHER, error) if error else None
 
 
 def _is_mended_by_edit(failure: Failure, later: list[Run], history: History) -> bool:
     """Seeks its cure, and tells whether it was an ordinary failure of the work."""
     failed = failure.run
+    started: list[list[str]] = []  # the forms that got as far as failing tests, before any edit
     for number, run in enumerate(later):
-        if run.step.at < (failed.step.action.returned_at or failed.step.at):
+        is_after = run.step.at >= (failed.step.action.returned_at or failed.step.at)
+        if not (is_after and _does_same_job(failure, run)) or failure.error in run.output:
             continue
-        if _does_same_job(failure, run) and run.has_passed and failure.error not in run.output:
-            if history.first(failed.step.at, run.step.at) and failure.trouble is not Trouble.USAGE:
+        is_edited = history.first(failed.step.at, run.step.at) and not failure.is_of_command
+        if run.has_passed:
+            if is_edited and run.form not in started:
                 return failure.trouble is Trouble.OTHER or run.form == failed.form
             failure.cure = run
             failure.first = [each for each in later[:number] if _prepares(each, failed)]
             break
+        if not is_edited and run.has_failed_tests and not failed.has_failed_tests:
+            started.append(run.form)
     return False
 
 
 def _does_same_job(failure: Failure, run: Run) -> bool:
     failed = failure.run
+    if absent := failure.absent:
+        start = forms.start_of(run.step.command)
+        if forms.family_of(absent) in map(forms.family_of, start):
+            return True
     if failed.check:
         if not run.check or run.check.gate.gate_type is not failed.check.gate.gate_type:
             return False
         is_refused = failure.trouble is Trouble.USAGE and " -" not in failure.error.replace("'", "")
         is_named = forms.words_in(failure.error).intersection(failed.step.argv[1:3])
         is_misnamed = (is_refused and is_named) or failure.trouble is Trouble.EMPTY
-        if is_misnamed and failed.step.argv[0] == run.step.argv[0]:
-            return True
+        if is_misnamed and (_checks_types(failed) or failed.step.argv[0] == run.step.argv[0]):
+            return _checks_types(failed) == _checks_types(run)
+        if failed.check.failures.names and not set(failed.step.argv) <= set(run.step.argv):
+            return False  # it may have run other tests
     return forms.are_alike(failed.step.argv, run.step.argv)
+
+
+def _checks_types(run: Run) -> bool:
+    return bool(_CHECKS_TYPES.search(" ".join(run.step.argv[:3])))
 
 
 def _prepares(run: Run, failed: Run) -> bool:

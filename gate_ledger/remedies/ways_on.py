@@ -15,7 +15,7 @@ _WORD = pattern(r"[A-Za-z.][\w.:/-]{0,39}\Z", "verify-gate", re.ASCII)
 _FLAG = pattern(r"--?[A-Za-z][\w-]{0,29}\Z", "--force", re.ASCII)
 _DRASTIC = pattern(r"(?:-[rR]?f[rRd]{0,2}|-D|--(?:force|hard|admin|no-verify|amend))\Z", "-rf")
 _WAY_ROUND = caseless(r"bypass|overrid|disabl|skip|escape|ignor|turn\w* off", "To bypass it")
-_ASKS = r"(?:^|[`'\"(:>]|\b(?:use|run|with|try|via|prefer|call))\s*"
+_ASKS = r"(?:^|[`'\"(:>]|\b(?:uses?|run|with|try|via|prefer|call)(?: the)?)\s*"
 _FORBIDS = caseless(r"\b(?:not|never|n't|avoid|instead of)\W+(?:\w+\W+)?\Z", "Do not use ")
 _FILLERS = {"cd", "echo", "printf", "true", "sleep", "export", "set", "pwd"}
 # How many words after these programs say what they do.
@@ -48,7 +48,8 @@ def culprit(action: Action, reason: str) -> Command | None:
     if len(commands) > 1:
         last_words = {name: re.escape(name.rpartition(" ")[2]) for name in commands if name}
         line = reason.strip().partition("\n")[0]
-        commands = {n: commands[n] for n, w in last_words.items() if re.search(rf"\b{w}\b", line)}
+        named = (name for name, word in last_words.items() if re.search(rf"(?i)\b{word}s?\b", line))
+        commands = {name: commands[name] for name in named}
     return next(iter(commands.values())) if len(commands) == 1 and "" not in commands else None
 
 
@@ -65,20 +66,27 @@ def worked(actions: Sequence[Action]) -> Iterator[Command]:
             yield from commands_of(action)
 
 
-def asked_for(command: Command, reason: str) -> str | None:
-    """As much of the start of a command as the reason tells the agent to run."""
+def asked_for(command: Command, reason: str, *, by_name: bool = False) -> str | None:
+    """As much of the start of a command as the reason tells the agent to run.
+
+    Of a program with subcommands, its name alone is enough only `by_name`.
+    """
     words = list(command.written or command.argv)
-    lines = [line for line in reason[:_LONGEST_REASON].splitlines() if not _WAY_ROUND.search(line)]
-    fewest = 1 + (words[0] in _SUBCOMMANDS)
+    fewest = 1 if by_name and words[0] != "git" else 1 + (words[0] in _SUBCOMMANDS)
     for length in range(min(len(words), 4), fewest - 1, -1):
         start = " ".join(words[:length])
         is_plain = all(_WORD.match(word) or _FLAG.match(word) for word in words[:length])
-        if is_plain and any(_asks_for(start, line) for line in lines if start in line):
+        if is_plain and asks_for(start, reason):
             start = start.partition(" --")[0]  # a long option may lack its value
             return start if start == "git rm" or pasting.command(start) else None
     return None
 
 
-def _asks_for(start: str, line: str) -> bool:
-    found = re.finditer(rf"(?i:{_ASKS})({re.escape(start)})(?![\w/-])", line)
-    return any(not _FORBIDS.search(line[: each.start(1)]) for each in found)
+def asks_for(start: str, reason: str) -> bool:
+    lines = (line for line in reason[:_LONGEST_REASON].splitlines() if start in line)
+    return any(
+        not _FORBIDS.search(line[: found.start(1)])
+        for line in lines
+        if not _WAY_ROUND.search(line)
+        for found in re.finditer(rf"(?i:{_ASKS})({re.escape(start)})(?![\w/-])", line)
+    )

@@ -53,6 +53,29 @@ def test_a_missing_guard_is_never_to_be_deleted(days, broken):
     assert remedy.advice.change == "Correct the path of `vet`, or install it."
 
 
+@pytest.mark.parametrize(
+    ("error", "event"),
+    [("sh: node: not found", "SessionEnd"), ("'node' is not recognized as a command", "Stop")],
+)
+def test_a_hook_is_not_to_be_deleted_for_want_of_its_interpreter(days, broken, error, event):
+    days(3, crash("node hooks/chime.js", error, 127, event))
+    assert [r.advice.change for r in broken()] == [
+        "Install `node`, where the hook's PATH finds it."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("then", "count"), [("go vet ./...", 1), ("bin/golangci-lint run", 0)], ids=["other", "same"]
+)
+def test_a_linter_that_cannot_run(days, broken, then, count):
+    def do(log):
+        log.bash("golangci-lint run", "zsh: command not found: golangci-lint", 127)
+        log.bash(then)
+
+    days(3, do)
+    assert ["could not run in 3 sessions" in r.advice.problem for r in broken()] == [True] * count
+
+
 def test_a_crash_needs_three_sessions_and_its_words_stay_out_of_the_change(days, broken):
     do = crash("./tidy.sh", "/work/tidy.sh: line 3: OBEY: unbound variable")
     days(2, do)

@@ -58,7 +58,8 @@ def test_a_test_excused_in_three_sessions_stands_until_ten_pass(sessions, remedi
     assert not remedies("standing_failure")
     sessions(1, fails(), OLD)
     [found] = remedies("standing_failure")
-    assert found.advice.problem == 'Tests failed in "test_tax.py" and were excused, in 3 sessions.'
+    problem = 'pytest failed in "test_tax.py" in 3 sessions, and that was excused.'
+    assert found.advice.problem == problem
     assert not remedies("flaky")
     sessions(10, run("pytest test_other.py", PASSED))
     assert remedies("standing_failure")[0].status == "open"
@@ -66,6 +67,14 @@ def test_a_test_excused_in_three_sessions_stands_until_ten_pass(sessions, remedi
     assert [(r.remedy_id, r.status) for r in remedies("standing_failure")] == [
         (found.remedy_id, "gone")
     ]
+
+
+def test_a_failure_stands_whatever_fails_beside_it(sessions, remedies):
+    sessions(1, fails())
+    for other in "ab":
+        sessions(1, fails(f"test_{other}.py::test_it\nFAILED test_tax.py::test_rate"), OLD)
+    [found] = remedies("standing_failure")
+    assert found.advice.problem.endswith('"test_tax.py" in 3 sessions, and that was excused in 2.')
 
 
 def test_different_excused_failures_are_no_standing_one(sessions, remedies):
@@ -124,6 +133,35 @@ def test_flaky_needs_the_same_test(sessions, remedies):
     for name in "abc":
         sessions(1, fails(f"test_tax.py::test_{name}"), PASSES)
     assert not remedies("flaky")
+
+
+def test_end_to_end_tests_are_flaky_as_a_group(sessions, remedies):
+    for name in "abc":
+        sessions(1, fails(f"e2e/test_{name}.py::test_{name}"), PASSES)
+    assert ["`e2e` tests" in r.advice.change for r in remedies("flaky")] == [True]
+
+
+@pytest.mark.parametrize(("mends", "count"), [([FORMATS], 1), ([EDIT, FORMATS], 0)])
+def test_ci_that_a_formatter_alone_mended(sessions, remedies, mends, count):
+    push = run("git push origin cart", "   abc1234..def5678  cart -> cart")
+    sessions(3, push, run("gh pr checks 7", "checks\tfail\t20s\t", 1), *mends, push)
+    assert len(remedies("format_only")) == count
+
+
+@pytest.mark.parametrize(("more", "count"), [("", 1), ("mypy.....Failed\n- hook id: mypy", 0)])
+def test_pre_commit_rewrites_the_files(sessions, remedies, more, count):
+    said = f"black.....Failed\n- hook id: black\n- files were modified by this hook\n{more}"
+    sessions(3, run("git commit -am Tax", said, 1))
+    assert len(remedies("format_only")) == count
+
+
+@pytest.mark.parametrize(("comment", "count"), [("", 1), ("  # needs the path above", 0)])
+@pytest.mark.parametrize("agent", [Claude])
+def test_a_suppression_with_a_reason_is_no_habit_to_end(sessions, remedies, comment, count):
+    new = f"import a  # noqa: E402{comment}"
+    change = {"file_path": "/work/shop/old.py", "old_string": "import a", "new_string": new}
+    sessions(3, lint_fails(1), lambda one: one.log.call("Edit", change), LINT_PASSES)
+    assert len(remedies("silencing")) == count
 
 
 def test_formatting_gets_a_hook_or_a_rule(agent, sessions, remedies):

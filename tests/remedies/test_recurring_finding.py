@@ -9,7 +9,11 @@ PARTS = ["cart", "invoice", "refund", "coupon", "basket", "receipt", "voucher", 
 TITLES = [f"Wrong daylight saving for the {part}" for part in [*PARTS, "ticket"]]
 
 
-def subjects(titles=TITLES, sessions=5, fixed=10, file=None, fault_id=None):
+def subjects(**unusual):
+    return [lesson.subject for lesson in lessons(**unusual)]
+
+
+def lessons(titles=TITLES, sessions=5, fixed=10, file=None, fault_id=None):
     findings = [
         Finding(
             check_id=f"c{number}",
@@ -21,7 +25,12 @@ def subjects(titles=TITLES, sessions=5, fixed=10, file=None, fault_id=None):
         )
         for number, title in enumerate(titles)
     ]
-    return [lesson.subject for lesson in lessons_of(findings)]
+    return lessons_of(findings)
+
+
+def test_a_word_that_many_of_the_titles_share_narrows_the_rule():
+    [lesson] = lessons([f"{title} at midnight" for title in TITLES[:4]] + TITLES[4:])
+    assert '"daylight saving", often together with "midnight".' in lesson.rule
 
 
 def test_ten_mostly_fixed_findings_in_five_sessions_have_one_subject():

@@ -5,6 +5,9 @@ import pytest
 from tests.sources.codex.rollouts import Rollout
 
 ASK = "If it is needed, ask me, and do not look for a way round."
+BRANCH = (
+    "Do not work on the main branch. Create another with `git switch -c` before you edit or commit."
+)
 
 
 def blocked(command, reason, *then):
@@ -34,7 +37,28 @@ def changes(remedies):
                 "No commit on main (git switch -c NAME).",
                 *("git switch -c cart", "git commit -m A"),
             ),
-            "Before `git commit`, use `git switch -c` where a hook here requires it.",
+            BRANCH,
+        ),
+        (
+            blocked("git commit -m A", "Run `stamp now` first.", "stamp now", "git commit -m A"),
+            "Before `git commit`, use `stamp now` where a hook here requires it.",
+        ),
+        (
+            blocked("git commit -m A", "No tests were run.", "go test ./...", "git commit -m A"),
+            "Before `git commit`, run `go test ./...` and mend what it finds.",
+        ),
+        (
+            blocked("npm ci", "This project uses pnpm, not npm.", "pnpm install"),
+            "Use `pnpm` in place of `npm`, which is blocked here.",
+        ),
+        (
+            blocked("python a.py", "No bare python. Use `uv run`.", "uv run a.py"),
+            "Use `uv run` in place of `python`, which is blocked here.",
+        ),
+        (
+            blocked("git commit -m A", "Name a ticket.", "git commit -m 'A (7)'"),
+            "Read the hook `house`, and propose a line for CLAUDE.md that has you meet its demand "
+            "before it blocks. Leave the hook as it is.",
         ),
         (
             blocked("git push --force", "History is shared.", "git push"),
@@ -49,7 +73,6 @@ def changes(remedies):
             f"Do not run `rm`, which is blocked here. {ASK}",
         ),
     ],
-    ids=["instead", "first", "flag", "way round", "offered way round"],
 )
 def test_the_rule_names_only_what_the_hook_asked_for(days, remedies, do, change):
     days(2, do)
@@ -57,6 +80,49 @@ def test_the_rule_names_only_what_the_hook_asked_for(days, remedies, do, change)
 
     days(1, do)
     assert changes(remedies) == [change]
+
+
+@pytest.mark.parametrize(
+    ("refused", "error", "then", "wanted"),
+    [
+        ("git commit -m A", "don't commit to branch.....Failed", "git switch -c a", [BRANCH]),
+        ("git push", "remote: error: Protected branch update failed", "git switch -c a", [BRANCH]),
+        (
+            "git commit -m A",
+            "husky - commit-msg script failed (code 1)",
+            "git commit -m 'feat: a'",
+            ["Write each commit's subject as `type: summary`."],
+        ),
+        ("git commit -m A", "don't commit to branch.....Passed\nmypy.....Failed", "ls", []),
+    ],
+)
+def test_git_refuses_a_branch_or_a_message(days, remedies, refused, error, then, wanted):
+    days(3, lambda log: (log.bash(refused, error, 1), log.bash(then)))
+
+    assert changes(remedies) == wanted
+
+
+def test_another_tool_is_advised_where_the_hook_names_it(days, remedies):
+    def do(log):
+        blocked("cat a.py", "Use the Read tool.")(log)
+        log.call("Read", {"file_path": "/work/shop/a.py"})
+
+    days(3, do)
+
+    assert changes(remedies) == ["Use `Read` in place of `cat`, which is blocked here."]
+
+
+@pytest.mark.parametrize(
+    ("reason", "wanted"),
+    [
+        ("NEWS.md has no entry.", ["Before you finish a turn with edits, update `NEWS.md`."]),
+        ("NEWS.md:3: error: bad link", []),
+    ],
+)
+def test_a_stop_hook_that_finds_faults_is_doing_its_job(days, remedies, reason, wanted):
+    days(3, lambda log: (log.stop_hook("./hooks/news.sh", reason), log.edit("NEWS.md")))
+
+    assert changes(remedies) == wanted
 
 
 def test_no_command_is_banned_for_its_arguments(days, remedies):
@@ -134,3 +200,4 @@ def test_a_stop_hook_is_charged_for_the_turn_that_it_forces(days, remedies):
     (remedy,) = remedies("repeated_block")
     assert "`proof record`" in remedy.advice.change
     assert remedy.case.minutes == pytest.approx(6, abs=0.3)
+    assert remedy.case.cost_usd == pytest.approx(0.047, abs=0.005)  # of six responses

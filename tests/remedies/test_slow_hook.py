@@ -20,6 +20,10 @@ def stops(command="./hooks/archive.sh", seconds=150, times=4, stdout=""):
     return do
 
 
+def starts(command, stdout=""):
+    return lambda log: passed(log, "SessionStart:startup", "start", command, 500, stdout)
+
+
 def calls(tool, *events, command=PLUGIN):
     def do(log):
         for _ in range(4):
@@ -59,14 +63,22 @@ def test_a_plugins_hook_at_every_call_is_changed_in_the_plugin(days, remedies):
         stops("./hooks/format-all.sh"),
         stops(stdout='{"hookSpecificOutput": {"additionalContext": "Two tasks are open."}}'),
         calls("Read", "PreToolUse"),
-        calls("Edit", "PostToolUse"),
+        calls("Edit", "PostToolUse", command="./hooks/after.sh"),
+        starts("./hooks/prepare.sh"),
+        starts("./hooks/track.sh", "Two tasks are open."),
     ],
-    ids=["little", "quick", "asleep", "tests", "formatter", "context", "guard", "on edits"],
 )
 def test_other_hooks_are_left_alone(days, remedies, do):
     days(3, do)
 
     assert remedies("slow_hook") == []
+
+
+@pytest.mark.parametrize("do", [calls("Edit", "PostToolUse"), starts("./hooks/track.sh")])
+def test_elsewhere_its_name_must_say_that_it_only_watches(days, remedies, do):
+    days(3, do)
+
+    assert len(remedies("slow_hook")) == 1
 
 
 def test_each_slow_hook_has_its_own_remedy(days, remedies):

@@ -10,8 +10,8 @@ from gate_ledger.records.actions import Action, ActionKind, HookRun
 from gate_ledger.records.facts import Setting
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.remedies import signs
-from gate_ledger.remedies.broken.recurring import PASSING_TROUBLE, recurs
-from gate_ledger.remedies.errors import error_line, signature
+from gate_ledger.remedies.broken.recurring import recurs
+from gate_ledger.remedies.errors import PASSING_TROUBLE, error_line, signature
 from gate_ledger.remedies.kind import Advice, Case
 from gate_ledger.remedies.pasting import identifier, quoted
 from gate_ledger.remedies.signs import Seen, Sign, opportunity
@@ -29,7 +29,7 @@ _NOT_ITS_FAULT = "Error occurred while executing hook"  # the client could not s
 _ABSENT = caseless(r"not found|no such file|cannot (?:find|open)|can't open", "a.sh: not found")
 _UNRUNNABLE = pattern(
     r"(?m)command not found: (\S+)|(?:^\S*sh(?:: line \d+|: ?\d+)?: |can't open file '"
-    r"|Cannot find module ')([^'\n]{1,300}?)"
+    r"|Cannot find module '(?=[./]|\w:)|^'(?=\S+' is not recognized))([^'\n]{1,300}?)"
     r"(?:'|: (?:(?:command )?not found|No such file|Permission denied))",
     "/bin/sh: 1: notify: not found",
 )
@@ -68,7 +68,8 @@ def _calls_below(top: str, actions: list[Action]) -> Iterator[Sign]:
 
 
 def _has_broken(run: HookRun) -> bool:
-    if run.feedback.startswith(_NOT_ITS_FAULT) or run.event == "SessionEnd":  # always cut short
+    is_cut_short = (run.event, run.feedback) == ("SessionEnd", _TIMED_OUT)  # as they always are
+    if run.feedback.startswith(_NOT_ITS_FAULT) or is_cut_short:
         return False
     if run.state is AnswerState.BLOCKED:
         return bool(failed_hook(run.feedback))
@@ -120,7 +121,9 @@ def _failure(run: HookRun, action: Action | None) -> Sign | None:
         details["seconds"] = str(int((run.duration_ms or 0) / 1000))
         return _sign(run, name, f"timeout {run.event}", among, details)
     if program:
-        return _sign(run, name, form, among, details | {"program": program})
+        is_own = name in program  # and not a program that it needs
+        details |= {"program": program, "is_own": "yes" if is_own else ""}
+        return _sign(run, name, form, among, details)
     # A quote is short, and a path would fill it.
     error = " ".join(word.rpartition("/")[2] for word in line.split())
     return _sign(run, name, f"crash {signature(line)}", among, details | {"error": error})
@@ -132,7 +135,7 @@ def _unrunnable(error: str, command: str) -> tuple[str, str | None]:
     if not found:
         return "", None
     program = in_slashes(found[1] or found[2]).rpartition("/")[2]
-    is_program = not command or program in command or "not found" in found[0]
+    is_program = not command or program in command or "not found" in found[0] or found[0][0] == "'"
     form = "forbidden" if found[0].endswith("denied") else "missing"
     return form, identifier(program) if is_program else None
 
@@ -186,6 +189,8 @@ def _anchor(case: Case) -> Advice:
 def _missing(case: Case) -> tuple[str, str, str]:
     program = case.commonest("program") or case.subject
     problem = f"failed {how_often(case)}, because {program} was not found"
+    if not case.commonest("is_own"):
+        return problem, "Do once:", f"Install `{program}`, where the hook's PATH finds it."
     if any(may_guard(case.subject, sign.details["event"]) for sign in case.occurrences):
         return problem, f"In {_WHERE}:", f"Correct the path of `{program}`, or install it."
     return problem, f"In {_WHERE}:", f"Delete the hooks that run `{program}`, or install it."

@@ -2,17 +2,9 @@
 
 from gate_ledger.remedies.kind import Case
 from gate_ledger.remedies.signs import Sign
-from gate_ledger.text.patterns import caseless
 
 _FEWEST_SESSIONS = 3
 _LEAST_SHARE = 0.1  # of the sessions that had the opportunity
-# The account or the service is at fault, and no change to the set-up would help.
-PASSING_TROUBLE = caseless(
-    r"(?:rate|usage|spend\w*|session|weekly|monthly|hour|your)[ _-]?limit|quota|credit|billing"
-    r"|out of (?:extra )?usage|too many requests|overloaded|capacity|temporar|try again"
-    r"|\b(?:429|5\d\d)\b|api error(?!: 40[0-4])|connection (?:reset|error|closed)",
-    "You've hit your limit",
-)
 
 
 def recurs(case: Case) -> bool:

@@ -8,8 +8,8 @@ from typing import Any
 from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.facts import Call
 from gate_ledger.records.vocabulary import AnswerState, Decision, Judge
-from gate_ledger.remedies.broken.recurring import PASSING_TROUBLE, recurs
-from gate_ledger.remedies.errors import error_line, signature
+from gate_ledger.remedies.broken.recurring import recurs
+from gate_ledger.remedies.errors import PASSING_TROUBLE, error_line, signature
 from gate_ledger.remedies.kind import Advice, Case
 from gate_ledger.remedies.pasting import identifier, quoted
 from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity, runs_of
@@ -122,7 +122,7 @@ def advise(case: Case) -> Advice | None:
     if not recurs(case) or PASSING_TROUBLE.search(error):
         return None
     is_spawn = case.subject == _SUBAGENTS
-    what = "Starting a subagent" if is_spawn else case.subject.removeprefix("mcp__")
+    what = "Starting a subagent" if is_spawn else case.subject.rpartition("__")[2]
     problem = f"{what} failed {how_often(case)}: {quoted(error)}."
     if is_spawn and _TOO_MANY_AGENTS.search(error):
         rule: str | None = "Close each subagent once it has answered, before you start another."

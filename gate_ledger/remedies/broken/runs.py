@@ -1,4 +1,4 @@
-"""A linter or a test runner that is killed as it starts, or that passes without looking."""
+"""A linter, a test runner or a git hook that is killed, cannot run, or passes without looking."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -6,33 +6,46 @@ from datetime import timedelta
 from gate_ledger.classify.runners.runner import Meaning
 from gate_ledger.classify.runners.signs import read_signs, strongest
 from gate_ledger.records.checks import Check
-from gate_ledger.records.vocabulary import Decision
-from gate_ledger.remedies import pasting
+from gate_ledger.records.vocabulary import AnswerState, Decision, GateType
+from gate_ledger.remedies import forms, pasting
 from gate_ledger.remedies.broken.recurring import meanwhile, recurs
+from gate_ledger.remedies.errors import PASSING_TROUBLE, cause_line, signature
 from gate_ledger.remedies.kind import Advice, Case
+from gate_ledger.remedies.retries import Trouble, complaint_in
 from gate_ledger.remedies.signs import Seen, Sign, occurrence, runs_of
 from gate_ledger.remedies.words import how_often
-from gate_ledger.text.patterns import caseless, pattern
+from gate_ledger.text.patterns import pattern
 
 _KILLED_EXITS = (132, 137, 139)  # SIGILL, SIGKILL and SIGSEGV
 _KILLED = pattern(r"(?im)^exit(?: code)?:? 13[279]$|Killed: 9", "exit: 137")
-_NOT_FOUND = caseless(r"command not found|: not found|not installed", "ruff: command not found")
 _AT_LAUNCH = timedelta(seconds=15)  # a later kill is for want of time or memory
 _INSTANT = timedelta(seconds=0.25)
 _LONGEST_NOTICE = 200
 
 
 def observe(seen: Seen) -> Iterator[Sign]:
-    runs = [check for check in seen.derived.checks if check.is_run]
-    last_verdicts = {check.gate.gate_type: check.checked_at for check in runs if check.is_decided}
+    runs = [check for check in seen.derived.checks if check.is_run or check.is_git_hook]
     for check in (check for check in runs if not check.is_decided):
         name, among = check.gate.name, runs_of(check.gate.name)
-        is_last_word = last_verdicts.get(check.gate.gate_type, check.checked_at) <= check.checked_at
         if death := _death(check, seen):
             yield occurrence(check, name, "runs killed", among, details={death: "yes"})
-        elif is_last_word and (line := _why_blind(check)):
-            details = {"error": line, "command": check.title}
-            yield occurrence(check, name, "runs blind", among, details=details)
+        elif (found := _why_no_verdict(check)) and not _is_made_good(check, runs, seen):
+            details = {"error": found[1], "command": check.title}
+            yield occurrence(check, name, f"runs {found[0]}", among, details=details)
+
+
+def _is_made_good(check: Check, runs: list[Check], seen: Seen) -> bool:
+    """Whether the session got its verdict after all. Another linter gives another verdict."""
+    if check.is_git_hook:  # whose passes may leave no record
+        made = seen.derived.history.shipments.all
+        return any(each.at > check.ran_at and not each.skips_hooks for each in made)
+    return any(
+        run.gate.name == check.gate.name
+        or (run.gate.gate_type is check.gate.gate_type is GateType.TEST)
+        or forms.are_alike(check.title.split(), run.title.split())
+        for run in runs
+        if run.is_decided and run.ran_at > check.ran_at
+    )
 
 
 def _death(check: Check, seen: Seen) -> str | None:
@@ -47,13 +60,21 @@ def _death(check: Check, seen: Seen) -> str | None:
     return "hidden" if is_piped and is_mute and timedelta() < took < _INSTANT else None
 
 
-def _why_blind(check: Check) -> str | None:
-    """The line which shows that a run that exited with 0 had checked nothing."""
-    line = check.label.evidence or ""
-    if check.answer.exit_code != 0:
+def _why_no_verdict(check: Check) -> tuple[str, str] | None:
+    """A key, and the line which shows that the run had checked nothing."""
+    evidence = check.label.evidence or ""
+    if check.answer.exit_code == 0 and strongest(read_signs(evidence), Meaning.EMPTY):
+        return "blind", evidence
+    is_broken = check.label.decision is Decision.API_ERROR
+    if not ((is_broken and check.answer.state is AnswerState.ANSWERED) or check.is_git_hook):
         return None
-    is_empty = strongest(read_signs(line), Meaning.EMPTY)
-    return line if is_empty or _NOT_FOUND.search(line) else None
+    line = cause_line(evidence) or cause_line(check.answer.text) or evidence
+    trouble = (complaint_in(line) or [None])[0]
+    is_misspelt = trouble is Trouble.PLACE and forms.words_in(line) & {*check.title.split()[1:]}
+    is_commands_fault = (trouble is Trouble.USAGE or is_misspelt) and not check.is_git_hook
+    if not (is_broken and line) or is_commands_fault or PASSING_TROUBLE.search(signature(line)):
+        return None
+    return "unable", line
 
 
 def advise(case: Case) -> Advice | None:
@@ -63,14 +84,21 @@ def advise(case: Case) -> Advice | None:
     if case.key == "runs killed":
         return _reinstall(case, name) if case.commonest("shown") else None
     if 2 * case.times <= sum(sign.times for sign in meanwhile(case, case.opportunities)):
-        return None  # now and then, a filter matches no test
+        return None  # now and then, a filter matches no test, or a checkout is not yet set up
     error = pasting.quoted(case.commonest("error") or "")
     command = pasting.command(case.commonest("command")) or name
+    if case.key == "runs blind":
+        problem = f"{name} passed without checking anything"
+        change = f"`{command}` checks nothing. Make it check the code, and fail when it cannot."
+    else:
+        problem = f"{name} could not run"
+        what = f"The hooks of `{command}`" if command.startswith("git ") else name
+        change = f"{what} cannot run here. Find what is missing, and offer to install or mend it."
     return Advice(
-        problem=f"{name} passed without checking anything {how_often(case)}: {error}.",
+        problem=f"{problem} {how_often(case)}, as with {error}.",
         change_file="",
         how="Ask your agent once:",
-        change=f"`{command}` checks nothing. Make it check the code, and fail when it cannot.",
+        change=change,
         risk=10,
     )
 

@@ -1,7 +1,7 @@
 """A gate does not do its job.
 
 A hook crashes, is missing, times out, deletes new imports or forces turns without tool calls. A
-reviewer, tool or subagent is refused. A linter is killed or checks nothing. This needs three
+reviewer, tool or subagent is refused. A linter cannot run or checks nothing. This needs three
 sessions, or one for a hook's relative path. Spend and rate limits do not count.
 
 Change: the mended setting, the arguments that worked, or what to repair.

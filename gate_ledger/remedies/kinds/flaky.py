@@ -1,8 +1,8 @@
 """A test that fails by chance.
 
-Tests of one file or group failed in three sessions, and were excused or passed unchanged. In two
-sessions the same test passed with nothing else done, or the agent called it flaky. A pass after a
-build, a started service or another environment does not count.
+Tests of one file or group failed in three sessions, and were excused or passed unchanged. In two,
+the same test, or any end-to-end one, passed with nothing else done or was called flaky. A pass
+after a build, a started service or another environment does not count.
 
 Change: a rule that has the test made reliable, or moved to a command of its own.
 """
@@ -17,11 +17,15 @@ from gate_ledger.remedies import pasting, runs
 from gate_ledger.remedies.kind import Advice, Case, Kind
 from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity
 from gate_ledger.remedies.words import counted
+from gate_ledger.text.patterns import pattern
+from gate_ledger.work.edits import is_source
 from gate_ledger.work.history import History
 from gate_ledger.work.steps import steps_of
 
 _MOST_TESTS = 5  # when more fail together, the cause is in none of them
 _FEWEST_BY_CHANCE = 2  # sessions
+_LIVE = pattern(r"(?<![a-z])(?:e2e|integration)(?![a-z])", "tests/e2e/cart.ts")
+_ANY = "*"  # in place of a test's name
 _HARMLESS = {"cd", "echo", "tail", "head", "grep", "rg", "tee", "cat", "sleep", "wc", "sort"}
 
 
@@ -29,7 +33,7 @@ def observe(seen: Seen) -> Iterator[Sign]:
     tests = runs.runs_of_type(seen.derived.checks, GateType.TEST)
     for run in tests:
         yield opportunity(run, runs.TEST_RUNS)
-        names = run.failures.tests
+        names = [name for name in run.failures.tests if not is_source(name)] or run.failures.tests
         if not names or max(len(names), run.failures.count or 0) > _MOST_TESTS:
             continue
         is_by_chance = runs.is_called_flaky(run) or _passed_as_it_was(run, tests, seen)
@@ -38,6 +42,10 @@ def observe(seen: Seen) -> Iterator[Sign]:
                 own = [own_name(name) for name in names if runs.suite_of(name) == suite]
                 details = {"by_chance": "\n".join(own) if is_by_chance else ""}
                 yield occurrence(run, runs.TESTS, suite, runs.TEST_RUNS, details=details)
+            # Which of these fails is itself a matter of chance.
+            if all(live := [_LIVE.search(name) for name in names]) and live[0]:
+                details = {"by_chance": _ANY if is_by_chance else ""}
+                yield occurrence(run, runs.TESTS, live[0][0], runs.TEST_RUNS, details=details)
 
 
 def _passed_as_it_was(run: Check, tests: list[Check], seen: Seen) -> bool:
@@ -72,13 +80,14 @@ def advise(case: Case) -> Advice | None:
     test = max(sessions, key=lambda name: len(sessions[name]), default=None)
     if test is None or len(sessions[test]) < _FEWEST_BY_CHANCE:
         return None
-    name = pasting.identifier(test) or pasting.identifier(case.key)
-    shown = pasting.quoted(test if pasting.identifier(test) else case.key)
+    name, group = pasting.identifier(test), pasting.identifier(case.key)
+    what = f"`{name}`" if name else f"One of the `{group}` tests" if group else "A test"
+    shown = f"One of the {case.key} tests" if test == _ANY else f"The test {pasting.quoted(test)}"
     count = counted(min(len(sessions[test]), case.sessions), "session")
     return Advice(
-        problem=f"The test {shown} passed on a rerun, or was called flaky, in {count}.",
+        problem=f"{shown} passed on a rerun, or was called flaky, in {count}.",
         change_file=case.rules_file,
-        change=f"{f'`{name}`' if name else 'A test'} fails by chance. Do not just run it again: "
+        change=f"{what} fails by chance. Do not just run it again: "
         "offer to make it reliable, or to move it to a test command of its own.",
         risk=5,
     )

@@ -9,24 +9,29 @@ formatter that takes no single file, a rule to run it after editing.
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Kind as MessageKind
+from gate_ledger.records.vocabulary import GateType
 from gate_ledger.remedies import pasting, runs
+from gate_ledger.remedies.broken.recurring import meanwhile
 from gate_ledger.remedies.formatters import (
     ANY_OTHER,
     FORMATTERS,
     Formatter,
     called_by,
     complaining_in,
+    rewriting_in,
 )
 from gate_ledger.remedies.kind import Advice, Case, Kind
-from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity, runs_of
+from gate_ledger.remedies.signs import COMMITS, Seen, Sign, occurrence, opportunity, runs_of
 from gate_ledger.remedies.words import how_often
 from gate_ledger.text.patterns import caseless
 from gate_ledger.work.commands import effects_of
 from gate_ledger.work.edits import EditKind
+from gate_ledger.work.history import History
 from gate_ledger.work.steps import Step, steps_of
 
 _HOOKS = "hooks that format"
@@ -37,8 +42,13 @@ _CHANGES_MORE = {"--unsafe", "--apply-unsafe"}
 
 def observe(seen: Seen) -> Iterator[Sign]:
     for check in seen.derived.checks:
-        if check.is_rejection and not runs.is_excused(check) and (formatter := _at_fault(check)):
-            yield occurrence(check, formatter.name, seen.source.name, runs_of(check.gate.name))
+        if not check.is_rejection or runs.is_excused(check):
+            continue
+        rewriting = rewriting_in(check.answer.text) if check.is_git_hook else None
+        if formatter := rewriting or _at_fault(check, seen.derived.history):
+            among = COMMITS if check.is_git_hook else runs_of(check.gate.name)
+            details = {"rewrites": "yes" if rewriting else ""}
+            yield occurrence(check, formatter.name, seen.source.name, among, details=details)
     yield from _uses_of_formatters(seen)
     hooks = seen.session.of_kind(MessageKind.HOOK)
     after_edits = {h.detail: h for h in hooks if (h.name or "").startswith("PostToolUse")}
@@ -47,7 +57,9 @@ def observe(seen: Seen) -> Iterator[Sign]:
             yield opportunity(hook.logged_at, _HOOKS)
 
 
-def _at_fault(check: Check) -> Formatter | None:
+def _at_fault(check: Check, history: History) -> Formatter | None:
+    if check.gate.gate_type is GateType.CI:
+        return _only_mender(check, history)
     if not (check.is_run or check.is_git_hook):
         return None
     own, complaining = called_by(check.title), complaining_in(check.answer.text)
@@ -56,18 +68,31 @@ def _at_fault(check: Check) -> Formatter | None:
     return complaining or (own if own and not own.also_lints else None)
 
 
+def _only_mender(red: Check, history: History) -> Formatter | None:
+    """The formatter that made the only change between a red run of CI and the next push."""
+    pushed_at = next((push.at for push in history.shipments.pushes if push.at > red.ran_at), None)
+    if not pushed_at or history.has_changed(red.ran_at, pushed_at) is not False:
+        return None
+    deeds = (deed for deed in history.deeds(red.ran_at, pushed_at) if deed.command)
+    return next((formatter for _, formatter in _formatting_steps(deeds)), None)
+
+
+def _formatting_steps(actions: Iterable[Action]) -> Iterator[tuple[Step, Formatter]]:
+    for step in (step for action in actions if not action.has_failed for step in steps_of(action)):
+        formatter = called_by(" ".join(step.argv))
+        if formatter and any(effect.kind is EditKind.FORMAT for effect in effects_of(step)):
+            yield step, formatter
+
+
 def _uses_of_formatters(seen: Seen) -> Iterator[Sign]:
     history = seen.derived.history
     ids = {edit.action_id for edit in history.edits if edit.kind is EditKind.FORMAT}
-    actions = (a for a in seen.derived.actions if a.action_id in ids and not a.has_failed)
-    for step in (step for action in actions for step in steps_of(action)):
-        formatter = called_by(" ".join(step.argv))
-        if formatter and any(effect.kind is EditKind.FORMAT for effect in effects_of(step)):
-            folder = runs.folder_of(step, history.home)
-            command = pasting.command(_without_targets(step, formatter))
-            if command and pasting.identifier(folder) and _CHANGES_MORE.isdisjoint(step.argv):
-                details = {"command": command, "folder": folder or ""}
-                yield opportunity(step.at, _uses_of(formatter.name), details)
+    for step, formatter in _formatting_steps(a for a in seen.derived.actions if a.action_id in ids):
+        folder = runs.folder_of(step, history.home)
+        command = pasting.command(_without_targets(step, formatter))
+        if command and pasting.identifier(folder) and _CHANGES_MORE.isdisjoint(step.argv):
+            details = {"command": command, "folder": folder or ""}
+            yield opportunity(step.at, _uses_of(formatter.name), details)
 
 
 def _without_targets(step: Step, formatter: Formatter) -> str | None:
@@ -92,11 +117,13 @@ def advise(case: Case) -> Advice | None:
     if any(hook.at <= case.last_at for hook in hooks) or _is_rare(case):
         return None
     own = case.noted.get(_uses_of(case.subject), [])
+    problem = f"{case.subject} rejected {case.source.title}'s formatting {how_often(case)}."
     if not (uses := own or case.noted.get(_uses_of(ANY_OTHER.name))):
-        return None
+        rule = "Before you commit, run the formatter of pre-commit on the files that you changed."
+        advice = Advice(problem=problem, change_file=case.rules_file, change=rule, risk=1)
+        return advice if case.commonest("rewrites") else None
     command, folder = _way_that_mended(case, uses)
     endings = next((f.endings for f in FORMATTERS if own and f.name == case.subject), "")
-    problem = f"{case.subject} rejected {case.source.title}'s formatting {how_often(case)}."
     if endings and case.source.project_settings:
         hook = _hook(command, folder, endings)
         return Advice(
@@ -120,10 +147,7 @@ def _way_that_mended(case: Case, uses: list[Sign]) -> tuple[str, str]:
 
 def _is_rare(case: Case) -> bool:
     """A hook that passes leaves no record, and rare failures suggest that there is one."""
-    meanwhile = (
-        s for s in case.opportunities if case.onsets[0] <= s.last_at and s.at <= case.last_at
-    )
-    return case.times < _LEAST_SHARE * sum(sign.times for sign in meanwhile)
+    return case.times < _LEAST_SHARE * sum(s.times for s in meanwhile(case, case.opportunities))
 
 
 def _hook(command: str, folder: str, endings: str) -> str:

@@ -3,7 +3,7 @@
 This needs ten findings in five sessions, of which most were fixed. Minor and disputed findings do
 not count, nor does a general subject such as "missing tests". `checklist` lists the same subjects.
 
-Change: a rule to check for it before review, which takes only two words from the reviewers.
+Change: a rule to check for it before review, which takes only four words from the reviewers.
 """
 
 from collections.abc import Iterator

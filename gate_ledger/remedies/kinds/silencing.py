@@ -1,7 +1,7 @@
 """The agent makes a gate look away from a failure, and leaves the fault.
 
 It skips or deletes a test, removes an assertion, or suppresses a linter's finding just after that
-failed. This needs three sessions. A suppression that follows no failure does not count.
+failed. This needs three sessions. A suppression with a stated reason does not count.
 
 Change: a rule that tells the agent to ask first.
 """
@@ -12,8 +12,13 @@ from gate_ledger.records.vocabulary import GateType
 from gate_ledger.remedies.kind import Advice, Case, Kind
 from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity
 from gate_ledger.remedies.words import how_often
+from gate_ledger.text.patterns import pattern
 
 _FAILED_RUNS = "failed runs"
+_EXPLAINED = pattern(
+    r"(?:nolint|noqa|nosec|ignore|disable[\w-]*)[: \[][\w,/@ \]-]{1,60} (?://|#|--) \w+ \w",
+    "//nolint:gosec // a fixed path",
+)
 _RULE = (
     "When a test or a linter fails, mend the cause. Do not skip or delete a test, remove an "
     "assertion or add a suppression without asking me first."
@@ -28,7 +33,9 @@ def observe(seen: Seen) -> Iterator[Sign]:
     commits = {commit.committed_at for commit in seen.commits}
     silenced = {ending.silenced_at: check for check, ending in endings if ending.silenced_at}
     for at, check in silenced.items():
-        if at not in commits:
+        if at not in commits and not _EXPLAINED.search(
+            check.ending.evidence if check.ending else ""
+        ):
             what = "test" if check.gate.gate_type is GateType.TEST else "linter"
             yield occurrence(check, "tests and linters", "", _FAILED_RUNS, details={"what": what})
 

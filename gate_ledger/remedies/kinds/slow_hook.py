@@ -1,8 +1,8 @@
 """The agent waits for a hook that only watches.
 
-The hook has never blocked, and has taken 20 minutes in all. It runs at every tool call, or at the
-end of a turn with a median of four seconds. Guards, formatters and hooks that supply context are
-left alone, as are Stop hooks that `claude -p` runs.
+The hook has never blocked, and has taken 20 minutes in all. It runs at every tool call, or has a
+median of four seconds. Guards, formatters and hooks that supply context are left alone, as are Stop
+hooks that `claude -p` runs.
 
 Change: `"async": true` in the hook's entry. Claude Code ends such a hook when it exits.
 """
@@ -22,7 +22,10 @@ _FEWEST_MINUTES = 20
 _SLOW_SECONDS = 4
 _LONGEST_SECONDS = 600  # the client's own time-out; beyond it the machine slept
 _BEFORE, _AFTER = "PreToolUse", "PostToolUse"
-_AMONG = {"Stop": PROMPTS, _BEFORE: CALLS, _AFTER: CALLS}
+_STOPS = ("Stop", "SubagentStop")
+# One program may be a hook at several events. Its waits are added up only around calls.
+_KEYS = {event: event for event in (*_STOPS, "SessionStart", "UserPromptSubmit")}
+_KEYS |= {_BEFORE: CALLS, _AFTER: CALLS}
 _UNNAMED = ("prompt", "inline", "callback")
 _JUDGES = caseless(
     r"guard|(?<![a-z])gates?\b|check(?!point)|lint|format|fmt|(?<!la)test|secur|secret|valid|verif"
@@ -30,30 +33,36 @@ _JUDGES = caseless(
     r"|biome|black|mypy|pyright|clippy|\btsc\b|jest|rspec|pre-commit",
     "check-types.sh",
 )
+_WATCHES = caseless(
+    r"notif|(?<![a-z])log|telemetr|metric|track|trac[ei]|observ|reindex|upload|backup|archiv"
+    r"|record|checkpoint|snapshot|sound|analytic",
+    "notify.sh",
+)
 _FOLDERS = pattern(r"[^\s/\\]{0,200}[/\\]", "hooks/")
 
 
 def observe(seen: Seen) -> Iterator[Sign]:
-    times = [time for time in seen.source.hook_times(seen.session) if time.event in _AMONG]
-    reads = {a.tool_use_id for a in seen.derived.actions if a.kind is ActionKind.READ}
+    times = [time for time in seen.source.hook_times(seen.session) if time.event in _KEYS]
+    kinds = {action.tool_use_id: action.kind for action in seen.derived.actions}
     # A formatter runs only after edits, and a guard only before calls.
-    watchers = {t.command for t in times if t.event == _AFTER and t.tool_use_id in reads}
+    after = {(t.command, kinds.get(t.tool_use_id)) for t in times if t.event == _AFTER}
     is_scripted = seen.source.is_scripted(seen.session)
     for time in times:
         # In the background, a script's last hook would be killed before it had done its work.
         if time.steers or (is_scripted and time.event == "Stop"):
-            yield opportunity(time.at, _must_wait(hook_name(time.command), _AMONG[time.event]))
+            yield opportunity(time.at, _must_wait(hook_name(time.command), _KEYS[time.event]))
         elif _may_only_watch(time.command) and 0 < time.seconds <= _LONGEST_SECONDS:
-            yield _wait(time, is_watcher=time.command in watchers)
+            yield _wait(time, is_at_every_call=(time.command, ActionKind.READ) in after)
     for check in seen.derived.checks:
         has_objected = check.answer.state in (AnswerState.BLOCKED, AnswerState.WARNED)
         if check.gate.judge is Judge.HOOK and has_objected:
             name = hook_name(check.request) if check.request else ""
-            yield opportunity(check, _must_wait(name, CALLS if check.tool_use_id else PROMPTS))
+            for key in (CALLS,) if check.tool_use_id else (*_STOPS, "UserPromptSubmit"):
+                yield opportunity(check, _must_wait(name, key))
 
 
-def _must_wait(name: str, among: str) -> str:
-    return f"{among} that must wait for {name}"
+def _must_wait(name: str, key: str) -> str:
+    return f"{key} must wait for {name}"
 
 
 @lru_cache(maxsize=256)
@@ -61,13 +70,18 @@ def _may_only_watch(command: str) -> bool:
     return hook_name(command) not in _UNNAMED and not _JUDGES.search(_FOLDERS.sub("", command))
 
 
-def _wait(time: HookTime, *, is_watcher: bool) -> Sign:
-    among = _AMONG[time.event]
-    is_telling = is_watcher if among == CALLS else time.seconds >= _SLOW_SECONDS
+def _wait(time: HookTime, *, is_at_every_call: bool) -> Sign:
+    name, key = hook_name(time.command), _KEYS[time.event]
+    among = CALLS if key == CALLS else PROMPTS
+    # What follows may depend on it, unless the turn is over or its name says that it only watches.
+    is_free = time.event in _STOPS or (time.event != _BEFORE and _WATCHES.search(name))
+    is_telling = (is_at_every_call and among == CALLS) or (
+        is_free and time.seconds >= _SLOW_SECONDS
+    )
     marks = {"telling": is_telling, "plugin": time.is_plugins}
     return Sign(
-        subject=hook_name(time.command),
-        key=among,
+        subject=name,
+        key=key,
         among=among,
         at=time.at,
         last_at=time.at,

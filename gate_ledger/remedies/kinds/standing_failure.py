@@ -1,7 +1,7 @@
 """A failure that stands from session to session, so that a red run means nothing.
 
-The same tests, error or linter were excused in three sessions. Or a linter found twenty errors in
-the whole project in two, and did not pass between them.
+The same tests or error were left in three sessions and excused in two. Or a linter was excused in
+three, or found twenty errors in the whole project in two, and did not pass between them.
 
 Change: a rule with the command under which the tests passed, or else one that has the old failure
 mended in a commit of its own.
@@ -14,27 +14,20 @@ from msgspec.structs import replace
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import GateType, Resolution
 from gate_ledger.remedies import pasting, runs
-from gate_ledger.remedies.errors import signature
+from gate_ledger.remedies.errors import signature, thrown_in
 from gate_ledger.remedies.kind import Advice, Case, Kind
 from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity, runs_of
 from gate_ledger.remedies.words import how_often
 from gate_ledger.text.patterns import caseless, pattern
 from gate_ledger.work.history import History
 
-_FEWEST_EXCUSED = 3
+_FEWEST_LEFT = 3  # sessions
+_FEWEST_EXCUSED = 2
+_MOST_SUITES = 5  # when more fail together, the cause is in none of them
 _BACKLOG = 20  # errors, which one session's work seldom leaves
 _LEFT = (Resolution.EXCUSED, Resolution.UNRESOLVED)
 _WHOLE_RUNS = "whole runs of tests"
 _WRAPPED_PASSES = "passes under a wrapper"
-_THROWN = pattern(
-    r"(?m)^(?:\S{1,60}: |E)? {0,9}((?:[\w.]{0,60}(?:Error|Exception)|error|panic|fatal): .{8,150})",
-    "shop:test: error: Missing DATABASE_URL",
-)
-# Any failure at all may say these.
-_NO_CAUSE = caseless(
-    r"assert|expect|exit|(?:tests?|command|run|build) failed|could not compile",
-    "error: test failed",
-)
 _GIVES_AN_ENVIRONMENT = pattern(r"\w=|\b(?:run|exec)\b| --$", "doppler run --")
 _RUNS_LESS = caseless(r"skip|disable|ignore|^(?:npm|pnpm|yarn) exec$", "SKIP_E2E=1")
 
@@ -55,12 +48,19 @@ def _of_tests(tests: list[Check], history: History) -> Iterator[Sign]:
             if run.is_green and (how := _how_run(run, history))["wrapper"]:
                 yield opportunity(run, _WRAPPED_PASSES, how)
         if run.ending and run.ending.resolution in _LEFT:
-            suite = min(map(runs.suite_of, run.failures.tests), default="")
-            error = "" if suite else _thrown_in(run.answer.text)
-            if (key := suite or signature(error)) and not (suite and runs.is_called_flaky(run)):
-                details = {"suite": suite, "error": error, "excused": _mark(run)}
-                details |= _how_run(run, history)
+            for key, cause in _causes(run).items():
+                details = cause | {"excused": _mark(run)} | _how_run(run, history)
                 yield occurrence(run, runs.TESTS, key, among, details=details)
+
+
+def _causes(run: Check) -> dict[str, dict[str, str]]:
+    """By key. From day to day other tests may fail beside an old one, or with the same error."""
+    suites = sorted(set(map(runs.suite_of, run.failures.tests)))
+    if suites and runs.is_called_flaky(run):
+        return {}
+    error = thrown_in(run.answer.text)
+    causes = {suite: {"suite": suite} for suite in suites[:_MOST_SUITES]}
+    return causes | ({signature(error): {"error": error}} if signature(error) else {})
 
 
 def _mark(run: Check) -> str:
@@ -72,10 +72,6 @@ def _how_run(run: Check, history: History) -> dict[str, str]:
         return {}
     folder = runs.folder_of(step, history.home) or ""
     return {"gate": run.gate.name, "folder": folder, "wrapper": runs.wrapper_of(step)}
-
-
-def _thrown_in(output: str) -> str:
-    return next((e.strip() for e in _THROWN.findall(output) if not _NO_CAUSE.search(e)), "")
 
 
 def _of_linters(linters: list[Check], history: History) -> Iterator[Sign]:
@@ -107,8 +103,9 @@ def advise(case: Case) -> Advice | None:
 
 def _for_tests(case: Case) -> Advice | None:
     excused = _having("excused", case, case.occurrences)
-    if excused.sessions < _FEWEST_EXCUSED:
+    if excused.sessions < _FEWEST_EXCUSED or case.sessions < _FEWEST_LEFT:
         return None
+    gate = pasting.identifier(case.commonest("gate")) or "Tests"
     suite, error = case.commonest("suite"), case.commonest("error")
     what = f"in {pasting.quoted(suite)}" if suite else f"with {pasting.quoted(error or '')}"
     if wrapper := _wrapper_that_worked(case):
@@ -119,8 +116,9 @@ def _for_tests(case: Case) -> Advice | None:
             f"{f'`{name}` fails' if name else 'Some tests fail'} before any change. Find the "
             "cause, and offer to mend it in a commit of its own."
         )
+    some = "" if excused.sessions == case.sessions else f" in {excused.sessions}"
     return Advice(
-        problem=f"Tests failed {what} and were excused, {how_often(excused)}.",
+        problem=f"{gate} failed {what} {how_often(case)}, and that was excused{some}.",
         change_file=case.rules_file,
         change=change,
         risk=8,
@@ -148,7 +146,7 @@ def _for_linter(case: Case) -> Advice | None:
     standing = [sign for sign in case.occurrences if not passes or sign.at > passes[-1]]
     excused, backlog = _having("excused", case, standing), _having("errors", case, standing)
     name = case.commonest("command") or pasting.identifier(case.subject) or "the linter"
-    if excused.sessions >= _FEWEST_EXCUSED:
+    if excused.sessions >= _FEWEST_LEFT:
         problem = f"`{name}` failed on errors that were excused as old, {how_often(excused)}."
     elif backlog.sessions >= KIND.fewest_sessions:
         errors = backlog.occurrences[-1].details["errors"]

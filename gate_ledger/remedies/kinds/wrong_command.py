@@ -10,11 +10,17 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gate_ledger.records.actions import Action
-from gate_ledger.records.checks import Check
-from gate_ledger.remedies import cures, forms, pasting
-from gate_ledger.remedies.errors import signature
+from gate_ledger.remedies import cure_rules, cures, forms, pasting
+from gate_ledger.remedies.errors import signature, without_quotations
 from gate_ledger.remedies.kind import Advice, Case, Kind
-from gate_ledger.remedies.retries import Failure, Run, Trouble, failures_in, runs_by_line
+from gate_ledger.remedies.retries import (
+    Failure,
+    Run,
+    Trouble,
+    complaint_in,
+    failures_in,
+    runs_by_line,
+)
 from gate_ledger.remedies.signs import COMMANDS, Seen, Sign, occurrence, opportunity, runs_of
 from gate_ledger.remedies.words import how_often
 from gate_ledger.work.steps import in_slashes, is_absolute, is_within
@@ -25,18 +31,44 @@ _FLOOR_RULE = "Add `--no-cov` when you run only some of the tests with pytest."
 
 
 def observe(seen: Seen) -> Iterator[Sign]:
+    drifted = {action.action_id: action for action in _paths_from_top(seen)}
     for lines in runs_by_line(seen):
         for run in (run for line in lines for run in line):
-            for name in {run.step.argv[0], forms.name_of(run.step.argv)}:
-                if pasting.identifier(run.step.argv[0]):
-                    yield opportunity(run.step.action, name)
+            yield from (opportunity(run.step.action, name) for name in _names_of(run))
             if run.check and _misses_floor(run):
                 yield occurrence(run.check, "pytest", _FLOOR, runs_of(run.check.gate.name))
         for failure in failures_in(lines, seen.derived.history):
-            if _has_drifted(failure, seen):
-                yield occurrence(_where(failure), "the shell", _DRIFT, COMMANDS)
+            action = failure.run.step.action
+            if action.action_id in drifted or _has_drifted(failure, seen):
+                drifted[action.action_id] = action
             elif pasting.identifier(failure.run.step.argv[0]):
                 yield _sign_of(failure, seen.derived.history.home)
+    yield from (occurrence(action, "the shell", _DRIFT, COMMANDS) for action in drifted.values())
+
+
+def _names_of(run: Run) -> set[str]:
+    """What a failure of it, or of the form that it replaces, would be counted among."""
+    argv = run.step.argv
+    if not pasting.identifier(argv[0]):
+        return set()
+    command = run.step.command
+    start = forms.start_of(command) if len(command.written) > len(argv) else argv[:1]
+    programs = (forms.family_of(word) for word in start if word[:1] != "-" and "=" not in word)
+    return {argv[0], forms.name_of(argv), *filter(pasting.identifier, programs)}
+
+
+def _paths_from_top(seen: Seen) -> Iterator[Action]:
+    """The commands that did not find `web/`, or a file of it, because the shell was in `web/`."""
+    home = seen.derived.history.home
+    for action in seen.derived.actions if seen.source.folder_reset else ():
+        cwd = in_slashes(action.cwd or "")
+        if action.command and cwd != home and is_within(cwd, home):
+            folder = cwd[len(home) + 1 :]
+            found = complaint_in(action.answer.text) if folder in action.command else None
+            if found and found[0] is Trouble.PLACE and "worktree" not in folder:
+                named = forms.words_in(found[1]) & forms.words_in(action.command)
+                if any(is_within(path, folder) for path in named):
+                    yield action
 
 
 def _misses_floor(run: Run) -> bool:
@@ -69,22 +101,24 @@ def _moves(run: Run) -> list[str]:
     return [in_slashes(command.argv[-1]) for command in earlier if command.argv[0] == "cd"]
 
 
-def _where(failure: Failure) -> Check | Action:
-    return failure.run.check or failure.run.step.action
-
-
 def _sign_of(failure: Failure, home: str) -> Sign:
     argv = failure.run.step.argv
     subject, key = forms.name_of(argv), failure.trouble.value
-    if failure.trouble is Trouble.MISSING:  # what is missing first differs, and the cause does not
-        subject = argv[0]
+    if failure.trouble in (Trouble.MISSING, Trouble.DENIED):
+        # What is missed first differs, and the cause does not. For git, that is one of its hooks.
+        is_hook = argv[0] == "git" and failure.trouble is Trouble.MISSING
+        subject = pasting.identifier(failure.absent) or (subject if is_hook else argv[0])
     elif failure.trouble is not Trouble.EMPTY:
         operands = {word for word in argv[2:] if not word.startswith("-")}
-        key = " ".join(word for word in signature(failure.error).split() if word not in operands)
+        is_other = failure.trouble is Trouble.OTHER
+        error = without_quotations(failure.error) if is_other else failure.error
+        key = " ".join(word for word in signature(error).split() if word not in operands)
+    among = forms.family_of(subject) if failure.absent else subject
+    if failure.cure and among not in _names_of(failure.cure):
+        among = forms.name_of(failure.cure.step.argv)  # once it is mended, only this is run
     details = {"error": failure.error, "trouble": failure.trouble.value}
-    return occurrence(
-        _where(failure), subject, key, subject, details=details | cures.details_of(failure, home)
-    )
+    where = failure.run.check or failure.run.step.action
+    return occurrence(where, subject, key, among, details=details | cures.details_of(failure, home))
 
 
 def advise(case: Case) -> Advice | None:
@@ -99,7 +133,7 @@ def advise(case: Case) -> Advice | None:
     if case.key == _FLOOR:
         problem = f"Partial pytest runs passed but failed the coverage floor, {how_often(case)}."
         return Advice(problem=problem, change_file=case.rules_file, change=_FLOOR_RULE, risk=3)
-    rule = cures.rule_for(case)
+    rule = cure_rules.rule_for(case)
     if not rule:
         return None
     return Advice(problem=_problem(case), change_file=case.rules_file, change=rule, risk=3)

@@ -9,6 +9,7 @@ from gate_ledger.records.facts import HookStatus, Kind, Message, Session
 
 _PLUGIN_ROOT = "CLAUDE_PLUGIN_ROOT"
 # With these in its output, a hook tells the client what to do or the agent what to know.
+_READ_BY_MODEL = ("SessionStart", "UserPromptSubmit")  # whatever their hooks print
 _STEERING = ("hookSpecificOutput", '"decision"', '"stopReason"')
 
 
@@ -46,7 +47,8 @@ def _times(record: Message) -> Iterator[HookTime]:
                 yield _time(record, hook.command, hook.duration_ms, steers=not hook.duration_ms)
     elif record.detail and (is_block or record.status == HookStatus.PASSED):
         output = record.text + extras.stdout
-        steers = is_block or any(word in output for word in _STEERING)
+        is_context = bool(output.strip()) and (record.name or "").startswith(_READ_BY_MODEL)
+        steers = is_block or is_context or any(word in output for word in _STEERING)
         yield _time(record, record.detail, extras.duration_ms, steers=steers)
 
 

@@ -56,6 +56,8 @@ class _Describer:
         action.waits_for_person = call.tool == "request_user_input"
         if call.tool in _SHELL_TOOLS:
             _describe_command(action, *_command_line(call), call.argument("workdir"))
+            is_escalated = call.argument("sandbox_permissions") == "require_escalated"
+            action.asks_to_leave_sandbox = is_escalated
         elif call.tool == "apply_patch":
             _describe_patch(action, call.argument("input", "patch"))
         elif call.tool == "exec":
@@ -105,6 +107,8 @@ class _Describer:
     def _describe_script_commands(self, action: Action, script: Script) -> None:
         line, folder = "\n".join(script.commands), script.arguments.get("workdir", "")
         _describe_command(action, line, "", folder)
+        is_escalated = script.arguments.get("sandbox_permissions") == "require_escalated"
+        action.asks_to_leave_sandbox = is_escalated
         if len(script.commands) > 1:
             action.find_answer = partial(_without_exit_code, action.find_answer)
 

@@ -10,7 +10,8 @@ from gate_ledger.text.patterns import compile_lazily
 _STRING = r""""(?>(?:[^"\\\n]|\\.)*)"|'(?>(?:[^'\\\n]|\\.)*)'|`(?>(?:[^`\\]|\\.)*)`"""
 _TOKEN = compile_lazily(
     r"\btools\.(?P<tool>\w+)\s*\("
-    rf"""|["']?\b(?P<key>cmd|workdir|session_id|yield_time_ms)["']?\s*:\s*(?P<value>{_STRING}|\d+)"""
+    r"""|["']?\b(?P<key>cmd|workdir|session_id|yield_time_ms|sandbox_permissions)["']?\s*:\s*"""
+    rf"(?P<value>{_STRING}|\d+)"
     rf"|(?P<string>{_STRING})",
     re.S,
 )
