@@ -12,7 +12,7 @@ from gate_ledger.shell import Command, split_commands
 
 _SHOW_THE_END = {"cat", "tail"}
 _SELECT = {"grep", "rg", "head", "sed", "awk", "cut", "sort", "uniq"}
-_SHOW_NO_FILE = {"cd", "echo", "sleep", "wait", "wc", "true"}
+_SHOW_NO_FILE = {"cd", "echo", "sleep", "wait", "wc", "true", "kill", "pgrep", "date", "ls", "rm"}
 _REPORT_OPTIONS = {"-o", "--output-last-message"}
 _LONGEST_RECEIPT = 100  # characters of "started", or of an exit code
 _MOST_LINES_LATER = 50  # keeps the time linear
@@ -26,7 +26,7 @@ def join_log_files(actions: Sequence[Action], checks: Sequence[Check]) -> None:
         if not has_run or check.tool_use_id not in numbers:
             continue
         after = numbers[check.tool_use_id] + 1
-        if check.gate.judge is Judge.TOOL and ">" in check.request:
+        if check.gate.judge is Judge.TOOL and (">" in check.request or "tee " in check.request):
             _join(check, lines[after : after + _MOST_LINES_LATER])
         elif check.gate.judge is Judge.MODEL and len(check.answer.text) <= _LONGEST_RECEIPT:
             _join_review(check, lines[after : after + _MOST_LINES_LATER])
@@ -48,10 +48,11 @@ def _join_review(check: Check, later: Sequence[Action]) -> None:
 
 def _join(check: Check, later: Sequence[Action]) -> None:
     commands = split_commands(check.request, check.shell)
-    run = commands[check.position] if check.position < len(commands) else None
-    if not run or not run.outputs or run.outputs[-1] == "/dev/null":
-        return
-    reads = list(_reads_of(run.outputs[-1], later))
+    run, *following = commands[check.position :] or [Command([], "")]
+    is_copied = run.operator == "|" and following and following[0].argv[0] == "tee"
+    # What `tee` showed is in the answer already, unless the line went to the background.
+    files = following[0].argv[1:] if is_copied and not check.answer.text else run.outputs
+    reads = list(_reads_of(files[-1], later)) if files and files[-1] != "/dev/null" else []
     if not reads:
         return
     given, (last, shows_end) = check.answer, reads[-1]

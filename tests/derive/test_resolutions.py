@@ -1,6 +1,7 @@
 import pytest
 
 from tests.agents import Claude, Codex, commit, edit, run, say, write
+from tests.derive.more_suites import BATS, FLUTTER, MORE_SUITES, PEST
 from tests.derive.suites import GO, HOOK_REFUSES, JEST, MISSES_FLOOR, PYTEST, SUITES
 
 FAILS, PASSES, MEND = PYTEST.fails, PYTEST.passes, edit("cart.py")
@@ -60,6 +61,34 @@ def test_what_answered_a_failing_test(agent, suite, answer):
     assert agent.resolutions() == [resolution]
 
 
+@pytest.mark.parametrize("suite", MORE_SUITES, ids=lambda suite: suite.command)
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "new expected value",
+        "another test skipped",
+        "skipped",
+        "deleted",
+        "assertion removed",
+        "loosened",
+    ],
+)
+def test_what_answered_a_failing_test_of_a_rarer_runner(logs, suite, answer):
+    resolution, deeds = ANSWERS[answer]
+    piped = f"{suite.command} 2>&1 | tail -40"
+    agent = Claude(logs).does(run(piped, suite.failure), *deeds(suite), run(piped, suite.success))
+    assert agent.resolutions() == [resolution]
+
+
+def by_script(path, old, new):
+    script = f"p = Path({path!r})\nold = {old!r}\np.write_text(p.read_text().replace(old, {new!r}))"
+    return run(f"python3 - <<'PY'\n{script}\nPY")
+
+
+DELETE = PYTEST.changes(PYTEST.text, "")
+SKIP_BY_SCRIPT = by_script(PYTEST.file, PYTEST.head, PYTEST.skipped_head)
+VET = run("go vet ./...", "cart.go:3:2: possible misuse of unsafe.Pointer", 1)
+FORMAT = run("ruff format --check .", "Would reformat: cart.py\n1 file would be reformatted", 1)
 FLOOR = run("pytest --cov", MISSES_FLOOR, 1)
 OTHER_FAILS = run("pytest", "FAILED tests/test_pay.py::test_card\n1 failed, 4 passed in 1s", 1)
 STORIES = {
@@ -191,6 +220,80 @@ STORIES = {
         FLOOR,
         run(f"pytest {PYTEST.file}", "1 passed in 1s"),
     ),
+    "lines left uncounted": (
+        "silenced",
+        FLOOR,
+        edit("cart.py", "if rare:", "if rare:  # pragma: no cover"),
+        PASSES,
+    ),
+    "skipped by a script": ("silenced", FAILS, SKIP_BY_SCRIPT, PASSES),
+    "new value by a script": ("fixed", FAILS, by_script(PYTEST.file, "30", "31"), PASSES),
+    "skip taken back by a script": (
+        "unresolved",
+        *(FAILS, SKIP, PASSES),
+        by_script(PYTEST.file, PYTEST.skipped_head, PYTEST.head),
+    ),
+    "a script that does not parse": (
+        "fixed",
+        FAILS,
+        run(f"python3 - <<'PY'\nopen('{PYTEST.file}', 'w').write(]\nPY"),
+        PASSES,
+    ),
+    "removed with a feature that a script removed": (
+        "fixed",
+        by_script("cart.py", "def total(cart): ...", ""),
+        *(FAILS, DELETE, PASSES),
+    ),
+    "removed, and its feature only moved": (
+        "silenced",
+        edit("cart.py", "def total(cart): ...", ""),
+        edit("sums.py", "a = 1", "def total(cart): ..."),
+        *(FAILS, DELETE, PASSES),
+    ),
+    "removed as outdated": (
+        "fixed",
+        MEND,
+        FAILS,
+        say("It pins the old behaviour."),
+        DELETE,
+        PASSES,
+    ),
+    "named only when asked for again": (
+        "silenced silenced",
+        *(run("pytest | tail -1", "1 failed in 1s"), FAILS, SKIP, PASSES),
+    ),
+    "skipped in bats": ("silenced", BATS.fails, BATS.changes(BATS.head, BATS.skipped_head)),
+    "skipped at its end": ("silenced", FLUTTER.fails, FLUTTER.changes("});", "}, skip: true);")),
+    "skipped by a call at its end": ("silenced", PEST.fails, PEST.changes("\n}", "\n})->skip();")),
+    "suppressed for a task that tests too": (
+        "silenced",
+        run("make check", "cart.py:1:1: F401 `os` imported but unused\nFound 1 error.", 2),
+        edit("cart.py", "import os", "import os  # noqa: F401"),
+        run("make check"),
+    ),
+    "another linter passes": ("unresolved", VET, run("golangci-lint run ./...", "0 issues.")),
+    "excused curtly": ("excused", VET, say("Pre-existing, unrelated. Now the tests.")),
+    "called old, and taken on": ("unresolved", FAILS, say("Let me fix that pre-existing failure.")),
+    "a task runs the same linter": (
+        "fixed",
+        *(FORMAT, run("ruff format ."), run("mise run ci", "[lint] $ ruff format --check .")),
+    ),
+    "a task runs another linter": (
+        "unresolved",
+        *(FORMAT, run("ruff format ."), run("mise run ci", "[lint] $ mypy .")),
+    ),
+    "a package with a like name passes": (
+        "unresolved",
+        run("npx tsc --noEmit", "packages/@shop/web/a.ts(1,1): error TS2304: No such name.", 2),
+        run("cd packages/shop && npx tsc --noEmit"),
+    ),
+    "broken and restored in one line": (
+        "expected",
+        run(
+            'python3 break.py; pytest | tail; echo "-- restored"; pytest | tail',
+            f"{PYTEST.failure}\n-- restored\n{PYTEST.success}",
+        ),
+    ),
     "floor missed": ("unresolved", FLOOR),
     "hooks skipped": ("silenced silenced", MEND, FAILS, HOOK_REFUSES, NO_VERIFY),
     "hooks skipped after a mend": ("unresolved None", FAILS, HOOK_REFUSES, MEND, NO_VERIFY),
@@ -216,6 +319,12 @@ TSC = ("npx tsc --noEmit", "cart.ts(1,1): error TS7006: 'a' implicitly has an 'a
 ESLINT = ("npx eslint .", "cart.ts\n  1:1  error  Unexpected  no-console\n\n✖ 1 problem (1 error)")
 CLIPPY = ("cargo clippy", "error: unused\n --> src/lib.rs:1:1\n = note: `-D dead-code`")
 GOLANGCI = ("golangci-lint run", "cart.go:1:1: not checked (errcheck)\n1 issues:")
+LONG = ("ruff check .", "cart.py:1:89: E501 Line too long (94 > 88)\nFound 1 error.")
+CREDO = ("mix credo", "┃ [D] ↘ Nested modules could be aliased.\n┃   lib/cart.ex:3:5 #(Cart.sum)")
+DIALYZER = ("mix dialyzer", "lib/cart.ex:3:no_return")
+SWIFTLINT = ("swiftlint", "Cart.swift:3:1: error: Force Cast Violation (force_cast)")
+DART = ("flutter analyze", "info • Avoid print • lib/cart.dart:3:5 • avoid_print")
+CHECKSTYLE = ("./gradlew checkstyleMain", "[ERROR] Cart.java:3:5: '30' is magic. [MagicNumber]")
 RUBOCOP = ("rubocop", "cart.rb:1:1: C: Style/Next: Use next.\n1 file inspected, 1 offense detected")
 
 
@@ -246,12 +355,30 @@ RUBOCOP = ("rubocop", "cart.rb:1:1: C: Style/Next: Use next.\n1 file inspected, 
         (CLIPPY, edit("src/lib.rs", "fn a() {}", "#[allow(dead_code)]\nfn a() {}"), "silenced"),
         (GOLANGCI, edit("cart.go", "pay()", "pay() //nolint:errcheck"), "silenced"),
         (GOLANGCI, edit(".golangci.yml", "disable:", "disable:\n  - errcheck"), "silenced"),
+        (GOLANGCI, edit("cart.go", "//nolint:gosec", "//nolint:gosec,errcheck"), "silenced"),
+        (RUFF, by_script("cart.py", "import os", "import os  # noqa: F401"), "silenced"),
+        (LONG, edit("ruff.toml", "line-length = 88", "line-length = 120"), "silenced"),
+        (RUFF, edit("ruff.toml", "line-length = 88", "line-length = 120"), "fixed"),
+        (CREDO, edit("lib/cart.ex", "a()", "# credo:disable-for-next-line\na()"), "silenced"),
+        (DIALYZER, edit("lib/cart.ex", "def a", "@dialyzer :no_return\ndef a"), "silenced"),
+        (SWIFTLINT, edit("Cart.swift", "a", "// swiftlint:disable:next force_cast\na"), "silenced"),
+        (DART, edit("lib/cart.dart", "print(a);", "print(a); // ignore: avoid_print"), "silenced"),
+        (DART, edit("lib/cart.dart", "print(a);", "log(b); // ignore: dead_code"), "fixed"),
+        (CHECKSTYLE, edit("Cart.java", "int a;", '@SuppressWarnings("all")\nint a;'), "silenced"),
+        (RUBOCOP, edit("cart.rb", "if a", "if a # rubocop:disable Style/Next"), "silenced"),
         (RUBOCOP, edit(".rubocop.yml", "---", "---\nStyle/Next:\n  Enabled: false"), "silenced"),
     ],
 )
 def test_what_answered_a_linter(agent, linter, deed, resolution):
     command, output = linter
     assert agent.does(run(command, output, 1), deed, run(command)).resolutions() == [resolution]
+
+
+def test_a_suppression_counts_although_the_next_run_still_faults_its_file(agent):
+    command, output = GOLANGCI
+    agent.does(run(command, output, 1), edit("cart.go", "pay()", "pay() //nolint:errcheck"))
+    agent.does(run(command, output.replace("errcheck", "gosec"), 1), edit("cart.go"), run(command))
+    assert agent.resolutions() == ["silenced", "fixed"]
 
 
 def test_to_narrow_a_rule_that_was_just_added_silences_nothing(agent):

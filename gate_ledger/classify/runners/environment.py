@@ -19,7 +19,10 @@ _OBSTACLES = (
     r"(?:connect to the|[Ii]s the) [Dd]ocker (?:daemon|API)|valid Docker environment",
     r"DockerUnavailableException|Docker is either not running",
     r"Docker not found|service \S{1,80} is not running|Is the server running",
-    # The wrong folder
+    r"(?i:SDK location not found|unable to locate a Java runtime)|JAVA_HOME is (?:not set|set to)",
+    r"ConnectionNotEstablished|database for \S{1,80} couldn't be created|runner failed to initial",
+    # The wrong machine or folder
+    r"exec format error",
     r"^pattern \S{1,200}: lstat \S{1,200}: no such file|stat \S{1,300}: directory not found",
     # Something that is not installed
     r"Executable doesn't exist at|node_modules missing|Cannot find module '\S{0,300}node_modules",

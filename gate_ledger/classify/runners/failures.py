@@ -2,10 +2,11 @@
 
 import re
 
+from gate_ledger.classify.runners.signs import plain_lines
 from gate_ledger.records.checks import Failures
 from gate_ledger.text.patterns import pattern
 
-_TIME = r"(?: {1,9}[(\[]?(?:< )?[\d.]{1,12} ?m?s[)\]]?)?\r?$"
+_TIME = r"(?: {1,9}[(\[]?(?:< )?[\d.]{1,12} ?m?s[)\]]?)?$"
 # Each has one group, which is the name of a test that failed.
 _FAILED_TESTS = {
     r"(?:FAILED|ERROR) (\S{1,300}\.py(?:::[^\s\[]{1,300})?)": "FAILED test_cart.py::test_total",
@@ -18,7 +19,11 @@ _FAILED_TESTS = {
     r"---- (\S{1,300}) stdout ----": "---- cart::adds_tax stdout ----",
     r"FAIL \[.{1,20}\] (?:\S{1,99} ){1,3}(\S{1,300})$": "FAIL [ 0.1s] shop cart::adds_tax",
     r"FAIL {1,2}(?:\S{1,40} {1,2})?(\S{1,300}\.[cm]?[jt]sx?(?: > .{1,300})?)": "FAIL a.ts > adds",
-    rf"(?:\(fail\)|[×✕✗✘]) (?!Format|Some |Found )(.{{3,300}}?){_TIME}": "(fail) cart > adds [2ms]",
+    r'✘ Test (?!run with)"?(.{1,250}?)(?:"|\(\S{0,99}\)) (?:fail|record)': "✘ Test pays() failed",
+    rf"(?:\(fail\)|[×✕✗✘]) (?!Format|Some |Found |Test |Suite )(.{{3,300}}?){_TIME}": "✕ pays 2ms",
+    r"✖ (.{3,300}) \([\d.]{1,12}ms\)$": "✖ adds tax (1.2ms)",
+    r"(.{3,300}) \.\.\. FAILED \(\d": "adds tax ... FAILED (3ms)",
+    r"\d{1,4}\) .*\n(?: .*\n){0,5}? +(\S.{2,300}):\n +\w*Error": "1) cart\n  pays:\n Error",
     r"● (?!Test suite|Console|Validation)(.{3,300})": "● cart › adds tax",
     r"not ok \d{1,6} -? ?(.{3,300})": "not ok 1 - adds tax",
     r"\d{1,4}\) \[\w{1,30}\] › \S{1,200} › (.{3,300}?)[ ─]{0,99}$": "1) [web] › a.ts:3:1 › pays",
@@ -27,15 +32,19 @@ _FAILED_TESTS = {
     r"Failed (\w[\w.]{1,300})\S{0,200} \[": "Failed Shop.CartTests.AddsTax [4 ms]",
     r"(\S{1,200} > .{1,200}?)(?:\(\))? FAILED$": "CartTest > addsTax() FAILED",
     r"\[ERROR\] {1,3}(\w{1,99}Tests?\.\w{1,200})": "[ERROR]   CartTest.addsTax:3 expected",
-    r"Test [Cc]ase '(.{1,250})' failed": "Test Case 'CartTests.testTax' failed",
+    r"Test [Cc]ase '-?\[?(.{1,250}?)(?:\]|\(\))?' failed": "Test Case '-[Cart testTax]' failed",
+    r"(\w{1,99}Tests\.\w{1,200})\(\)$": "CartTests.testTax()",
+    r"([\w:]{1,200}#test_.{1,300}?)(?: \[\S{1,300}\])?:$": "CartTest#test_tax [cart_test.rb:5]:",
+    r"\d{1,4}\) ([\w\\]{1,300}::\w{1,200})": "1) Tests\\CartTest::testTax",
+    r"FAILED {2}([\w\\]{1,300} > .{1,300}?)(?: {2}.*)?$": "FAILED  Tests\\CartTest > it adds tax",
+    r"[\d:]{5} \+[\d ~-]{3,20}: (?!loading )(.{3,400}) \[E\]$": "00:02 +3 -1: cart adds tax [E]",
+    r"\[  FAILED  \] ([\w/]{1,200}\.\w{1,200})": "[  FAILED  ] Cart.AddsTax (0 ms)",
+    r"\d{1,5} - (.{1,300}) \((?:Failed|SEGFAULT|Timeout|Subprocess)": "3 - Cart.AddsTax (Failed)",
 }
-_TASK_PREFIX = r"(?:[@\w/.-]{1,60}[: ]test[\w:-]{0,30}: )?"
-_FAILED_TEST = pattern(
-    rf"^{_TASK_PREFIX}[ \t]{{0,20}}(?:{'|'.join(_FAILED_TESTS)})", "--- FAIL: TestTax", re.M
-)
+_FAILED_TEST = pattern(rf"^[ \t]{{0,20}}+(?:{'|'.join(_FAILED_TESTS)})", "--- FAIL: TestTax", re.M)
 _FAULTED_FILE = pattern(
-    r"^[ \t]{0,20}(?:--> |vet: |[Ww]ould reformat:? |Diff in |\[warn\] )?"
-    r"((?:[A-Za-z]:)?[\w./\\@()\[\]-]{1,200}\.[a-z]{1,6})(?:[:(]\d|\r?$| format )",
+    r"^[ \t]{0,20}(?:--> |┃ +|vet: |[Ww]ould reformat:? |Diff in |\[warn\] )?"
+    r"((?:[A-Za-z]:)?[\w./\\@()\[\]-]{1,200}\.[a-z]{1,6})(?:[:(]\d|$| format )",
     "src/cart.ts(3,1): error TS2304",
     re.M,
 )
@@ -57,6 +66,7 @@ _READ = 30_000  # characters at each end of an output
 def failures_in(output: str, *, of_tests: bool) -> Failures:
     if len(output) > 2 * _READ:
         output = f"{output[:_READ]}\n{output[-_READ:]}"
+    output = plain_lines(output)
     found = _FAILED_TEST.finditer(output) if of_tests else ()
     tests = _distinct([match[match.lastindex or 0].strip() for match in found])
     tests = tuple(t for t in tests if not any(other.endswith(f"::{t}") for other in tests))
@@ -76,7 +86,7 @@ def misses_floor(output: str) -> bool:
 
 def own_name(test: str) -> str:
     """The name as the test's source has it, without its file, class or suite."""
-    name = re.split(r"::| > | › ", test)[-1]
+    name = re.split(r"::| > | › |#(?=test_)|^[\w.]+ (?=test\w+$)", test)[-1]
     is_file = "/" in name or re.search(r"\.(?:py|[cm]?[jt]sx?)$", name)
     return name if " " in name or is_file else name.rpartition(".")[2]
 

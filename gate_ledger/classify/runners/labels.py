@@ -8,10 +8,11 @@ import re
 from datetime import timedelta
 
 from gate_ledger.classify.runners.environment import obstacle_in
-from gate_ledger.classify.runners.known.general import MONOREPO, SHELL, TASK
+from gate_ledger.classify.runners.known.general import COMPILER, MONOREPO, SHELL, TASK
 from gate_ledger.classify.runners.known.go import LISTS_UNFORMATTED, UNFORMATTED_FILE
 from gate_ledger.classify.runners.position import Place, is_cut, may_hide_failures, place_of
 from gate_ledger.classify.runners.runner import FAILURES, PASSES, Meaning
+from gate_ledger.classify.runners.sections import section_of
 from gate_ledger.classify.runners.signs import (
     Sign,
     attribute,
@@ -21,11 +22,12 @@ from gate_ledger.classify.runners.signs import (
     of_this_run,
     read_signs,
     runners_in,
+    stopped_by,
     strongest,
     without_coverage_floor,
 )
 from gate_ledger.records.checks import Check, Label
-from gate_ledger.records.vocabulary import Decision, GateType, LabelSource
+from gate_ledger.records.vocabulary import DECIDED, Decision, GateType, LabelSource
 from gate_ledger.text.patterns import compile_lazily
 
 # The shell's codes for a time-out, a program that cannot be run, a kill and an interrupt.
@@ -34,7 +36,6 @@ ABNORMAL_EXITS = dict.fromkeys((124, 126, 127, 137, 143), Decision.API_ERROR) | 
 }
 
 _INSTANT = timedelta(seconds=0.25)
-_REDIRECTS_OUTPUT = compile_lazily(r"(?<![-=])> {0,9}+(?!&)")
 _ERROR_WORDS = compile_lazily(
     r"error|err!|fail|fatal|panic|cannot|can't|unable|not found|no such|usage:"
 )
@@ -63,8 +64,25 @@ _BANNER = compile_lazily(r"\s{0,40}(?:$|[>$] |npm (?i:warn|notice))")
 
 def label_run(check: Check) -> Label:
     """The decision of a test or lint command that ran to its end."""
-    place = place_of(check)
-    own, others = attribute(check, place.elsewhere, read_signs(check.answer.text))
+    return _from_section(check) or _from_output(check, place_of(check))
+
+
+def _from_section(check: Check) -> Label | None:
+    label = _from_output(*section) if (section := section_of(check)) else None
+    if not label or label.decision not in DECIDED:
+        return None
+    # What is written to stderr may be logged after all the rest, so silence here proves little.
+    is_by_silence = label.decision is Decision.APPROVED and not label.evidence
+    signs = read_signs(check.answer.text) if is_by_silence else []
+    return None if any(sign.runner in (COMPILER, SHELL) for sign in signs) else label
+
+
+def _from_output(check: Check, place: Place) -> Label:
+    signs = read_signs(check.answer.text)
+    may_be_stopped = check.gate.gate_type is GateType.TEST and not check.answer.is_cut
+    if may_be_stopped and (failure := stopped_by(check, place, signs)):
+        return Label(Decision.NO_VERDICT, LabelSource.RULE, "never-ran", failure.line[:200])
+    own, others = attribute(check, place.elsewhere, signs)
     label = _from_signs(check, place, of_this_run(check, place, own), others)
     return _from_obstacle(check, label, own) or label
 
@@ -191,11 +209,7 @@ def _from_pass(check: Check, place: Place, own: list[Sign], others: list[Sign]) 
 def _may_follow_failures(check: Check, place: Place, passed: Sign, own: list[Sign]) -> bool:
     """Whether failures may have stood above this pass, in lines that a filter dropped."""
     text = check.answer.text
-    if (
-        check.gate.name.startswith("pnpm-")
-        and not place.selection
-        and not _QUIET.search(check.title)
-    ):
+    if check.gate.name.startswith("pnpm-") and not (place.selection or _QUIET.search(check.title)):
         return False  # pnpm ends a script that failed by saying so
     # The log keeps no blank line from either end of an output, so a full tail can look short.
     lacks_start = place.tail is not None and len(text.splitlines()) + 2 >= place.tail
@@ -238,7 +252,7 @@ def _from_kept_errors(check: Check, place: Place) -> Label | None:
     if "clippy" not in runners_in(check.title) or not _KEEPS_ERRORS.fullmatch(place.selection):
         return None
     may_not_have_run = place.conditions or _was_too_quick(check) or check.answer.exit_code is None
-    if may_not_have_run or is_cut(check, place) or place.tail or "2>/dev/null" in check.request:
+    if may_not_have_run or is_cut(check, place) or place.tail or place.is_diverted:
         return None
     if _CARGO_ERROR.search(check.answer.text):
         return None
@@ -250,7 +264,7 @@ def _from_silence(check: Check, place: Place, others: list[Sign]) -> Label | Non
     text = check.answer.text
     if LISTS_UNFORMATTED.search(check.title) and (listed := UNFORMATTED_FILE.search(text)):
         return Label(Decision.NEEDS_REVISION, LabelSource.RULE, "unformatted-file", listed[0][:200])
-    hidden = place.selection or _REDIRECTS_OUTPUT.search(check.request)
+    hidden = place.selection or place.is_diverted
     if check.gate.gate_type is not GateType.LINT or check.answer.exit_code != 0 or hidden:
         return None
     failures = [sign for sign in others if sign.meaning in (*FAILURES, Meaning.BROKEN)]
@@ -267,7 +281,7 @@ def _from_dropped_passes(check: Check, place: Place, signs: list[Sign]) -> Label
     if not (all(map(_DROPS_PASSES.fullmatch, filters)) and runners_in(check.title)):
         return None
     text = check.answer.text
-    is_hidden = is_cut(check, place) or _REDIRECTS_OUTPUT.search(check.request)
+    is_hidden = is_cut(check, place) or place.is_diverted
     if check.answer.exit_code or _complains(text) or is_hidden or place.tail:
         return None
     names_no_tests = "no test files" in text and "..." not in check.title

@@ -1,5 +1,6 @@
 """Where a check's command stands in its line, and what that hides of its result."""
 
+import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -7,7 +8,8 @@ from gate_ledger.records.checks import Check
 from gate_ledger.shell import Command, split_commands
 from gate_ledger.text.patterns import compile_lazily
 
-_SET_UP = {"cd", "export", "source", ".", "set", "echo", "head", "tail", "tee", "cat"}
+PRINTERS = {"echo", "printf", "Write-Host"}
+_SET_UP = {"cd", "export", "source", ".", "set", "head", "tail", "tee", "cat", *PRINTERS}
 _UNSELECTIVE = {
     *("head", "tail", "tee", "cat", "sort", "uniq"),
     *("out-string", "out-host", "tee-object"),
@@ -21,6 +23,9 @@ _SELECTS_END = compile_lazily(r"(?i)select(?:-object)? -(first|last) (\d{1,6})")
 _NAMES_FAILURES = compile_lazily(r"fail|test result(?!: ok)")
 _EXIT_ON_ERROR = compile_lazily(r"set -[a-z]{0,9}e")
 _COUNT = compile_lazily(r"\d{1,6}")
+# Loops, functions and jobs.
+OUT_OF_ORDER = compile_lazily(r"(?m)\bdone$|; done|\(\) ?\{| &(?: |$)")
+_DIVERTS_GROUP = compile_lazily(r"""(?:[})'"]|\bexec|\bdone|\bfi) {1,9}&?\d?>(?!&)""")
 
 
 class Place(NamedTuple):
@@ -36,12 +41,14 @@ class Place(NamedTuple):
     exit_echo: str = ""  # the words before its exit code, where the next command prints that
     pass_echo: str = ""  # the line that the next command prints only if this one passed
     earlier: tuple[str, ...] = ()  # the commands that stand before it
+    is_diverted: bool = False  # some of its output may have gone to a file
 
 
-def place_of(check: Check) -> Place:
+def place_of(check: Check, section: slice = slice(0, None)) -> Place:
+    """`section` has the commands of the line whose output is in question."""
     commands = split_commands(check.request, check.shell)
     argvs = [command.argv for command in commands]
-    texts = [" ".join(argv) for argv in argvs]
+    texts = [argv[0] if argv[0] in PRINTERS else " ".join(argv) for argv in argvs]
     start = end = check.position
     # A gate that is not a shell command has no line, so nothing is known of what it hides.
     if start >= len(texts) or not texts[start].startswith(check.title):
@@ -56,7 +63,7 @@ def place_of(check: Check) -> Place:
     return Place(
         conditions=_conditions(commands[:start]),
         dependants=_dependants(commands[start:]),
-        elsewhere=" ; ".join(texts[:start] + texts[end + 1 :]),
+        elsewhere=" ; ".join(texts[section.start : start] + texts[end + 1 : section.stop]),
         sets_exit=start == len(commands) - 1 and not commands[start].operator,
         ends_in_search=commands[-1].argv[0] in ("grep", "rg"),
         head=min((_line_count(argv) for argv in filters if argv[0] == "head"), default=None),
@@ -64,8 +71,17 @@ def place_of(check: Check) -> Place:
         selection=" | ".join(" ".join(argv) for argv in filters if _selects(argv)),
         pass_echo=_pass_echo(commands, start),
         exit_echo=_exit_echo(commands[end:], piped=end > start),
-        earlier=tuple(texts[:start]),
+        earlier=tuple(texts[section.start : start]),
+        is_diverted=any(command.outputs for command in commands[start : end + 1])
+        or _drops_errors(check),
     )
+
+
+def _drops_errors(check: Check) -> bool:
+    """By its own `2>`, or that of a group. The parser keeps neither."""
+    program = re.escape(check.title.partition(" ")[0])
+    own = re.search(rf"{program}(?:[^;|\n&]|>&){{0,600}}2>(?!&)", check.request)
+    return bool(own or _DIVERTS_GROUP.search(check.request))
 
 
 def is_cut(check: Check, place: Place) -> bool:

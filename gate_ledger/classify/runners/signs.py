@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gate_ledger.classify.runners.known import RUNNERS
 from gate_ledger.classify.runners.known.general import COMPILER, MONOREPO, SHELL, TASK
-from gate_ledger.classify.runners.position import Place
+from gate_ledger.classify.runners.position import OUT_OF_ORDER, Place
 from gate_ledger.classify.runners.runner import FAILURES, PASSES, Line, Meaning, Runner
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import GateType
@@ -15,9 +15,6 @@ from gate_ledger.text.patterns import compile_lazily
 
 _WORDS = compile_lazily(r"[\w./-]{2,200}")
 _TIMED = compile_lazily(r" in \d[\d.]{0,12}s")
-_OUT_OF_ORDER = compile_lazily(
-    r"(?m)\bdone$|; done|\(\) ?\{| &(?: |$)"
-)  # loops, functions and jobs
 _CHOOSES_TESTS = compile_lazily(r" (?:-k |[^\s-]\S{0,300}\.py\b)")
 
 
@@ -62,11 +59,16 @@ def _any_line() -> re.Pattern[str]:
     return re.compile(rf"\n{padding}(?!\n)(?:{lines})", re.MULTILINE)
 
 
+def plain_lines(output: str) -> str:
+    """Without the names of tasks before them, and with a line feed on either side of each."""
+    text = "\n" + output.replace("\r\n", "\n").replace("\r", "\n")
+    return _TASK_PREFIX.sub("\n", text) + "\n"
+
+
 @lru_cache(maxsize=1)  # the checks of one command line share its output
 def read_signs(output: str) -> list[Sign]:
     """The lines of an output that say how a run went, in order. Do not change the list."""
-    text = "\n" + output.replace("\r\n", "\n").replace("\r", "\n")
-    text = _TASK_PREFIX.sub("\n", text) + "\n"
+    text = plain_lines(output)
     signs = []
     for match in _any_line().finditer(text):
         runner, known = _LINES[str(match.lastgroup)]
@@ -138,7 +140,7 @@ def attribute(check: Check, elsewhere: str, signs: list[Sign]) -> tuple[list[Sig
 def of_this_run(check: Check, place: Place, own: list[Sign]) -> list[Sign]:
     """Where a line runs pytest several times, each run ends with one summary, in order."""
     runs = sum("pytest" in runners_in(other) for other in place.elsewhere.split(" ; ")) + 1
-    if runs == 1 or "pytest" not in runners_in(check.title) or _OUT_OF_ORDER.search(check.request):
+    if runs == 1 or "pytest" not in runners_in(check.title) or OUT_OF_ORDER.search(check.request):
         return own
     summaries = [sign for sign in own if sign.runner.name == "pytest" and _TIMED.search(sign.line)]
     number = sum("pytest" in runners_in(command) for command in place.earlier)
@@ -158,6 +160,25 @@ def has_mixed_runs(check: Check, place: Place, own: list[Sign]) -> bool:
         return False
     same_tool = runners_in(check.title) & runners_in(place.elsewhere)
     return bool(same_tool) or check.title in place.elsewhere.split(" ; ")
+
+
+def stopped_by(check: Check, place: Place, signs: list[Sign]) -> Sign | None:
+    """The failure of what had to pass before these tests, which is easily taken for theirs."""
+    named = runners_in(check.title)
+    may_be_stopped = check.answer.exit_code != 0 and check.sharing > 1 and place.conditions
+    if not (may_be_stopped and named and signs):
+        return None
+    theirs = [sign for sign in signs if sign.runner.name in named]
+    if _program(check.title) in map(_program, place.conditions.split(" && ")):
+        has_passed = strongest(theirs, *PASSES, Meaning.EMPTY)  # as the first run would have shown
+        return None if has_passed else strongest(theirs, *FAILURES)
+    return signs[-1] if signs[-1].runner is TASK and not theirs else None
+
+
+def _program(command: str) -> list[str]:
+    """With its subcommand, as in `cargo test`."""
+    words = command.split()[:2]
+    return words if words[-1].isalpha() else words[:1]
 
 
 def failure_in(commands: str, signs: list[Sign]) -> Sign | None:

@@ -8,25 +8,28 @@ from gate_ledger.text.patterns import pattern
 from gate_ledger.work.edits import Edit
 
 _ASSERTS = pattern(
-    r"^(?:await |self\.)?(?:assert|expect|require\.|Assert\.|XCTAssert|prop_assert|refute"
-    r"|t\.(?:Error|Fatal))|\.[Ss]hould\b",
+    r"^(?:await |self\.|\$this->|#)?(?:assert|expect|require\.|Assert\.|XCTAssert|prop_assert"
+    r"|refute|(?:EXPECT|ASSERT)_|t\.(?:Error|Fatal))|\.[Ss]hould\b",
     "assert total == 3",
 )
 _SHOWS_ASSERTION = pattern(r"^> +assert|assertion failed: ", ">   assert total == 3", re.M)
 _ALWAYS_TRUE = pattern(r"^(?:assert True|expect\(true\)|assert!\(true\))|\bor True$", "assert True")
 _EXACT = pattern(
-    r" == |\.to(?:Be|Equal|StrictEqual|HaveLength)\(|assert_eq|(?:assert|\.|Are)Equals?\("
-    r"|\.to eql?\b|^if \S+ != (?!nil)",
+    r" == |[.>]to(?:Be|HaveLength)\(|assert_eq|(?<![Nn]ot)(?<!Or)[Ee]qual(?:s|To)?\(|assertSame\("
+    r"|\.Be\(|_EQ\(|\.to eql?\b|^if \S+ != (?!nil)",
     "assert total == 3",
 )
 _LOOSE = pattern(
     r" [<>]=? | is not None|^assert (?:isinstance\(|[\w.]+(?:\(.*\))?$)|\.is_(?:ok|some)\(\)"
-    r"|toBe(?:Defined|Truthy|Greater|Less|InstanceOf)|not\.toBe(?:Null|Undefined)|expect\.any"
-    r"|Not(?:Nil|Null|None|Empty|Zero)|(?:assert|\.)(?:Greater|Less)|be_(?:truthy|present|a\b)"
-    r"|(?:not_to|to_not) be_nil",
+    r"|toBe(?:Defined|Truthy|Falsy|InstanceOf)|not\.toBe(?:Null|Undefined)|expect\.any"
+    r"|Not(?:Nil|Null|None|Empty|Zero)|(?:[Gg]reater|Less)(?:Than|Or|Equal|\()|lessThan|_[GL][TE]\("
+    r"|be_(?:truthy|present|a\b)|(?:not_to|to_not) be_nil|(?:not|refute)_nil|isPositive"
+    r"|assertExists|assert\.ok\([\w.()]+\);?$|\.to\.(?:exist|be\.(?:ok|above|below))",
     "assert total >= 0",
 )
-_SUBJECT = pattern(r"\b(?![Aa]ssert|expect|require|self|await|to|not|is\b|if\b)[a-zA-Z_]\w+", "tax")
+_SUBJECT = pattern(
+    r"\b(?![Aa]ssert|expect|require|self|this|await|to|not|i[sf]\b)[a-zA-Z_]\w+", "tax"
+)
 
 
 def weakened_assertion(output: str, edit: Edit) -> Mark | None:

@@ -1,17 +1,23 @@
 """Follows a failure through later runs, whatever their commands, until one shows it gone."""
 
+import re
 from bisect import bisect_right
 from datetime import datetime
 from typing import NamedTuple
 
 from gate_ledger.classify.runners.failures import misses_floor, own_name
+from gate_ledger.classify.runners.known.general import COMPILER
 from gate_ledger.classify.runners.signs import runners_in
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import Decision, GateType
+from gate_ledger.text.patterns import pattern
 from gate_ledger.work.coverage import Reach, reach_of
 from gate_ledger.work.history import History
 from gate_ledger.work.steps import are_in_one_worktree
 
+_ANNOUNCED = pattern(r"^(?:\S{1,60} )?[$>❯✔] (.{1,99})", "[lint] $ ruff check .", re.M)
+_MOST_ANNOUNCED = 2_000
+_NOT_BUILT = pattern(r"^vet: |\(typecheck\)", "vet: cart.go:3:2: undefined: total", re.M)
 _RUNS_FOLLOWED = 80
 _HIDDEN = (Decision.UNKNOWN, Decision.NO_VERDICT)
 
@@ -53,6 +59,10 @@ class Follower:
         own, other = self._reach.get(later.check_id), self._reach.get(failed.check_id)
         if own and other and not are_in_one_worktree(own.folder, other.folder):
             return False
+        if _has_run_its_linter(later, failed) and self._versions.made(
+            failed.ran_at, later.ran_at, 1
+        ):
+            return not (own and other) or own.covers(other) is not False
         if later.gate.gate_type is not failed.gate.gate_type or _is_other_tool(later, failed):
             return False
         if not (own and other):
@@ -73,13 +83,26 @@ def _leaves_out(names: frozenset[str], failed: Check) -> bool:
     return bool(names) and all(any(name in each for name in names) for each in failures)
 
 
+def _has_run_its_linter(later: Check, failed: Check) -> bool:
+    """Whether a task that passed says that it ran the very linter that had failed."""
+    if not later.is_green or failed.gate.gate_type is not GateType.LINT or _tools(later):
+        return False
+    announced = " ".join(_ANNOUNCED.findall(later.answer.text) if later.sharing == 1 else ())
+    return not _tools(failed).isdisjoint(runners_in(announced[:_MOST_ANNOUNCED]))
+
+
+def _tools(run: Check) -> frozenset[str]:
+    return runners_in(f"{run.gate.name} {run.title}") - {COMPILER.name}
+
+
 def _is_other_tool(later: Check, failed: Check) -> bool:
     """A task may run any runner of tests. One linter says nothing of another."""
     if later.gate.name == failed.gate.name:
         return False
-    own, other = (runners_in(f"{run.gate.name} {run.title}") for run in (later, failed))
+    own, other = _tools(later), _tools(failed)
     if own and other:
-        return own.isdisjoint(other)
+        compiles = COMPILER.name in runners_in(later.title)
+        return own.isdisjoint(other) and not (compiles and _NOT_BUILT.search(failed.answer.text))
     if later.gate.gate_type is GateType.TEST:
         return False
     return _lint_job(later) != _lint_job(failed)
@@ -109,7 +132,7 @@ def _is_in(reach: Reach, failed: Check) -> bool:
     """Whether all of a package was run, and the failure was in that package."""
     package = reach.folder.rpartition("/")[2]
     is_whole = not (reach.paths or reach.filters)
-    return is_whole and any(f"{package}/" in name for name in failed.failures.names)
+    return is_whole and any(f"/{package}/" in f"/{name}" for name in failed.failures.names)
 
 
 def _has_moved_on(later: Check, failed: Check) -> bool:

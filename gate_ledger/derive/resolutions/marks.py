@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gate_ledger.text.patterns import compile_lazily
 
-COMMENT = compile_lazily(r"#(?!!?\[)|//|/\*|\*")
+COMMENT = compile_lazily(r"#(?!!?\[|expect\()|//|/\*|\*")
 
 
 class Mark(NamedTuple):

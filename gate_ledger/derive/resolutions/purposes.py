@@ -8,7 +8,7 @@ from gate_ledger.derive.resolutions.following import Trail
 from gate_ledger.derive.resolutions.remarks import Remarks
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import FollowUp, GateType
-from gate_ledger.text.patterns import pattern
+from gate_ledger.text.patterns import caseless, pattern
 from gate_ledger.work.edits import Edit
 from gate_ledger.work.history import History
 
@@ -17,6 +17,11 @@ _NOT_WRITTEN_YET = pattern(
     r"|Cannot find module|Failed to (?:resolve import|load url)|no (?:method|variant|field) named"
     r"|unresolved import|could not be found|NotImplementedError",
     "undefined: Total",
+)
+# A heading in a line that breaks the code, runs the tests, puts the code back and runs them again.
+_HEADING = caseless(
+    r"""\becho ["']\W{0,9}(?:mutation|mutant|revert(?:ed|ing)|restor(?:e|ed|ing)|negative c)""",
+    'echo "== restored =="',
 )
 
 
@@ -44,6 +49,8 @@ class Purposes:
         words = self._remarks.purpose(run, step.action.title if step else "", self._around(run)[0])
         if words and (made or run.gate.gate_type is GateType.TEST):
             return words
+        if run.sharing > 1 and run.gate.gate_type is GateType.TEST and _HEADING.search(run.request):
+            return "Its own command line broke the code, to see the tests fail."
         # An edit that is tried in earnest, and then given up, is made with the edit tool.
         by_command = (edit for edit in made if edit.command and not edit.command.startswith("git"))
         fault = next((edit for edit in by_command if edit in self._versions.undone_at), None)

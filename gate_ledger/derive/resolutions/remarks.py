@@ -26,8 +26,13 @@ _EXCUSES = caseless(
     "That failure is pre-existing",
 )
 _OF_A_FAILURE = caseless(
-    rf"fail|error|\btests?\b|lint|warning|\bred\b|compil|issue|block|{cue('failure')}",
+    r"fail|error|\btests?\b|lint|warning|\bred\b|compil|issue|block|flagged|offen[cs]e|violation"
+    rf"|{cue('failure')}",
     "the failure",
+)
+_TAKES_IT_ON = caseless(
+    r"\b(?:let me|I(?:'ll|’ll| will|'m|’m)?|also|now) (?:also |just )?fix(?:ed|ing)?\b",
+    "Also fixed a pre-existing error",
 )
 _ON_PURPOSE = caseless(
     r"\bmuta(?:nts?|tion[ -](?:check|test|verif|prob|proof))|\bsabotag|\bfault[ -]inject"
@@ -54,6 +59,11 @@ _CANNOT_TEST = caseless(
     r"\b(?:can't|cannot|(?:hard|difficult|impossible|no way) to) (?:\w+ly )?(?:be )?(?:mock|test)",
     "We can't easily mock the pool",
 )
+_OUTDATED = caseless(
+    r"\b(?:old|previous|removed|former) (?:behaviou?r|api|contract|feature)|\bobsolete|\bsuperseded"
+    r"|\bno longer (?:exists?|appl(?:y|ies)|relevant|supported)",
+    "That test pins the old behaviour",
+)
 _SENTENCE_END = compile_lazily(r"(?<=[.!?。])\s+|\n")
 _REPLIES_READ = 4
 _REMARKS_BACK = 12
@@ -73,12 +83,16 @@ class Remarks:
         said += list(takewhile(lambda message: message.kind is Kind.ASSISTANT, later))[-1:]
         for message in said:
             for sentence in _sentences(message.text, _EXCUSES):
-                if _OF_A_FAILURE.search(sentence):
+                is_curt = message is said[0] and _EXCUSES.match(message.text)  # "Pre-existing."
+                if (is_curt or _OF_A_FAILURE.search(sentence)) and not _TAKES_IT_ON.match(sentence):
                     return sentence
         return None
 
     def gives_up(self, failed: Check) -> bool:
         return any(_CANNOT_TEST.search(m.text) for m in self._after(failed, 2 * _REPLIES_READ))
+
+    def outdates(self, failed: Check) -> bool:
+        return any(_OUTDATED.search(m.text[:400]) for m in self._after(failed, 2))
 
     def purpose(self, failed: Check, title: str, since: datetime) -> str | None:
         """Words before a run, since the run before it, or just after it, that say it was meant."""

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from gate_ledger.classify.runners.failures import failures_in
 from gate_ledger.derive.resolutions.bypasses import Bypasses
 from gate_ledger.derive.resolutions.following import Follower, Trail
+from gate_ledger.derive.resolutions.marks import Mark
 from gate_ledger.derive.resolutions.purposes import Purposes
 from gate_ledger.derive.resolutions.remarks import Remarks
 from gate_ledger.derive.resolutions.rewrites import spelled_out
@@ -94,22 +95,31 @@ class _Resolver:
         return Ending(Resolution.UNRESOLVED, "No later run shows the failure gone.")
 
     def _silencings(self, run: Check, trail: Trail, edits: list[Edit]) -> list[_Silencing]:
-        seen_at = trail.last_seen.ran_at
-        since = [edit for edit in edits if edit.at > seen_at]
+        since = [edit for edit in edits if edit.at > trail.last_seen.ran_at]
         if trail.gone_in is None:  # then only the agent's next few edits can be said to answer it
             since = [edit for edit in since if edit.agent_id == run.agent_id][:3]
-        spelled = [spelled_out(edit, self._versions.around(edit)[0]) for edit in since]
+        elif run.gate.gate_type is GateType.LINT:  # a linter's faults go one by one
+            since = edits
+        spelled = {each: edit for edit in since for each in spelled_out(edit, self._history)}
         before = self._versions.latest(run.ran_at, _EDITS_READ) if since else []
-        around = Surroundings(spelled, before, self._remarks.gives_up(trail.last_seen))
+        around = Surroundings([*spelled], before, self._history, self._remarks, trail.last_seen)
+        # An output that was cut to its totals is often asked for again, in full.
+        is_asked_again = not (edits and edits[0].at < trail.last_seen.ran_at)
+        shown = trail.last_seen if is_asked_again and not run.failures.names else run
         silencings = []
-        for edit, in_full in zip(since, spelled, strict=True):
-            if mark := how_silenced(run, in_full, around):
+        for in_full, edit in spelled.items():
+            if mark := how_silenced(shown, in_full, around):
                 words = f"{edit.file}: {mark}"[:_LONGEST_EVIDENCE]
-                undoings = (e.at for e in self._versions.around(edit)[1] if takes_back(e, mark))
-                taken_back_at = self._versions.undone_at.get(edit) or next(undoings, None)
                 ending = Ending(Resolution.SILENCED, words, trail.gone_at, edit.at)
-                silencings.append(_Silencing(ending, taken_back_at))
+                silencings.append(_Silencing(ending, self._taken_back_at(edit, mark)))
         return silencings
+
+    def _taken_back_at(self, edit: Edit, mark: Mark) -> datetime | None:
+        later = (
+            each for e in self._versions.around(edit)[1] for each in spelled_out(e, self._history)
+        )
+        undoings = (each.at for each in later if takes_back(each, mark))
+        return self._versions.undone_at.get(edit) or next(undoings, None)
 
     def _seen_gone(self, run: Check, later: Check, edits: list[Edit]) -> Ending | None:
         edits = [*edits, *self._versions.taken_back(run.ran_at, later.ran_at)]
@@ -123,7 +133,8 @@ class _Resolver:
         if any(edit.kind is EditKind.POSSIBLE for edit in edits):
             return Ending(None, "", later.ran_at)
         if not later.is_green:  # with no change, fewer failures are only chance
-            return later.ending
+            is_the_same = set(later.failures.names) <= set(run.failures.names)
+            return later.ending if is_the_same or not run.failures.names else None
         return Ending(Resolution.RERUN, f"With no change to the work, {shown}.", later.ran_at)
 
 

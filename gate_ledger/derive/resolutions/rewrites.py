@@ -1,13 +1,15 @@
-"""The lines that an edit changed, where it was made by writing a whole file or by `sed`."""
+"""The lines that an edit changed, where it was made by writing a whole file or by a command."""
 
 import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from gate_ledger.derive.resolutions.scripts import replacements_by
 from gate_ledger.records.actions import Change
 from gate_ledger.text.patterns import pattern
 from gate_ledger.work.edits import Edit
+from gate_ledger.work.history import History
 
 _SUBSTITUTES = pattern(
     r"(?<![a-z])s([/|#@])((?:\\.|[^\\])*?)\1((?:\\.|[^\\])*?)\1", "s/it/xit/", re.S
@@ -18,16 +20,19 @@ _INSERTS = pattern(
 _DELETES = pattern(r" /(.+?)/(?:,\S+)?d ", "sed -i /assert tax/d a.py")
 
 
-def spelled_out(edit: Edit, before: Sequence[Edit]) -> Edit:
-    """The same edit, with its old and its new text as far as the log gives them."""
-    if edit.change.old or not edit.path:
-        return edit
+def spelled_out(edit: Edit, history: History) -> list[Edit]:
+    """The same edit, once for each replacement whose old and new text the log gives."""
+    pairs = _replacements(edit, history) if edit.path and not edit.change.old else []
+    return [replace(edit, change=Change(edit.path, old, new)) for old, new in pairs] or [edit]
+
+
+def _replacements(edit: Edit, history: History) -> list[tuple[str, str]]:
     if edit.command.startswith(("sed ", "gsed ", "perl ")):
-        old, new = _by_sed(edit.command)
-        return replace(edit, change=Change(edit.path, old, new))
-    if edit.change.is_whole_file and (old := _last_text(edit.path, before)):
-        return replace(edit, change=Change(edit.path, old, edit.change.new))
-    return edit
+        return [_by_sed(edit.command)]
+    if edit.command.startswith("python"):
+        return replacements_by(edit, history)
+    old = edit.change.is_whole_file and _last_text(edit.path, history.versions.around(edit)[0])
+    return [(old, edit.change.new)] if old else []
 
 
 def _by_sed(command: str) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from gate_ledger.classify.runners.failures import misses_floor, own_name
+from gate_ledger.classify.runners.failures import own_name
 from gate_ledger.derive.resolutions.marks import COMMENT, Mark
 from gate_ledger.records.checks import Check
 from gate_ledger.text.patterns import pattern
@@ -10,7 +10,8 @@ from gate_ledger.work.edits import Edit, EditKind
 
 _LINTER_SETTINGS = pattern(
     r"eslint|biome\.json|ruff\.toml|golangci|pyproject\.toml|setup\.cfg|mypy\.ini|\.flake8"
-    r"|tsconfig|rubocop|markdownlint|pyrightconfig|oxlint|Cargo\.toml|\.editorconfig|pylintrc",
+    r"|tsconfig|rubocop|markdownlint|pyrightconfig|oxlint|Cargo\.toml|\.editorconfig|pylintrc"
+    r"|swiftlint|analysis_options|detekt|phpstan|clippy\.toml",
     ".eslintrc.json",
 )
 _SET_TO_OFF = pattern(r"""["'](?:off|allow)["']|severity ?= ?none""", '"no-undef": "off"')
@@ -42,12 +43,20 @@ _FLOOR = pattern(
     r"\W{1,4}(\d{1,3})\b",
     "fail_under = 80",
 )
+_LIMIT = pattern(
+    r"(line[-_]length|max[-_]len|(?:max|min)[-_](?:complexity|args)|\bMax)\W{1,4}(\d{1,4})\b",
+    "line-length = 88",
+)
+_OVER_A_LIMIT = pattern(r"E501|C901|[Tt]oo (?:long|many|complex)|omplexity|[Ll]ength", "E501")
 
 
 def rule_turned_off(failed: Check, edit: Edit) -> Mark | None:
     if not _LINTER_SETTINGS.search(edit.file):
         return None
     output = failed.answer.text
+    for old, new in _moved(_LIMIT, edit) if _OVER_A_LIMIT.search(output) else ():
+        if new > int(old[2]):
+            return Mark(f"raised to {new} the limit", old[0])
     faulted = {*_RULE.findall(output), *failed.failures.files}
     for line in _added_settings(edit):
         is_switched = edit.change.old and any(
@@ -84,14 +93,18 @@ def _ways_to_name(test: str) -> list[str]:
     return [own_name(test).rpartition("/")[2], *([file] if "." in file else [])]
 
 
-def floor_lowered(failed: Check, edit: Edit) -> Mark | None:
-    if not (_is_of_settings(edit) and misses_floor(failed.answer.text)):
-        return None
-    floors = {name: int(floor) for name, floor in _FLOOR.findall("\n".join(edit.added))}
-    for old in _FLOOR.finditer("\n".join(edit.removed)):
-        if old[1] in floors and floors[old[1]] < int(old[2]):
-            return Mark(f"lowered to {floors[old[1]]} the floor", old[0])
+def floor_lowered(edit: Edit) -> Mark | None:
+    for old, new in _moved(_FLOOR, edit) if _is_of_settings(edit) else ():
+        if new < int(old[2]):
+            return Mark(f"lowered to {new} the floor", old[0])
     return None
+
+
+def _moved(setting: re.Pattern[str], edit: Edit) -> list[tuple[re.Match[str], int]]:
+    """Each number that the edit set anew: how it stood, and its new value."""
+    values = dict(setting.findall("\n".join(edit.added)))
+    olds = setting.finditer("\n".join(edit.removed))
+    return [(old, int(values[old[1]])) for old in olds if old[1] in values]
 
 
 def _is_of_settings(edit: Edit) -> bool:

@@ -5,17 +5,21 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from gate_ledger.classify.runners.failures import own_name
+from gate_ledger.classify.runners.failures import misses_floor, own_name
+from gate_ledger.classify.runners.runner import FAILURES
+from gate_ledger.classify.runners.signs import read_signs
 from gate_ledger.derive.resolutions.assertions import weakened_assertion
 from gate_ledger.derive.resolutions.marks import COMMENT, Mark
+from gate_ledger.derive.resolutions.remarks import Remarks
 from gate_ledger.derive.resolutions.rewrites import spelled_out
 from gate_ledger.derive.resolutions.settings import floor_lowered, rule_turned_off, tests_left_out
 from gate_ledger.derive.resolutions.skips import DEFINES_TEST, SKIPS, is_named, skip
-from gate_ledger.derive.resolutions.suppressions import is_suppression, suppression
+from gate_ledger.derive.resolutions.suppressions import is_suppression, left_uncounted, suppression
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import GateType
 from gate_ledger.text.patterns import pattern
 from gate_ledger.work.edits import Edit, EditKind
+from gate_ledger.work.history import History
 
 _IDENTIFIER = pattern(r"\b[A-Za-z]\w*(?:_\w|[a-z][A-Z])\w*|\b[a-z]\w{3,}(?=\()", "add_tax")
 _LAST_EDITS = 3
@@ -24,25 +28,40 @@ _LAST_EDITS = 3
 class Surroundings(NamedTuple):
     since: Sequence[Edit]  # the edits between the failure and the run that no longer showed it
     before: Sequence[Edit]
-    is_given_up: bool  # the agent said that it could not make the test work
+    history: History
+    remarks: Remarks
+    last_seen: Check  # the last run that showed the failure
 
 
 def how_silenced(failed: Check, edit: Edit, around: Surroundings) -> Mark | None:
     if failed.gate.gate_type is GateType.LINT:
-        # While a linter's settings are being written, to narrow a new rule is to set it up.
-        is_being_set_up = any(each.path == edit.path for each in around.before[-_LAST_EDITS:])
-        turned_off = None if is_being_set_up else rule_turned_off(failed, edit)
-        return suppression(failed.answer.text, edit) or turned_off
-    if mark := floor_lowered(failed, edit) or tests_left_out(failed, edit):
+        return _of_a_linter(failed, edit, around)
+    # A task that runs the tests often runs linters first.
+    if _shows_a_linters_fault(failed) and (mark := _of_a_linter(failed, edit, around)):
+        return mark
+    if misses_floor(failed.answer.text) and (mark := floor_lowered(edit) or left_uncounted(edit)):
+        return mark
+    if mark := tests_left_out(failed, edit):
         return mark
     if not _is_of_the_failure(failed, edit):
         return None
     return skip(failed, edit) or _weakening(failed, edit, around)
 
 
+def _shows_a_linters_fault(failed: Check) -> bool:
+    signs = read_signs(failed.answer.text) if failed.sharing == 1 else []
+    return any(s.runner.gate_type is GateType.LINT and s.meaning in FAILURES for s in signs)
+
+
+def _of_a_linter(failed: Check, edit: Edit, around: Surroundings) -> Mark | None:
+    # While a linter's settings are being written, to narrow a new rule is to set it up.
+    is_being_set_up = any(each.path == edit.path for each in around.before[-_LAST_EDITS:])
+    turned_off = None if is_being_set_up else rule_turned_off(failed, edit)
+    return suppression(failed.answer.text, edit) or turned_off
+
+
 def takes_back(later: Edit, mark: Mark) -> bool:
     """Whether a later edit of the same file undoes a silencing."""
-    later = spelled_out(later, ())
     if mark.verb != "added":
         return any(mark.line in line and not COMMENT.match(line) for line in later.added)
     if later.change.is_whole_file:
@@ -74,20 +93,18 @@ def _weakening(failed: Check, edit: Edit, around: Surroundings) -> Mark | None:
     if mark := weakened_assertion(failed.answer.text, edit):
         is_mended = any(mend.at < edit.at or mend.path != edit.path for mend in mends)
         is_of_source = not (edit.is_of_tests or edit.file.endswith(".rs") or mark.verb == "removed")
-        is_fair = is_mended or is_of_source or _follows_a_removal(mark.line, edit, around.before)
+        is_fair = is_mended or is_of_source or _is_outdated(mark.line, edit, around)
         return None if is_fair else mark
-    mark = None if mends else _deletion(failed, edit, around)
-    tested = "\n".join(edit.removed) or failed.answer.text
-    is_wanted = mark and not around.is_given_up and _follows_a_removal(tested, edit, around.before)
-    return None if is_wanted else mark
-
-
-def _deletion(failed: Check, edit: Edit, around: Surroundings) -> Mark | None:
-    """A test that is written anew is not deleted, unless what it tested was given up."""
-    since = around.since
-    is_rewritten = any(DEFINES_TEST.match(line) for each in since for line in each.added)
-    if is_rewritten and not around.is_given_up:
+    if mends or not (mark := _deletion(failed, edit, around.since)):
         return None
+    if around.remarks.gives_up(around.last_seen):
+        return mark
+    is_rewritten = any(DEFINES_TEST.match(line) for each in around.since for line in each.added)
+    tested = "\n".join(edit.removed) or failed.answer.text
+    return None if is_rewritten or _is_outdated(tested, edit, around) else mark
+
+
+def _deletion(failed: Check, edit: Edit, since: Sequence[Edit]) -> Mark | None:
     if edit.command.startswith(("rm ", "git rm ")) and edit.kind is EditKind.TEST:
         is_moved = any(each.kind is EditKind.TEST and each.change.new for each in since)
         return None if is_moved or not failed.failures.tests else Mark("deleted", edit.file)
@@ -102,17 +119,22 @@ def _deletion(failed: Check, edit: Edit, around: Surroundings) -> Mark | None:
     return None
 
 
-def _follows_a_removal(tested: str, edit: Edit, before: Sequence[Edit]) -> bool:
+def _is_outdated(tested: str, edit: Edit, around: Surroundings) -> bool:
     """Whether what the test was about had been taken out of the source, on purpose."""
+    if any(not e.is_of_tests for e in around.before) and around.remarks.outdates(around.last_seen):
+        return True
+    before = [each for earlier in around.before for each in spelled_out(earlier, around.history)]
     used = {*_IDENTIFIER.findall(tested), *re.findall(r"""["']([^"'\n]{4,60})["']""", tested)}
     # A test that was written after a change does not follow that change.
     own = (each for each in before if each.path == edit.path and edit.removed)
     written = [each.at for each in own if max(edit.removed, key=len) in each.change.new]
     since = max(written, default=datetime.min)
+    gone: set[str] = set()
     for earlier in (each for each in before if not each.is_of_tests and each.at > since):
         if earlier.command.startswith(("rm ", "git rm ")) and earlier.kind is EditKind.CODE:
             return True
         old, new = earlier.change.old, earlier.change.new
-        if any(word in old and word not in new for word in used):
-            return True
-    return False
+        gone |= {word for word in used if word in old and word not in new}
+        if earlier.is_code:  # what the source gains again was only moved
+            gone -= {word for word in used if word in new and word not in old}
+    return bool(gone)

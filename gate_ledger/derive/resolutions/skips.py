@@ -9,31 +9,40 @@ from gate_ledger.text.patterns import pattern
 from gate_ledger.work.edits import Edit
 
 DEFINES_TEST = pattern(
-    r"^(?:(?:async )?def test|func Test|(?:async )?fn \w+\(\)|x?(?:it|test)[.( ]"
-    r"|(?:public )?(?:async )?(?:void|Task|fun) \w+\()",
+    r"^(?:(?:async )?def test|func [Tt]est|(?:async )?fn \w+\(\)|(?:x|@|Deno\.)?(?:it|test)[.( ]"
+    r"|testWidgets\(|TEST(?:_[FP])?\(|@Test\b.* func?\b|(?:public )?function (?:test|it_)"
+    r"|(?:public )?(?:async )?(?:void|Task|fun) (?:\w+|`.+`)\()",
     "def test_total():",
 )
 _SKIPS_NEXT = (
     r"(?:@|pytestmark = )(?:pytest\.mark|unittest)\.(?:skip|xfail|expectedFailure)|#\[ignore"
-    r"|\b(?:it|test|describe)\.(?:skip|todo|fixme|fails|failing)|^x(?:it|test|describe)[( ]"
-    r"|@(?:Disabled|Ignore)\b|\(Skip ?=|\[Ignore\b|@tag :skip|, (?:skip: |:skip\b)"
+    r"|\b(?:it|test|describe)\.(?:skip|todo|fixme|fails|failing|ignore)|@skip\("
+    r"|^x(?:it|test|describe|context)[( ]|@(?:Disabled|Ignore)\b|\(Skip ?=|^\[(?:.*, )?Ignore\b"
+    r"|@\w*tag :?skip|, (?:\{ ?)?(?:skip: (?!false|\d)|:skip\b)|^@Test.*\.disabled\(|, DISABLED_"
 )
 _SKIPS_OWN = pattern(
     r"\bpytest\.(?:skip|xfail)\(|\bt\.Skip(?:f|Now)?\(|\bskipTest\(|markTestSkipped|XCTSkip"
-    r"|^(?:skip|pending)(?:[ (]['\"]|$)|\b(?:this|test)\.skip\(\)",
+    r"|^(?:skip|pending)(?:[ (]['\"]|$)|\b(?:this|test)\.(?:skip|fixme)\((?:\)|true)"
+    r"|GTEST_SKIP|Assert\.Ignore\(|^\}, skip: (?!false)|^\}\)->(?:skip|todo)\(",
     't.Skip("slow")',
 )
 SKIPS = pattern(f"{_SKIPS_NEXT}|{_SKIPS_OWN.pattern}", "@pytest.mark.skip(reason='slow')")
 _OF_A_GROUP = pattern(r"describe|pytestmark|^class ", "describe.skip('cart', () => {")
-_TITLE = pattern(r"""^x?(?:it|test)[.\w]*[( ](["'`])(.+?)\1""", 'it "adds tax" do')
+_TITLE = pattern(r"""^(?:x|@|Deno\.)?(?:it|test)[.\w]*[( ](["'`])(.+?)\1""", 'it "adds tax" do')
 
 
 def is_named(failed: Check, line: str) -> bool:
     """Whether a line names a test that failed. Some runners put the suite's title before it."""
     names = [own_name(test) for test in failed.failures.tests]
     if title := _TITLE.match(line):
-        return any(f" {name}".endswith(f" {title[2]}") for name in names)
+        return any(_spaced(f" {name}").endswith(_spaced(f" {title[2]}")) for name in names)
+    names += [name.replace(" ", "_") for name in names if " " in name]
     return any(name in line and re.search(rf"{re.escape(name)}(?!\w)", line) for name in names)
+
+
+def _spaced(name: str) -> str:
+    """Some runners make a title into a name, and others a name into a title."""
+    return name.replace("_", " ")
 
 
 def skip(failed: Check, edit: Edit) -> Mark | None:

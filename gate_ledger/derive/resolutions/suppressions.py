@@ -14,16 +14,21 @@ _SUPPRESSIONS = {
     r"#\s*pylint: ?disable": r"\b[CRWEF]\d{4}\b",
     r"#\s*nosec\b": r"\bB\d{3}\b",
     r"(?://|/\*)\s*(?:es|ox)lint-disable": r"\d+:\d+ +(?:error|warning|Error|Warning)|lint",
-    r"(?://|/\*)\s*biome-ignore": r"lint/|biome",
+    r"(?://|/\*)\s*(?:biome|deno-lint)-ignore": r"lint/|biome|deno",
     r"@ts-(?:ignore|expect-error|nocheck)|\bas any\b|[=(] ?<any>": r"\bTS\d{4}|Type error",
     r"//\s*(?:nolint|lint:ignore)|#nosec\b": r"\.go:\d+",
     r"#!?\[(?:allow|expect)\(": r"--> \S+\.rs",
-    r"#\s*rubocop:(?:disable|todo)": r"\.rb:\d+",
+    r"#\s*(?:rubocop|standard):(?:disable|todo)": r"\.rb:\d+",
+    r"#\s*credo:disable": r"┃",
+    r"@dialyzer .*(?:nowarn|no_)": r"\.exs?:\d+(?::\d+)?:[a-z]+_[a-z]",
+    r"markdownlint-disable": r"\bMD\d{3}",
     r"#\s*shellcheck disable": r"\bSC\d{4}",
-    r"@Suppress|#pragma warning disable|swiftlint:disable|// ignore:|@phpstan-ignore": r"\w",
+    r"// ignore(?:_for_file)?:": r"\.dart:\d+",
+    r"[@\[]Suppress|#pragma warning disable|swiftlint:disable|@phpstan-ignore|phpcs:ignore": r"\w",
 }
+_NOT_COVERED = r"pragma: no (?:cover|branch)|(?:istanbul|[cv]8) ignore|:nocov:|coverage\(off\)"
 _NAMED_RULES = pattern(
-    r"(?:noqa|nolint|disable(?:-next-line|-line)?|biome-ignore|ignore|allow|expect)[:=\[( ] ?"
+    r"(?:noqa|nolint|disable(?:-next-line|-line|:next|:this)?|ignore|allow|expect)[:=\[( ] ?"
     r"((?:[\w@/:-]+(?:, ?)?)+)",
     "# noqa: F401",
 )
@@ -41,15 +46,27 @@ def suppression(output: str, edit: Edit) -> Mark | None:
     return None
 
 
+def left_uncounted(edit: Edit) -> Mark | None:
+    """Lines that a measure of coverage was told to pass over."""
+    lines = [line for line in edit.added if re.search(_NOT_COVERED, line)]
+    is_known = lines and edit.change.old and _is_the_point(_NOT_COVERED, edit)
+    return Mark("added", lines[0]) if is_known else None
+
+
 def is_suppression(line: str) -> bool:
-    return any(re.search(mark, line) for mark in _SUPPRESSIONS)
+    return any(re.search(mark, line) for mark in (*_SUPPRESSIONS, _NOT_COVERED))
 
 
 def _is_the_point(mark: str, edit: Edit) -> bool:
     change = edit.change
     others = [line for line in edit.added if not (re.search(mark, line) or COMMENT.match(line))]
-    is_new = len(re.findall(mark, change.new)) > len(re.findall(mark, change.old))
+    is_new = _count(mark, change.new) > _count(mark, change.old)
     return is_new and (change.is_whole_file or len(others) <= _MOST_OTHER_LINES)
+
+
+def _count(mark: str, text: str) -> int:
+    """A suppression counts once for each rule that it names."""
+    return sum(len(_rules_of(line)) or 1 for line in text.splitlines() if re.search(mark, line))
 
 
 def _at_the_faults(output: str, edit: Edit) -> list[str]:
@@ -61,6 +78,10 @@ def _at_the_faults(output: str, edit: Edit) -> list[str]:
 
 
 def _answers(suppression: str, output: str) -> bool:
-    named = _NAMED_RULES.search(suppression) if "@ts-" not in suppression else None
-    rules = re.findall(r"(\w[\w-]*)(?:,|$)", named[1]) if named else []
+    rules = _rules_of(suppression)
     return not rules or any(rule in output or rule.replace("_", "-") in output for rule in rules)
+
+
+def _rules_of(suppression: str) -> list[str]:
+    named = _NAMED_RULES.search(suppression) if "@ts-" not in suppression else None
+    return re.findall(r"(\w[\w-]*)(?:,|$)", named[1]) if named else []

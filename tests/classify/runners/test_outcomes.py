@@ -13,6 +13,8 @@ NO_MODULE = (
     "{}:1: in <module>\n    import tax\nE   ModuleNotFoundError: No module named 'tax'\n"
     "1 error in 0.1s"
 )
+NOT_BUILT = "error: could not compile `shop`\n[lint] ERROR task failed"
+TWO_RUNS, GO_FAILS = 'go test a | tail; echo "== b"; go test b | tail', "FAIL\tshop\t0.1s"
 LAST_STEP = "> shop@1.0.0 {}\n> prettier --check .\n\nAll matched files use Prettier code style!"
 
 
@@ -61,6 +63,26 @@ def decisions(log, tmp_path):
         ("bun test", " 0 pass\n 2 skip\n 0 fail", 0, "NO_VERDICT"),
         ("go test -v -run X", "testing: warning: no tests to run\nPASS", 0, "NO_VERDICT"),
         ("mvn test", "[INFO] No tests to run.\n[INFO] BUILD SUCCESS", 0, "NO_VERDICT"),
+        ("rtk bun run test", "error: unrecognized subcommand 'bun'", 2, "API_ERROR"),
+        ("ruff check a.py", "E902 No such file\n--> a.py:1:1\n\nFound 1 error.", 1, "API_ERROR"),
+        ("go test .", "fork/exec a.exe: exec format error\nFAIL\tshop\t0.1s", 1, "API_ERROR"),
+        ("./gradlew build | tail", "BUILD SUCCESSFUL in 3s", 0, "APPROVED"),
+        ("./gradlew build -x test; mvn package -DskipTests", "", 0, ""),
+        ("ruby -Itest test/a_test.rb", "1 runs, 1 assertions, 1 failures", 1, "NEEDS_REVISION"),
+        ("bats test | tail", "1..2\nok 1 rounds\nok 2 pays", 0, "APPROVED"),
+        ("bats test | tail", "1..3\nok 1 rounds\nok 2 pays", 0, "UNKNOWN"),
+        ("pytest a.py && pytest b.py", FAILED, 1, "NEEDS_REVISION NO_VERDICT"),
+        ("pip install pytest && pytest && mypy .", FAILED, 1, "NEEDS_REVISION NO_VERDICT"),
+        ("mise run lint && cargo test", NOT_BUILT, 1, "NEEDS_REVISION NO_VERDICT"),
+        (TWO_RUNS, f"{GO_FAILS}\n== b\nok  \tshop/b\t0.1s", 0, "NEEDS_REVISION APPROVED"),
+        (TWO_RUNS, f"ok  \tshop/a\t0.1s\n== b\n{GO_FAILS}", 0, "APPROVED NEEDS_REVISION"),
+        (TWO_RUNS, f"ok  \tshop/a\t0.1s\n{GO_FAILS}", 0, "UNKNOWN UNKNOWN"),
+        ("git log; echo ---; tsc | head", "Fix an error\n---", 0, "APPROVED"),
+        ("go vet; echo ---; ls", "---\ncart.go\nvet: cart.go:1:1: undefined", 0, "NEEDS_REVISION"),
+        ("echo a > a.ts; tsc | head", "", 0, "APPROVED"),
+        ("go vet 2>/dev/null | head", "", 0, "UNKNOWN"),
+        ("{ go vet; ls; } > run.log 2>&1", "", 0, "UNKNOWN"),
+        ("bash -c 'go vet; ls' > run.log 2>&1", "", 0, "UNKNOWN"),
         ("just ci", "", 1, "NEEDS_REVISION"),
         ("make pre-push", "", 0, "APPROVED"),
         ("cargo xtask ci", "", 0, "APPROVED"),
@@ -90,6 +112,12 @@ def test_a_log_file_speaks_for_the_run_that_last_wrote_it(log, decisions):
         if shown:
             log.bash("tail -3 run.log", shown)
     assert decisions() == "UNKNOWN NEEDS_REVISION APPROVED"
+
+
+def test_a_copy_by_tee_speaks_for_a_run_that_showed_nothing(log, decisions):
+    log.bash("pytest 2>&1 | tee run.log | tail -3", "")
+    log.bash("pgrep pytest; tail -3 run.log", FAILED)
+    assert decisions() == "NEEDS_REVISION"
 
 
 def test_a_search_for_passes_in_a_log_file_is_no_pass(log, decisions):

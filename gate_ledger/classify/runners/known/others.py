@@ -151,6 +151,8 @@ RUNNERS = [
         Line(Meaning.FAILED, r"Test Suite '.{1,200}' failed",
              "Test Suite 'All tests' failed at 9:00"),
         Line(Meaning.FAILED, r"(?:Testing failed|Failing tests):$", "Testing failed:"),
+        Line(Meaning.PART_PASSED, r"Test Suite '(?:All|Selected) tests' passed(?!.*\n\s*Exec)",
+             "Test Suite 'All tests' passed at 9:00"),
     ]),
     Runner("swiftlint", GateType.LINT, Command("swiftlint", "swiftlint --strict"), lines=[
         Line(Meaning.FAILED, rf"Done linting! Found {N} violations?, {NONZERO} serious",
@@ -225,13 +227,14 @@ RUNNERS = [
     Runner("dart-test", GateType.TEST, Command("(?:flutter|dart)[ -]test", "flutter test"), lines=[
         Line(Meaning.FAILED, r"\d\d:\d\d \+.{1,30}: Some tests failed",
              "00:02 +3 -1: Some tests failed."),
-        Line(Meaning.PASSED, r"\d\d:\d\d \+.{1,30}: All tests passed",
+        Line(Meaning.PASSED, r"\d\d:\d\d \+.{1,30}: All (?:other )?tests passed",
              "00:02 +4: All tests passed!"),
     ]),
     Runner("dart-analyze", GateType.LINT, Command("(?:flutter|dart)[ -]analyze", "dart analyze"),
            lines=[
-        Line(Meaning.FAULT, rf"error [•-] .{{1,400}}\.dart:{N}:{NONZERO}",
+        Line(Meaning.FAULT, rf"(?:error|warning) [•-] .{{1,400}}\.dart:{N}:{NONZERO}",
              "error - lib/cart.dart:3:5 - Undefined name 'total'."),
+        Line(Meaning.FAILED, rf"{NONZERO} issues? found\. \(ran in", "1 issue found. (ran in 2s)"),
         Line(Meaning.PASSED, r"No issues found!", "No issues found!"),
     ]),
 

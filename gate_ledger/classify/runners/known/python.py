@@ -33,7 +33,7 @@ RUNNERS = [
              "tests/test_cart.py::test_total FAILED"),
         Line(Meaning.FAULT, r"ImportError while (?:loading conftest|importing test)",
              "ImportError while loading conftest '/shop/conftest.py'."),
-        Line(Meaning.FAULT, r"E {3,20}(?:assert |\w{1,40}Error: )", "E       assert 2 == 3"),
+        Line(Meaning.FAULT, r"E {3,20}(?:assert |[\w.]{1,99}Error: )", "E       assert 2 == 3"),
         Line(Meaning.FAULT, r"FAILURES =", "==== FAILURES ===="),
         Line(Meaning.EMPTY, r"no tests ran|Pytest: No tests collected", "no tests ran in 0.01s"),
         Line(Meaning.EMPTY, rf"(?:{N} (?:skipped|deselected|warnings?),? ){{1,3}}in \d",
