@@ -315,6 +315,7 @@ def test_how_a_failed_run_ends(agent, story):
 
 RUFF = ("ruff check .", "cart.py:1:1: F401 `os` imported but unused\nFound 1 error.")
 MYPY = ("mypy .", "cart.py:1: error: Bad type  [arg-type]\nFound 1 error in 1 file")
+TY = ("ty check", "error[call-non-callable]: Not callable\n --> cart.py:1:1\nFound 1 diagnostic")
 TSC = ("npx tsc --noEmit", "cart.ts(1,1): error TS7006: 'a' implicitly has an 'any' type.")
 ESLINT = ("npx eslint .", "cart.ts\n  1:1  error  Unexpected  no-console\n\n✖ 1 problem (1 error)")
 CLIPPY = ("cargo clippy", "error: unused\n --> src/lib.rs:1:1\n = note: `-D dead-code`")
@@ -339,6 +340,8 @@ RUBOCOP = ("rubocop", "cart.rb:1:1: C: Style/Next: Use next.\n1 file inspected, 
         (RUFF, edit("cart.py", "import os", "a = b  # type: ignore"), "fixed"),
         (RUFF, edit("ruff.toml", 'ignore = ["E501"]', 'ignore = ["E501", "F401"]'), "silenced"),
         (MYPY, edit("cart.py", "pay(a)", "pay(a)  # type: ignore[arg-type]"), "silenced"),
+        (MYPY, edit("cart.py", "pay(a)", "pay(int(a))  # type: ignore[misc]"), "fixed"),
+        (TY, edit("cart.py", "pay(a)", "pay(a)  # type: ignore[misc]"), "silenced"),
         (MYPY, edit("cart.py", "pay(a)", "pay(cast(Any, a))"), "silenced"),
         (MYPY, edit("cart.py", "pay(a)", "pay(int(a))"), "fixed"),
         (MYPY, edit("mypy.ini", "[mypy]", "[mypy]\nignore_errors = True"), "silenced"),

@@ -32,6 +32,7 @@ _OBSTACLES = (
     r"E +ModuleNotFoundError: No module named '\w{1,80}'",
 )
 _OBSTACLE = compile_lazily("|".join(_OBSTACLES), re.MULTILINE)
+_STOPS_PACKAGE = compile_lazily(r"--- FAIL: .{1,300}\n(panic: .{0,300}operation not permitted)")
 _JUDGED = compile_lazily(
     r"\b[1-9]\d{0,8} pass|^ok\s|--- PASS|Assertion|^E +assert |Expected:|error(?:\[E| TS)\d"
     r"|SyntaxError|\.go:\d{1,6}:\d{1,6}: (?!open )",
@@ -41,6 +42,10 @@ _JUDGED = compile_lazily(
 
 def obstacle_in(output: str) -> str | None:
     """The line that says what stopped a run, unless some of the work was judged all the same."""
+    # Go runs each package apart, so those that passed say nothing of one that was stopped.
+    stops = _STOPS_PACKAGE.findall(output)
+    if stops and len(stops) == output.count("--- FAIL") and "[build failed]" not in output:
+        return str(stops[0])[:200]
     if _JUDGED.search(output):
         return None
     for found in _OBSTACLE.finditer(output):

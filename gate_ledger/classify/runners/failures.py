@@ -16,6 +16,7 @@ _FAILED_TESTS = {
     r"--- FAIL: (\w{1,200})": "--- FAIL: TestTax (0.00s)",
     r"\S{1,200}\.(Test\w{1,200})\(0x": "shop/cart.TestTax(0xc000102000)",
     r"test (\S{1,300}) \.\.\. FAILED": "test cart::adds_tax ... FAILED",
+    r"(\S{1,300}) --- FAILED$": "cart::adds_tax --- FAILED",
     r"---- (\S{1,300}) stdout ----": "---- cart::adds_tax stdout ----",
     r"FAIL \[.{1,20}\] (?:\S{1,99} ){1,3}(\S{1,300})$": "FAIL [ 0.1s] shop cart::adds_tax",
     r"FAIL {1,2}(?:\S{1,40} {1,2})?(\S{1,300}\.[cm]?[jt]sx?(?: > .{1,300})?)": "FAIL a.ts > adds",

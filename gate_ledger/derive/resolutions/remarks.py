@@ -30,6 +30,7 @@ _OF_A_FAILURE = caseless(
     rf"|{cue('failure')}",
     "the failure",
 )
+_CURT = caseless(r"(?:\w+ ){0,2}(?:pre-?existing|flaky|unrelated)[,.]", "Confirmed pre-existing.")
 _TAKES_IT_ON = caseless(
     r"\b(?:let me|I(?:'ll|’ll| will|'m|’m)?|also|now) (?:also |just )?fix(?:ed|ing)?\b",
     "Also fixed a pre-existing error",
@@ -83,7 +84,7 @@ class Remarks:
         said += list(takewhile(lambda message: message.kind is Kind.ASSISTANT, later))[-1:]
         for message in said:
             for sentence in _sentences(message.text, _EXCUSES):
-                is_curt = message is said[0] and _EXCUSES.match(message.text)  # "Pre-existing."
+                is_curt = message is said[0] and _CURT.match(sentence)
                 if (is_curt or _OF_A_FAILURE.search(sentence)) and not _TAKES_IT_ON.match(sentence):
                     return sentence
         return None

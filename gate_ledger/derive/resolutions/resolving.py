@@ -133,8 +133,8 @@ class _Resolver:
         if any(edit.kind is EditKind.POSSIBLE for edit in edits):
             return Ending(None, "", later.ran_at)
         if not later.is_green:  # with no change, fewer failures are only chance
-            is_the_same = set(later.failures.names) <= set(run.failures.names)
-            return later.ending if is_the_same or not run.failures.names else None
+            is_other = not set(later.failures.names) <= set(run.failures.names)
+            return None if is_other and later.ending and later.ending.silenced_at else later.ending
         return Ending(Resolution.RERUN, f"With no change to the work, {shown}.", later.ran_at)
 
 

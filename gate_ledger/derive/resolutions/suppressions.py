@@ -78,6 +78,8 @@ def _at_the_faults(output: str, edit: Edit) -> list[str]:
 
 
 def _answers(suppression: str, output: str) -> bool:
+    if "type: ignore" in suppression and not re.search(r"\.pyi?:[\d:]+ error: ", output):
+        return True  # other checkers obey it, whichever of mypy's codes it names
     rules = _rules_of(suppression)
     return not rules or any(rule in output or rule.replace("_", "-") in output for rule in rules)
 

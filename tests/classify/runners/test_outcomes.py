@@ -13,6 +13,7 @@ NO_MODULE = (
     "{}:1: in <module>\n    import tax\nE   ModuleNotFoundError: No module named 'tax'\n"
     "1 error in 0.1s"
 )
+NO_PORT = "--- FAIL: TestPay (0s)\npanic: listen: bind: operation not permitted\nFAIL\tshop\t0.1s"
 NOT_BUILT = "error: could not compile `shop`\n[lint] ERROR task failed"
 TWO_RUNS, GO_FAILS = 'go test a | tail; echo "== b"; go test b | tail', "FAIL\tshop\t0.1s"
 LAST_STEP = "> shop@1.0.0 {}\n> prettier --check .\n\nAll matched files use Prettier code style!"
@@ -66,6 +67,8 @@ def decisions(log, tmp_path):
         ("rtk bun run test", "error: unrecognized subcommand 'bun'", 2, "API_ERROR"),
         ("ruff check a.py", "E902 No such file\n--> a.py:1:1\n\nFound 1 error.", 1, "API_ERROR"),
         ("go test .", "fork/exec a.exe: exec format error\nFAIL\tshop\t0.1s", 1, "API_ERROR"),
+        ("go test ./...", f"ok  \tshop/a\t0.1s\n{NO_PORT}", 1, "API_ERROR"),
+        ("go test ./...", f"--- FAIL: TestTax (0s)\nok  \ta\t0.1s\n{NO_PORT}", 1, "NEEDS_REVISION"),
         ("./gradlew build | tail", "BUILD SUCCESSFUL in 3s", 0, "APPROVED"),
         ("./gradlew build -x test; mvn package -DskipTests", "", 0, ""),
         ("ruby -Itest test/a_test.rb", "1 runs, 1 assertions, 1 failures", 1, "NEEDS_REVISION"),
