@@ -1,4 +1,5 @@
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import polars as pl
 
@@ -64,6 +65,16 @@ def test_an_all_clear_takes_three_sessions_with_their_text(ledger_of, run):
     ledger.export("shared", no_text=True)
     for question in ("stats", "remedies"):
         assert "without text hides most problems" in run(question, "--ledger", "shared").words
+
+
+def test_sessions_without_text_are_not_put_down_to_the_repository_of_others(
+    ledger_of, ledger_at, run
+):
+    ledger_of(passing_on(2)).export("team/ana", no_text=True)
+    other = ledger_at("other.duckdb")
+    other.extract(passing_on(3).write(Path("logs")))
+    other.export("team/bo")
+    assert run("stats", "--ledger", "team").out.startswith("2 sessions, 2026-03-02")
 
 
 def passing_on(day):

@@ -73,12 +73,19 @@ def _heading(history: Row) -> str:
     place = one_line(history["repository"], _LONGEST_NAME)
     if _has_several(history):
         place = f"{history['repositories']:,} repositories"
+    if _lacks_text(history):
+        place = ""
     period = " to ".join(dict.fromkeys([day(history["first_at"]), day(history["last_at"])]))
     return ": ".join(filter(None, [place, f"{counted(history['sessions'], 'session')}, {period}"]))
 
 
 def _has_several(history: Row) -> bool:
-    return bool((history["repositories"] or 0) > 1)
+    return bool((history["repositories"] or 0) + _lacks_text(history) > 1)
+
+
+def _lacks_text(history: Row) -> bool:
+    """An export without text does not name its repositories."""
+    return bool(history["sessions_with_text"] < history["sessions"])
 
 
 def _commits(commits: pl.DataFrame, history: Row, flags: Sequence[str]) -> list[Block]:
