@@ -2,15 +2,17 @@
 
 import base64
 import hashlib
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from platformdirs import user_cache_path
 
+from gate_ledger import __version__
 from gate_ledger.config import APP
 from gate_ledger.errors import LedgerError
 from gate_ledger.render.charts import VEGA_LITE
@@ -39,8 +41,18 @@ def framed(template_file: Path, title: str, scripts: Sequence[str], **content: o
     # The page's policy lets these run, and nothing else.
     allowed = " ".join(f"'sha256-{_hash(script)}'" for script in scripts) or "'none'"
     loader = FileSystemLoader([template_file.parent, _TEMPLATES])
-    template = _ENVIRONMENT.overlay(loader=loader).get_template(template_file.name)
+    environment = _ENVIRONMENT.overlay(loader=loader, bytecode_cache=_compiled_templates())
+    template = environment.get_template(template_file.name)
     return template.render(content, title=title, scripts=scripts, allowed=allowed)
+
+
+def _compiled_templates() -> FileSystemBytecodeCache | None:
+    """Compiling the report's templates takes as long as filling them, so it is done once."""
+    with suppress(OSError):  # without a cache it is only slower
+        folder = user_cache_path(APP, appauthor=False, ensure_exists=True)
+        if os.access(folder, os.W_OK):
+            return FileSystemBytecodeCache(str(folder), f"template-{__version__}-%s")
+    return None
 
 
 def chart_scripts() -> list[str]:
@@ -52,9 +64,14 @@ def _hash(script: str) -> str:
     return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
 
 
-@cache
 def vega_script() -> str:
-    """The script that draws charts. Bundling it takes seconds, so it is done once a version."""
+    """The script that draws charts, in a function, or its many short names would be global."""
+    return f"(() => {{{_vega_bundle()}\n}})();"
+
+
+@cache
+def _vega_bundle() -> str:
+    """Bundling takes seconds, so it is done once a version."""
     try:
         name = f"vega-lite-{VEGA_LITE}-{version('vl-convert-python')}.js"
     except PackageNotFoundError:

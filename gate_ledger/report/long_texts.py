@@ -1,19 +1,17 @@
-"""Chooses the long texts that fit in the page, the most telling first, and says what did not."""
+"""Packs the long texts, the most telling first, so that the page can take as many as fit."""
+
+import io
 
 import polars as pl
 
-from gate_ledger.questions.common.scope import (
-    IS_APPROVED,
-    IS_FAILED,
-    IS_REJECTED,
-    IS_REVIEW,
-    NEVER_JUDGES,
-)
-from gate_ledger.render.wording import counted
+from gate_ledger.questions.common.scope import IS_APPROVED, IS_REJECTED, IS_REVIEW
+from gate_ledger.report.listing import Listing
+from gate_ledger.report.packing import packed
 from gate_ledger.store.database import Database
 
-MOST_MEGABYTES = 10
-_OF_CHECKS = "check_id in (select unnest(?::varchar[]))"
+MOST_BYTES = 18 * 10**6  # before packing, which leaves about a third
+PACK_BYTES = 1_500_000
+_OF_CHECKS = "check_id in (select unnest(string_split(?, ' ')))"  # quicker than passing a list
 _TEXTS = f"select check_id, feedback, request from _internal.check_texts where {_OF_CHECKS}"
 _DETAILS = f"select check_id, position, detail from _internal.findings where {_OF_CHECKS}"
 _RANKS = {
@@ -26,80 +24,36 @@ _RANKS = {
 }
 
 
-def fitted(
-    db: Database, checks: pl.DataFrame, findings: pl.DataFrame, room: int
-) -> tuple[dict[str, list[str | None]], list[str]]:
-    """Each row's texts, of which one that was left out is empty; and a note if any was."""
-    room -= len("null,") * (len(_RANKS) * checks.height + findings.height)
-    pieces = _ranked(checks)
-    # Only these are fetched, since all of them can be far more than the page holds.
-    ids = pieces.filter(pl.col("bytes").cum_sum() <= room)["check_id"].unique().to_list()
-    details = db.frame(_DETAILS, ids)
-    pieces = _with_texts(pieces, db.frame(_TEXTS, ids), details, room)
-
-    def beside(rows: pl.DataFrame, name: str) -> pl.DataFrame:
-        return rows.join(pieces.filter(name=name), "check_id", "left", maintain_order="left")
-
-    texts = {name: beside(checks.select("check_id"), name)["text"].to_list() for name in _RANKS}
-    told = beside(findings.select("check_id", "position"), "feedback")
-    told = told.join(details, ["check_id", "position"], "left", maintain_order="left")
-    texts["detail"] = told.select(pl.when("fits").then("detail")).to_series().to_list()
-    return texts, _about_left_out(pieces.filter(~pl.col("fits")))
+def packs(db: Database, listed: Listing) -> list[bytes]:
+    """Each holds texts, with the `name` of their column and the `row` of their check or finding."""
+    wanted = _wanted(listed.checks)
+    ids = " ".join(wanted["check_id"].unique())
+    texts = db.frame(_TEXTS, ids).unpivot(index="check_id", variable_name="name", value_name="text")
+    details = (
+        listed.findings.select("check_id", "position")
+        .with_row_index("row")
+        .join(db.frame(_DETAILS, ids).drop_nulls(), on=["check_id", "position"])
+        .join(wanted.filter(name="feedback").select("check_id", "place"), on="check_id")
+        .select("place", "row", name=pl.lit("detail"), text="detail")
+    )
+    own = wanted.join(texts, on=["check_id", "name"]).select(details.columns)
+    pieces = pl.concat([own, details]).sort("place", "name", "row").drop("place")
+    sizes = pieces["text"].str.len_bytes().cum_sum()
+    parts = pieces.with_columns(pack=sizes // PACK_BYTES).partition_by("pack", include_key=False)
+    return [packed(_as_json(part)) for part in parts]
 
 
-def _ranked(checks: pl.DataFrame) -> pl.DataFrame:
-    """A row for each feedback and each request that is not empty and may tell something."""
-    telling = checks.filter(~NEVER_JUDGES | IS_FAILED)
-    pieces = pl.concat(
-        telling.select(
-            "check_id",
-            "check",
-            rank=rank,
-            name=pl.lit(name),
-            bytes=f"{name}_bytes",
-            review=IS_REVIEW,
-        )
+def _as_json(table: pl.DataFrame) -> bytes:
+    file = io.BytesIO()  # a string takes three times as long
+    table.write_json(file)
+    return file.getvalue()
+
+
+def _wanted(checks: pl.DataFrame) -> pl.DataFrame:
+    """The texts to fetch, each with its `place`. All of them can be far more than a page holds."""
+    every = pl.concat(
+        checks.select("check_id", row="check", rank=rank, name=pl.lit(name), size=f"{name}_bytes")
         for name, rank in _RANKS.items()
     )
-    return pieces.filter(pl.col("bytes") > 0).sort("rank", "check")
-
-
-def _with_texts(
-    pieces: pl.DataFrame, texts: pl.DataFrame, details: pl.DataFrame, room: int
-) -> pl.DataFrame:
-    """The details of a review's findings are kept or left out with its feedback."""
-    of_details = details.group_by("check_id").agg(details=_size("detail").sum())
-    fetched = texts.unpivot(index="check_id", variable_name="name", value_name="text")
-    joined = pieces.join(fetched, ["check_id", "name"], "left", maintain_order="left").join(
-        of_details.with_columns(name=pl.lit("feedback")),
-        ["check_id", "name"],
-        "left",
-        maintain_order="left",
-    )
-    size = pl.coalesce(_size("text"), "bytes") + pl.col("details").fill_null(0)
-    return joined.with_columns(fits=size.cum_sum() <= room).with_columns(
-        text=pl.when("fits").then("text").otherwise(pl.lit(""))
-    )
-
-
-def _size(column: str) -> pl.Expr:
-    """No fewer bytes than the text takes in the page, where it is escaped."""
-    text = pl.col(column)
-    short_escapes = text.str.count_matches(r'["\\\n]')
-    long_escapes = text.str.count_matches(r"[<\x00-\x09\x0b-\x1f]")
-    return (text.str.len_bytes() + short_escapes + 5 * long_escapes).cast(pl.Int64)
-
-
-def _about_left_out(left_out: pl.DataFrame) -> list[str]:
-    counts = {
-        "the full text of": (left_out.filter(name="feedback", review=True).height, "review"),
-        "the output of": (left_out.filter(name="feedback", review=False).height, "other check"),
-        "the request of": (left_out.filter(name="request").height, "check"),
-    }
-    parts = [f"{what} {counted(*amount)}" for what, amount in counts.items() if amount[0]]
-    if not parts:
-        return []
-    return [
-        f"Left out to keep this file under {MOST_MEGABYTES} MB: {', '.join(parts)}. Newer checks "
-        "and rejections were kept first. A report of a shorter period has room for more."
-    ]
+    ranked = every.filter(pl.col("size") > 0).sort("rank", "row").with_row_index("place")
+    return ranked.filter(pl.col("size").cum_sum() <= MOST_BYTES)

@@ -13,23 +13,17 @@ from gate_ledger.render import html, timelines
 from gate_ledger.render.wording import ID_LENGTH, one_line
 from gate_ledger.report.overview import Overview
 
-_PART = "the charts of remedies"
 
-
-def for_charts(given: Inputs, overview: Overview) -> dict[str, object]:
-    remedies = overview.parts.attempt(_PART, lambda: _remedies(given, overview.has_text))
-    return {"charts": _charts(), "remedies": remedies or {}}
-
-
-def _charts() -> dict[str, object]:
-    """The specs hold one blank point, in whose place the page puts those that are in scope."""
-    return {
+def for_charts(given: Inputs, has_text: bool) -> dict[str, object]:
+    # The specs hold one blank point, in whose place the page puts those that are in scope.
+    charts = {
         "commits": timelines.commits_spec([{}], []),
         "remedy": timelines.share_spec([{}], []),
         "trend": timelines.share_spec([{}], [], has_intervals=True),
         "tests": list(timelines.TESTS),
         "most_periods": timelines.MOST_PERIODS,
     }
+    return {"charts": charts, "remedies": _remedies(given, has_text)}
 
 
 def drawing_scripts(given: Inputs, overview: Overview) -> list[str]:
@@ -49,7 +43,7 @@ def _remedies(given: Inputs, has_text: bool) -> dict[str, object]:
     shown = (remedy for remedy in given.once(found) if remedy.status is not Status.IGNORED)
     return {
         remedy.remedy_id: {
-            "problem": remedy.advice.problem if has_text else None,
+            "repository": remedy.case.repository if has_text else None,
             "days": days_of(remedy),
             "occurrences": _occurrences(remedy, has_text),
         }

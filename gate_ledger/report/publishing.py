@@ -15,10 +15,9 @@ def page(given: Inputs, form: str, *, no_text: bool = False, stats: Tables | Non
     from gate_ledger.report import as_markdown, as_page
     from gate_ledger.report.overview import overview
 
-    found = overview(given, not no_text, stats)
     if form == "html":
-        return as_page.written(given, found)
-    return as_markdown.written(found).encode(errors="replace")
+        return as_page.written(given, not no_text, stats)
+    return as_markdown.written(overview(given, not no_text, stats)).encode(errors="replace")
 
 
 def render(ledger: Path, config: Config, scope: Scope, form: str, *, no_text: bool) -> bytes:

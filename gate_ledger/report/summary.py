@@ -1,7 +1,6 @@
 """The scorecard, for all the checks and for each repository."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import polars as pl
@@ -35,7 +34,6 @@ class Entry:
     """One gate on the scorecard."""
 
     score: Score
-    reason: str
     checks: Link
     findings: Link
     figures: list[Figure]
@@ -49,10 +47,6 @@ class Top:
     scorecard: dict[str, list[Entry]]  # by heading
     about_reviews: str
     most_disputed: Entry | None
-
-    def links(self) -> Iterator[Link]:
-        for entries in self.scorecard.values():
-            yield from (figure.link for one in entries for figure in (*one.figures, *one.fates))
 
 
 def tops(given: Inputs, by_repository: bool) -> list[Top]:
@@ -135,7 +129,7 @@ def _entry(score: Score, place: dict[str, str]) -> Entry:
         "unknown": gate.unknown_fates,
     }
     fates = [Figure(count, fate, findings.where(fate=fate)) for fate, count in counts.items()]
-    return Entry(score, score.reason, checks, findings, _some(figures), _some(fates))
+    return Entry(score, checks, findings, _some(figures), _some(fates))
 
 
 def _noun(count: int, noun: str) -> str:

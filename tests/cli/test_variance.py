@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from gate_ledger.demo.writer import Transcript
+from tests.report.reading import all_text
 from tests.steps import APPROVAL, REJECTION, review, run_tests
 
 
@@ -152,7 +153,7 @@ def test_the_demo_shows_all_three_in_charts_and_in_the_report(demo):
     drawn = {name for result in results for name, chart in result.charts.items() if chart.to_dict()}
     assert {"groups", "risk", "comparison", "levels"} <= drawn
     task = demo.stability().tables["groups"]["task"][0][:20]
-    page, shared = (demo.report(no_text=no_text).read_text() for no_text in (False, True))
+    page, shared = (all_text(demo.report(no_text=no_text)) for no_text in (False, True))
     for question in ("Is it flaky?", "change of model", "after a compaction?"):
         assert question in page and question in shared
     assert task in page and task not in shared

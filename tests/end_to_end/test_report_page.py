@@ -1,5 +1,6 @@
 """Opens the report as a file in a real browser: the Chromium or Chrome that is on the PATH."""
 
+import random
 import re
 import shutil
 
@@ -8,10 +9,12 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from gate_ledger.demo.writer import Transcript
+from gate_ledger.estimates.rates import rate as rate_table
 from gate_ledger.questions.commits.rates import commits_sentence
 from gate_ledger.questions.stats.text import headline
-from gate_ledger.render.wording import percent
-from tests.steps import FAULTS, review, run_tests
+from gate_ledger.render.wording import counted, rate
+from gate_ledger.report import as_page
+from tests.steps import APPROVAL, FAULTS, review, run_tests
 
 BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 PHONE, DESK = {"width": 390, "height": 844}, {"width": 1280, "height": 800}
@@ -55,6 +58,8 @@ def open_page(browser):
         page.on("console", lambda message: faults.append(message.text))
         page.on("request", lambda sent: sent.is_navigation_request() or faults.append(sent.url))
         page.goto(file.as_uri() + address)
+        if options.get("java_script_enabled", True):
+            page.locator("html.has-script").wait_for()
         return page
 
     yield opened
@@ -78,8 +83,9 @@ def one(ledger, query):
     return ledger.sql(query).item()
 
 
-def test_every_figure_leads_to_as_many_rows_as_it_counts(report, open_page):
-    links = open_page(report).evaluate(COUNT_BEHIND_EACH_LINK)
+@pytest.mark.parametrize("address", ["", "#?month=2026-05"])
+def test_every_figure_leads_to_as_many_rows_as_it_counts(address, report, open_page):
+    links = open_page(report, address).evaluate(COUNT_BEHIND_EACH_LINK)
     assert len(links) > 200
     assert [link for link in links if link[1] != link[2]] == []
 
@@ -122,7 +128,7 @@ def test_filters_narrow_the_list_and_their_address_can_be_sent(demo, report, ope
         ("Until", "2026-05-20", "checked_at::date <= '{}'"),
         ("Search", "TIMEOUT", "concat(title, feedback, request) ilike '%{}%'"),
     ]:
-        control = page.locator(".filters label").filter(has_text=re.compile(f"^{label}"))
+        control = page.locator("label").filter(has_text=re.compile(f"^{label}"))
         choices = control.locator("select")
         choices.select_option(value) if choices.count() else control.locator("input").fill(value)
         conditions.append(condition.format(value))
@@ -185,13 +191,20 @@ def test_one_choice_narrows_the_whole_overview_and_is_kept_in_the_address(demo, 
     card = page.locator(".card", has_text="Which gates pass work at the first try?")
     rates = tables["first_pass"].filter(pl.col("total") >= 10).to_dicts()
     assert rates and set(card.locator(".narrowed .caption").all_text_contents()) == {
-        f"{row['gate']}{percent(row['rate'])} · {row['count']} of {row['total']}" for row in rates
+        f"{row['gate']}{rate(row)} · {row['count']} of {row['total']}" for row in rates
     }
     reviewers = page.locator(".reviewers:visible tbody tr").evaluate_all(
         "(rows) => rows.map(({ cells }) => [cells[0].textContent, Number(cells[1].dataset.value)])"
     )
     assert dict(reviewers) == dict(tables["gates"].filter(kind="reviews")["gate", "checks"].rows())
-    expect(page.locator(".top:visible, #missing:visible")).to_have_count(0)
+    scored = page.locator(".top:visible .narrowed .gate").evaluate_all(
+        "(all) => all.map((one) => [one.dataset.gate, one.querySelector('.figures a')?.text])"
+    )
+    judging = tables["gates"].filter(~pl.col("never_judges"))["gate", "checks"].rows()
+    assert {(gate, counted(checks, "check")) for gate, checks in judging} == {
+        (gate, figure) for gate, figure in scored if "check" in (figure or "")
+    }
+    expect(page.locator("#missing:visible")).to_have_count(0)
     expect(page.locator(".remedy:visible", has_text="dashboard")).to_have_count(0)
     link = card.locator(".narrowed .total a").first
     count = link.text_content()
@@ -199,6 +212,66 @@ def test_one_choice_narrows_the_whole_overview_and_is_kept_in_the_address(demo, 
     expect_count(page, count)
     page.get_by_role("link", name="Overview").click()
     expect(page.locator("#scope [name=month]")).to_have_value("2026-04")
+
+
+def test_under_a_month_each_sentence_about_all_months_says_so(demo, report, open_page):
+    tables = demo.remedies().tables
+    remedy_id = tables["remedies"]["remedy_id"][0]
+    evidence = tables["evidence"].filter(remedy_id=remedy_id)
+    month = evidence["occurred_at"].dt.strftime("%Y-%m")
+    sessions = evidence.filter(month == month[0])["session_id"].n_unique()
+    marks = "(all) => all.map((one) => getComputedStyle(one, '::before').content)"
+    page = open_page(report, f"#?month={month[0]}")
+    sentences = page.locator(":is(.remedy h3, .gate h4 + p, .top h2 + p):visible")
+    assert set(sentences.evaluate_all(marks)) == {'"All months:"'}
+    own = page.locator(f"#remedy-{remedy_id} [data-month]:visible")
+    expect(own).to_contain_text(re.compile(f"In {month[0]}: .* in {sessions} session"))
+    page.locator("#scope [name=month]").select_option("")
+    assert set(sentences.evaluate_all(marks)) == {"none"}
+    expect(own).to_have_count(0)
+
+
+def test_the_page_works_out_the_same_intervals_as_the_ledger(report, open_page):
+    chance, page = random.Random(1), open_page(report)
+    for sessions in (1, 2, 3, 4, 9, 40, 600):
+        for share in (0, 0.1, 0.5, 1):
+            rows = [
+                {"session": session, "hit": chance.random() < share}
+                for session in range(sessions)
+                for _ in range(chance.randint(1, 8))
+            ]
+            frame = pl.DataFrame(rows).rename({"session": "session_id"})
+            [ours] = rate_table(frame, [], pl.col("hit")).to_dicts()
+            its = page.evaluate("(rows) => rateOf(rows.filter((row) => row.hit), rows)", rows)
+            assert its.pop("figure") == rate(ours) and its == pytest.approx(ours)
+
+
+def test_the_choice_narrows_a_list_and_is_kept_on_the_way_to_a_receipt(demo, report, open_page):
+    page = open_page(report, "#commits?tests=passed")
+    page.locator("#scope [name=repository]").select_option("shop")
+    expect_count(page, demo.commits(project="shop", tests="passed").tables["commits"].height)
+    page.locator("#rows a").first.click()
+    page.get_by_role("link", name="Overview").click()
+    expect(page.locator("#scope [name=repository]")).to_have_value("shop")
+
+
+def test_only_text_that_there_was_is_said_to_be_left_out(ledger_of, open_page, monkeypatch):
+    log = Transcript()
+    log.call("Agent", {"subagent_type": "code-reviewer", "prompt": ""}, APPROVAL)
+    run_tests(log, passes=True)
+    log.stop_hook("chime.sh")
+    ledger = ledger_of(log)
+    assert {"", "pytest"} <= set(ledger.sql("select request from gate_checks")["request"])
+    expect(open_page(ledger.report()).locator("#notes")).to_have_text(
+        "Not listed: 1 run of hooks that never block, which are in no total."
+    )
+    monkeypatch.setattr(as_page, "MOST_MEGABYTES", 0.01)
+    page = open_page(ledger.report(), "#checks")
+    expect(page.locator("#notes")).to_contain_text(
+        ": the full text of 1 review, the output of 1 other check. "
+    )
+    page.locator("#rows a").first.click()
+    expect(page.locator("#view").get_by_text("This was left out")).to_have_count(1)
 
 
 def test_a_choice_that_holds_nothing_shows_no_figure(report, open_page):

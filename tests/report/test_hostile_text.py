@@ -10,6 +10,7 @@ import pytest
 
 from gate_ledger import Ledger
 from gate_ledger.config import user_config_file
+from tests.report.reading import all_text
 
 HOSTILE = "=1+1 </script><img src=x> [red]a[b](c) | \x1b[2J {{7*7}}"
 
@@ -86,7 +87,7 @@ def test_no_text_leaves_out_every_word_from_logs(form, project, eventful, tmp_pa
     ledger = Ledger(tmp_path / "xmarkerx.duckdb")
     ledger.extract()
     whole, shared = (
-        ledger.report(no_text=no_text, format=form, project=project).read_text(encoding="utf-8")
+        all_text(ledger.report(no_text=no_text, format=form, project=project))
         for no_text in (False, True)
     )
     assert "xmarkerx" in whole and "xmarkerx" not in shared

@@ -7,6 +7,7 @@ import pytest
 
 from gate_ledger import Ledger
 from gate_ledger.demo.writer import Transcript
+from tests.report.reading import all_text
 from tests.steps import APPROVAL, REJECTION, ask, review, run_tests
 from tests.store.test_misses import push, read_ci, read_comment, work
 
@@ -95,7 +96,7 @@ def marked_columns(views):
 
 def reports(ledger, no_text):
     files = (ledger.report(no_text=no_text, format=form) for form in ("html", "markdown"))
-    return [file.read_text(encoding="utf-8") for file in files]
+    return [all_text(file) for file in files]
 
 
 @pytest.mark.parametrize("planting", PLANTINGS)

@@ -6,6 +6,7 @@ import pytest
 from gate_ledger import Ledger, LedgerError
 from gate_ledger.demo.writer import Transcript
 from gate_ledger.store.reports import filtered_reports, remove_outdated, report_beside
+from tests.report.reading import all_text
 from tests.steps import APPROVAL, review, run_tests
 
 
@@ -115,7 +116,7 @@ def test_filters_whose_words_are_alike_get_different_names(tmp_path):
 def test_update_puts_no_text_into_a_report_made_for_sharing(eventful, run):
     shared = eventful("xmarkerx").report(no_text=True)
     run("update")
-    assert "xmarkerx" not in shared.read_text(encoding="utf-8") and shared != Ledger().report()
+    assert "xmarkerx" not in all_text(shared) and shared != Ledger().report()
 
 
 def test_the_demos_report_says_that_it_is_synthetic(run, tmp_path):

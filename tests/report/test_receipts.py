@@ -1,14 +1,9 @@
-import json
 import re
 
 from gate_ledger.demo.writer import Transcript
 from gate_ledger.report import receipts
+from tests.report.reading import all_text, data_of
 from tests.steps import run_tests
-
-
-def commits_in(file):
-    text = file.read_text(encoding="utf-8")
-    return json.loads(re.search(r'id="history">(.*?)</script>', text)[1])["commits"]
 
 
 def test_a_receipt_names_its_run_and_holds_no_text_unless_wanted(ledger_of, monkeypatch):
@@ -20,12 +15,12 @@ def test_a_receipt_names_its_run_and_holds_no_text_unless_wanted(ledger_of, monk
     ledger = ledger_of(log)
     monkeypatch.setattr(receipts, "MOST_RECEIPTS", 1)
 
-    newest, older = commits_in(ledger.report())
+    newest, older = data_of(ledger.report())["commits"]
     assert (newest["sha"], newest["subject"], newest["branch"]) == ("def5678", "Add zqxj", "zqxj")
     assert newest["receipt"][0].startswith("Tests passed: pytest -k zqxj")
     assert newest["checks"] == [ledger.commits().tables["commits"]["tests_check_id"][0]]
     assert older["tests"] == "passed" and "receipt" not in older
 
     bare = ledger.report(no_text=True)
-    assert commits_in(bare)[0]["receipt"][0].startswith("Tests passed: pytest (")
-    assert not re.search("zqxj|abc1234|def5678", bare.read_text(encoding="utf-8"))
+    assert data_of(bare)["commits"][0]["receipt"][0].startswith("Tests passed: pytest (")
+    assert not re.search("zqxj|abc1234|def5678", all_text(bare))

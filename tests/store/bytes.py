@@ -4,13 +4,15 @@ import re
 
 import zstandard
 
+from tests.report.reading import packs_in
+
 _FRAME = re.compile(re.escape(zstandard.FRAME_HEADER))
 
 
 def readable_bytes(path):
-    """The file's own bytes, then those of each zstd frame in it, whether in use or not."""
+    """The file's own bytes, then those of a report's packs and of each zstd frame, used or not."""
     content = path.read_bytes()
-    parts = [content]
+    parts = [content, *packs_in(content)]
     for frame in _FRAME.finditer(content):
         decompressor = zstandard.ZstdDecompressor().decompressobj()
         try:

@@ -12,6 +12,7 @@ from gate_ledger.demo.writer import Transcript
 from gate_ledger.store.exports.folder.locating import find_exports
 from tests.entangled import assert_it_is_entangled, every_view, fork_of, public_views, write_history
 from tests.questions.test_hook_stats import complain
+from tests.report.reading import all_text
 from tests.steps import APPROVAL, REJECTION, review, run_tests
 from tests.store.test_misses import pushed, read_ci, session
 
@@ -123,7 +124,7 @@ def test_without_text_every_figure_that_needs_none_is_the_same(history, team, ca
     [notice] = set(caplog.messages)
     assert "without text" in notice and "repositories, recurring findings" in notice
     for form in ("html", "markdown"):
-        report = team.report(format=form).read_text()
+        report = all_text(team.report(format=form))
         assert "exported without text" in report and "stand-in#" not in report
     for check_id in team.checks(shipped=True).tables["checks"]["check_id"]:
         assert "UTC, by push" in repr(team.checks(check_id))
@@ -338,7 +339,7 @@ def test_an_export_that_cannot_be_used_is_named(damage, reason, share_one_test, 
     outcome = run("stats", "--ledger", team.path)
     assert outcome.code == 0 and "1 check in 1 session" in outcome.out
     assert f"Left out {team.path / 'zqxj'}: " in outcome.err and reason in outcome.err
-    report = team.report(no_text=True).read_text()
+    report = all_text(team.report(no_text=True))
     assert "could not be used" in report and "zqxj" not in report
 
 

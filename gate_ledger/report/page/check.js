@@ -28,10 +28,6 @@ function costOf(check) {
   return (dollars || minutes) && joined([minutes, dollars], ", ");
 }
 
-function isReview(check) {
-  return !["tool", "hook"].includes(check.judge);
-}
-
 // A review's words are Markdown, and a program's output is not.
 function quotedEvidence(check, tag) {
   const evidence = evidenceOf(check);
@@ -119,23 +115,19 @@ function reviewText(text) {
   return [readable(text), element("details", { class: "unprinted" }, summary, element("pre", {}, text))];
 }
 
-function longText(heading, text, isProse) {
-  if (text === null) return null;
-  const whole = isProse ? reviewText(text) : element("pre", {}, text);
-  const shown = text ? whole : element("p", { class: "quiet" }, LEFT_OUT);
-  return [element("h2", {}, heading), element("div", { class: "card" }, shown)];
+function longText(heading, check, name) {
+  const text = check[name];
+  const whole = text && (isReview(check) ? reviewText(text) : element("pre", {}, text));
+  const shown = isLeftOut(check, name) ? element("p", { class: "quiet" }, LEFT_OUT) : whole;
+  return shown && [element("h2", {}, heading), element("div", { class: "card" }, shown)];
 }
 
-function showCheck(parameters, place) {
+function checkInFull(parameters) {
   const check = BY_ID.get(parameters.get("id"));
-  if (!check) {
-    place.replaceChildren(element("h1", { tabindex: -1 }, "This report has no such check."));
-    return;
-  }
+  if (!check) return element("h1", { tabindex: -1 }, "This report has no such check.");
   const findings = check.findings.map((one) => findingInFull(one, parameters.get("finding")));
-  const command = element("code", {}, `gate-ledger checks ${check.check_id}`);
   const summary = [factList(check), shipment(check), miss(check), missedBefore(check)];
-  const whole = element(
+  return element(
     "article",
     {},
     element("div", { class: "stack" }, element("h1", { tabindex: -1 }, subjectOf(check)), summary),
@@ -143,9 +135,8 @@ function showCheck(parameters, place) {
       element("h2", {}, counted(findings.length, "finding")),
       element("ul", { class: "rows list card" }, findings),
     ],
-    longText("What the gate said", check.feedback, isReview(check)),
-    longText("What it was asked", check.request, isReview(check)),
-    element("p", { class: "quiet" }, "With the ledger at hand: ", command),
+    longText("What the gate said", check, "feedback"),
+    longText("What it was asked", check, "request"),
+    withTheLedger(`checks ${check.check_id}`),
   );
-  place.replaceChildren(whole);
 }

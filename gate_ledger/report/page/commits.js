@@ -1,8 +1,6 @@
 "use strict";
 // The list of commits, and the receipt of one.
 
-const HISTORY = JSON.parse(document.getElementById("history").textContent);
-const COMMITS = HISTORY.commits;
 const TESTS = {
   passed: "tests passed",
   failed: "tests failed",
@@ -12,37 +10,19 @@ const TESTS = {
 };
 const NO_RECEIPT = "The receipts of older commits were left out to keep the file small.";
 
-LISTS.commits = { title: "Commits", noun: "commit", choose: chosenCommits, show: commitRow, form: commitForm };
-
-// Whether a time lies in the month and between the days that the address names.
-function isInPeriod(time, filters) {
-  const day = time?.slice(0, 10);
-  const [month, since, until] = ["month", "since", "until"].map((name) => filters.get(name));
-  return (!month || day?.startsWith(month)) && (!since || day >= since) && (!until || day <= until);
-}
+LISTS.commits = { noun: "commit", choose: chosenCommits, show: commitRow, fields: commitFields };
 
 function chosenCommits(filters) {
-  const [repository, tests] = [filters.get("repository"), filters.get("tests")];
+  const [tests, isInPlace] = [filters.get("tests"), placeFilter(filters)];
   const isFound = searchFilter(filters, (one) => [one.sha, one.subject, one.branch, ...(one.receipt ?? [])]);
-  return COMMITS.filter((commit) => !repository || commit.repository === repository)
+  return DATA.commits
+    .filter((commit) => isInPlace(commit.repository, commit.committed_at))
     .filter((commit) => !tests || (commit.tests ?? "unknown") === tests)
-    .filter((commit) => isInPeriod(commit.committed_at, filters))
     .filter(isFound);
 }
 
-function periodFields(filters) {
-  const day = (name) => element("input", { name, type: "date", value: filters.get(name) ?? "" });
-  return [field("From", day("since")), field("Until", day("until"))];
-}
-
-function commitForm(filters) {
-  return element(
-    "div",
-    { class: "filters" },
-    choice(filters, "tests", "Tests", Object.entries(TESTS)),
-    periodFields(filters),
-    field("Search", element("input", { name: "q", type: "search", value: filters.get("q") ?? "" })),
-  );
+function commitFields(filters) {
+  return [choice(filters, "tests", "Tests", Object.entries(TESTS)), periodFields(filters), searchField(filters)];
 }
 
 function nameOfCommit(commit) {
@@ -67,7 +47,7 @@ function commitFacts(commit) {
 }
 
 function commitRow(commit) {
-  const href = address("commit", { id: commit.commit_id });
+  const href = addressInScope("commit", { id: commit.commit_id });
   return element("li", {}, element("a", { href, class: "subject" }, nameOfCommit(commit)), commitFacts(commit));
 }
 
@@ -83,15 +63,11 @@ function checksBehind(commit) {
   ];
 }
 
-function showCommit(parameters, place) {
-  const commit = COMMITS.find((one) => one.commit_id === parameters.get("id"));
-  if (!commit) {
-    place.replaceChildren(element("h1", { tabindex: -1 }, "This report has no such commit."));
-    return;
-  }
+function commitInFull(parameters) {
+  const commit = DATA.commits.find((one) => one.commit_id === parameters.get("id"));
+  if (!commit) return element("h1", { tabindex: -1 }, "This report has no such commit.");
   const sentences = (commit.receipt ?? [NO_RECEIPT]).map((sentence) => element("p", {}, sentence));
-  const command = commit.sha && element("code", {}, `gate-ledger commits ${commit.sha}`);
-  const whole = element(
+  return element(
     "article",
     {},
     element("h1", { tabindex: -1 }, nameOfCommit(commit)),
@@ -99,7 +75,6 @@ function showCommit(parameters, place) {
     element("h2", {}, "Receipt"),
     element("div", { class: "card receipt" }, sentences),
     checksBehind(commit),
-    command && element("p", { class: "quiet" }, "With the ledger at hand: ", command),
+    commit.sha && withTheLedger(`commits ${commit.sha}`),
   );
-  place.replaceChildren(whole);
 }

@@ -1,29 +1,69 @@
 "use strict";
-// Reads the checks and findings that the page holds, and selects among them. It computes no rate.
+// Unpacks the checks, findings and commits that the page holds, and selects among them.
 
-const DATA = JSON.parse(document.getElementById("data").textContent);
 const UNDECIDED = ["deferred", "reported", "ignored"];
+let DATA, CHECKS, FINDINGS, BY_ID;
 
-// Rows from columns, each with its long texts. An empty text is one that was left out.
-function rowsOf(columns, textNames) {
-  const names = Object.keys(columns);
-  return columns[names[0]].places.map((_, row) => {
-    const made = { row };
-    for (const name of names) made[name] = columns[name].values[columns[name].places[row]];
-    for (const name of textNames) made[name] = DATA.texts[name]?.[row] ?? null;
-    return made;
-  });
+function unpacked(pack) {
+  const letters = atob(pack);
+  const bytes = new Uint8Array(letters.length);
+  for (let place = 0; place < bytes.length; place++) bytes[place] = letters.charCodeAt(place);
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
-const CHECKS = rowsOf(DATA.checks, ["feedback", "request"]);
-const FINDINGS = rowsOf(DATA.findings, ["detail"]);
-const BY_ID = new Map(CHECKS.map((check) => [check.check_id, check]));
-for (const check of CHECKS) check.findings = [];
-for (const finding of FINDINGS) CHECKS[finding.check].findings.push(finding);
+function rowsOf(columns) {
+  const names = Object.keys(columns);
+  return columns[names[0]].map((_, row) => Object.fromEntries(names.map((name) => [name, columns[name][row]])));
+}
 
-function valuesOf(column) {
-  const values = DATA.checks[column]?.values ?? [];
-  return values.filter(Boolean).sort((one, other) => one.localeCompare(other));
+// The first pack has the lists, and the others have as many of their long texts as fitted.
+async function readData() {
+  const packs = document.getElementById("data").textContent.split(" ");
+  const [lists, ...texts] = await Promise.all(packs.map(unpacked));
+  [DATA, CHECKS, FINDINGS] = [lists, rowsOf(lists.checks), rowsOf(lists.findings)];
+  BY_ID = new Map(CHECKS.map((check) => [check.check_id, check]));
+  for (const check of CHECKS) Object.assign(check, { findings: [], subsets: new Set() });
+  for (const finding of FINDINGS) {
+    CHECKS[finding.check].findings.push(finding);
+    finding.session = CHECKS[finding.check].session;
+  }
+  for (const [name, { checks }] of Object.entries(DATA.subsets)) {
+    for (const row of checks) CHECKS[row].subsets.add(name);
+  }
+  for (const { name, row, text } of texts.flat()) (name === "detail" ? FINDINGS : CHECKS)[row][name] = text;
+}
+
+function isReview(check) {
+  return !["tool", "hook"].includes(check.judge);
+}
+
+function isLeftOut(check, name) {
+  return check[`has_${name}`] && !check[name];
+}
+
+function aboutLeftOut() {
+  const outputs = CHECKS.filter((check) => isLeftOut(check, "feedback"));
+  const parts = [
+    ["the full text of", outputs.filter(isReview), "review"],
+    ["the output of", outputs.filter((check) => !isReview(check)), "other check"],
+    ["the request of", CHECKS.filter((check) => isLeftOut(check, "request")), "check"],
+  ].flatMap(([what, checks, noun]) => (checks.length ? `${what} ${counted(checks.length, noun)}` : []));
+  const notes = [
+    DATA.unlisted && `Not listed: ${counted(DATA.unlisted, "run")} of hooks that never block, which are in no total.`,
+    parts.length && `Left out to keep this file small, and so not searched: ${parts.join(", ")}.`,
+    parts.length && "Newer checks and rejections were kept first. A report of a shorter period has room for more.",
+  ];
+  return notes.filter(Boolean).join(" ");
+}
+
+function grouped(rows, keyOf) {
+  const groups = new Map();
+  for (const row of rows) {
+    const key = keyOf(row);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(row);
+  }
+  return groups;
 }
 
 function hasFate(finding, fate) {
@@ -32,21 +72,25 @@ function hasFate(finding, fate) {
   return (finding.fate ?? "unknown") === fate;
 }
 
+// Whether a repository and a time are among those that the address names.
+function placeFilter(filters) {
+  const [chosen, month, since, until] = ["repository", "month", "since", "until"].map((name) => filters.get(name));
+  return (repository, time) =>
+    (!chosen || repository === chosen) &&
+    (!month || time?.startsWith(month)) &&
+    (!since || time >= since) &&
+    (!until || time?.slice(0, 10) <= until);
+}
+
 // Whether a check passes the filters that both lists have.
 function checkFilter(filters) {
-  const equal = ["repository", "gate", "decision"].filter((name) => filters.get(name));
-  const subsets = filters.getAll("only").map((name) => new Set(DATA.subsets[name]?.checks));
-  const [month, since, until] = ["month", "since", "until"].map((name) => filters.get(name));
-  return (check) => {
-    const day = check.checked_at?.slice(0, 10);
-    return (
-      equal.every((name) => check[name] === filters.get(name)) &&
-      subsets.every((subset) => subset.has(check.row)) &&
-      (!month || day?.slice(0, 7) === month) &&
-      (!since || day >= since) &&
-      (!until || day <= until)
-    );
-  };
+  const [gate, decision, subsets] = [filters.get("gate"), filters.get("decision"), filters.getAll("only")];
+  const isInPlace = placeFilter(filters);
+  return (check) =>
+    (!gate || check.gate === gate) &&
+    (!decision || check.decision === decision) &&
+    isInPlace(check.repository, check.checked_at) &&
+    subsets.every((name) => check.subsets.has(name));
 }
 
 // Letter case, line breaks, the style of quotes and Markdown's marks play no part in a search.

@@ -58,10 +58,29 @@ function address(view, parameters) {
   return `#${view}${query && "?"}${query}`;
 }
 
-// An address that keeps the repository and the month that are chosen for the whole page.
+function parsed(hash) {
+  const [view, query] = hash.slice(1).split(/\?(.*)/s);
+  return { view, filters: new URLSearchParams(query) };
+}
+
+// The filters that every view shares.
+function scopeOf(filters = parsed(location.hash).filters) {
+  const pairs = ["repository", "month"].map((name) => [name, filters.get(name)]);
+  return Object.fromEntries(pairs.filter(([, value]) => value));
+}
+
 function addressInScope(view, parameters) {
-  const scope = [...currentAddress().filters].filter(([name]) => ["repository", "month"].includes(name));
-  return address(view, { ...Object.fromEntries(scope), ...parameters });
+  return address(view, { ...scopeOf(), ...parameters });
+}
+
+function narrowedTo(scope, hash) {
+  const { view, filters } = parsed(hash);
+  for (const [name, value] of Object.entries(scope)) filters.set(name, value);
+  return address(view, filters);
+}
+
+function withTheLedger(command) {
+  return element("p", { class: "quiet" }, "With the ledger at hand: ", element("code", {}, `gate-ledger ${command}`));
 }
 
 function linkTo(check, text, finding) {
@@ -83,7 +102,7 @@ function findingFacts(finding) {
 }
 
 function fateEvidence(finding) {
-  return finding.fate_evidence && element("blockquote", {}, inline(finding.fate_evidence));
+  return finding.fate_evidence && element("blockquote", {}, inline(finding.fate_evidence.replace(/^#+ /, "")));
 }
 
 // The ledger keeps the opening of the words that a decision rests on. The rest is in the feedback.

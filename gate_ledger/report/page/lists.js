@@ -1,12 +1,12 @@
 "use strict";
-// The list of checks and the list of findings, with their filters.
+// Draws any list with its filters, and defines those of checks and findings.
 
 const ROWS_AT_A_TIME = 50;
 const NOTHING = "Nothing matches these filters.";
 const FATES = ["fixed", "disputed", "undecided", ...UNDECIDED, "known", "unknown"];
 const LISTS = {
-  checks: { title: "Checks", noun: "check", choose: chosenChecks, show: checkRow },
-  findings: { title: "Findings", noun: "finding", choose: chosenFindings, show: findingRow },
+  checks: { noun: "check", choose: chosenChecks, show: checkRow, fields: checkFields, entry: scorecardEntry },
+  findings: { noun: "finding", choose: chosenFindings, show: findingRow, fields: findingFields, entry: scorecardEntry },
 };
 
 function checkRow(check) {
@@ -56,21 +56,32 @@ function choice(filters, name, label, options) {
   return all.size > 1 && field(label, select);
 }
 
-function filterForm(view, filters) {
+function typedField(filters, name, label, type) {
+  return field(label, element("input", { name, type, value: filters.get(name) ?? "" }));
+}
+
+function periodFields(filters) {
+  return [typedField(filters, "since", "From", "date"), typedField(filters, "until", "Until", "date")];
+}
+
+function searchField(filters) {
+  return typedField(filters, "q", "Search", "search");
+}
+
+function checkFields(filters) {
   const named = (values) => values.map((value) => [value, value]);
-  const typed = (name, type) => element("input", { name, type, value: filters.get(name) ?? "" });
-  return element(
-    "div",
-    { class: "filters" },
-    choice(filters, "repository", "Repository", named(valuesOf("repository"))),
-    choice(filters, "gate", "Gate", named(valuesOf("gate"))),
+  const gates = [...new Set(DATA.checks.gate)].sort((one, other) => one.localeCompare(other));
+  return [
+    choice(filters, "gate", "Gate", named(gates)),
     choice(filters, "decision", "Decision", Object.entries(DECISIONS)),
     choice(filters, "fate", "Fate of a finding", named(FATES)),
-    field("From", typed("since", "date")),
-    field("Until", typed("until", "date")),
-    view === "findings" && choice(filters, "blocking", "Weight", [["yes", "blocking"]]),
-    field("Search", typed("q", "search")),
-  );
+    periodFields(filters),
+    searchField(filters),
+  ];
+}
+
+function findingFields(filters) {
+  return [choice(filters, "blocking", "Weight", [["yes", "blocking"]]), checkFields(filters)];
 }
 
 function filterTitle(name, value) {
@@ -82,7 +93,8 @@ function filterTitle(name, value) {
 
 // A link for each filter in force, which takes that filter away.
 function filterChips(view, filters) {
-  return [...filters].map(([name, value], place) => {
+  return [...filters].flatMap(([name, value], place) => {
+    if (name === "remedy") return []; // without it there is no list
     const rest = [...filters].filter((_, other) => other !== place);
     const title = filterTitle(name, value);
     const attributes = { href: address(view, rest), "aria-label": `Remove the filter ${title}` };
@@ -92,20 +104,17 @@ function filterChips(view, filters) {
 
 // The chosen gate's entry on the scorecard, so that its advice stands above the evidence.
 function scorecardEntry(filters) {
-  if (filters.get("month")) return null; // its figures are of all months
-  const entries = topOf(filters.get("repository"))?.querySelectorAll(".gate") ?? [];
+  if (filters.has("since") || filters.has("until")) return null; // its figures are not of those days
+  const scope = scopeOf(filters);
+  const entries = scorecardOf(scope)?.querySelectorAll(".whole .gate") ?? [];
   const entry = [...entries].find((one) => one.dataset.gate === filters.get("gate"));
-  return entry && element("ul", { class: "rows card" }, entry.cloneNode(true));
-}
-
-function topOf(repository) {
-  const tops = [...document.querySelectorAll(".top")];
-  return tops.find((top) => top.dataset.repository === (repository ?? ""));
+  const shown = entry && (scope.month ? narrowedGate(entry, scope) : entry.cloneNode(true));
+  return shown && element("ul", { class: "rows card" }, shown);
 }
 
 // Draws the rows that the address selects. Its entry in the history keeps how many are shown.
 function fillList(view, filters) {
-  const { noun, choose, show } = LISTS[view];
+  const { noun, choose, show, entry } = LISTS[view];
   const rows = choose(filters);
   const shown = rows.slice(0, history.state?.shown ?? ROWS_AT_A_TIME);
   const more = element("button", { class: "more" }, "Show more");
@@ -118,7 +127,7 @@ function fillList(view, filters) {
   count.dataset.count = rows.length;
   count.textContent = rows.length ? `${counted(rows.length, noun)}, newest first` : NOTHING;
   document.getElementById("chips").replaceChildren(...filterChips(view, filters));
-  document.getElementById("entry").replaceChildren((LISTS[view].entry ?? scorecardEntry)(filters) ?? "");
+  document.getElementById("entry").replaceChildren(entry?.(filters) ?? "");
   const list = rows.length && element("ul", { class: "rows list card" }, shown.map(show));
   const part = `These are the first ${shown.length} of ${counted(rows.length, noun)}.`;
   const rest = rows.length > shown.length && [more, element("p", { class: "printed" }, part)];
@@ -127,23 +136,23 @@ function fillList(view, filters) {
 }
 
 // Typing replaces the address, and any other choice adds one, so that Back undoes a choice.
-function applyFilter(view, control) {
-  const { filters } = currentAddress();
+function applyFilter(control) {
+  const { view, filters } = parsed(location.hash);
   if (control.value) filters.set(control.name, control.value);
   else filters.delete(control.name);
   const change = control.tagName === "SELECT" ? "pushState" : "replaceState";
   history[change](null, "", address(view, filters));
-  fillList(view, filters);
+  return filters;
 }
 
 function showList(view, filters, place) {
-  const form = LISTS[view].form?.(filters) ?? filterForm(view, filters);
-  form.addEventListener("input", (event) => applyFilter(view, event.target));
+  const form = element("div", { class: "filters" }, LISTS[view].fields(filters));
+  form.addEventListener("input", (event) => fillList(view, applyFilter(event.target)));
   // On a phone the filters would fill the screen, and hide what a link was followed for.
   const isFolded = matchMedia("(max-width: 700px)").matches;
   const summary = element("summary", {}, "Filter and search");
   place.replaceChildren(
-    element("h1", { tabindex: -1 }, LISTS[view].title),
+    element("h1", { tabindex: -1 }, view[0].toUpperCase() + view.slice(1)),
     element("div", { id: "entry" }),
     element("details", isFolded ? {} : { open: "" }, summary, form),
     element("p", { id: "chips", class: "chips" }),

@@ -1,36 +1,23 @@
 "use strict";
 // The times that one remedy's problem occurred, to which the points of its chart lead.
 
-const BY_CALL = new Map(COMMITS.map((commit) => [commit.tool_use_id, commit]));
-
-LISTS.occurrences = {
-  title: "Occurrences",
-  noun: "row",
-  choose: chosenOccurrences,
-  show: occurrenceRow,
-  entry: remedyEntry,
-  form: (filters) => element("div", { class: "filters" }, periodFields(filters)),
-};
+LISTS.occurrences = { noun: "row", choose: chosenOccurrences, show: occurrenceRow, fields: periodFields, entry: remedyEntry };
 
 function chosenOccurrences(filters) {
-  const all = HISTORY.remedies[filters.get("remedy")]?.occurrences ?? [];
-  return all.filter((one) => isInPeriod(one.at, filters));
+  const [remedy, isInPlace] = [DATA.remedies[filters.get("remedy")], placeFilter(filters)];
+  return remedy?.occurrences?.filter((one) => isInPlace(remedy.repository, one.at)) ?? [];
 }
 
 function remedyEntry(filters) {
   const id = filters.get("remedy");
-  const command = element("code", {}, `gate-ledger remedies ${id}`);
-  return element(
-    "div",
-    {},
-    element("p", {}, HISTORY.remedies[id]?.problem),
-    element("p", { class: "quiet" }, "With the ledger at hand: ", command),
-  );
+  const problem = document.getElementById(`remedy-${id}`)?.querySelector("h3");
+  return element("div", {}, problem?.cloneNode(true), withTheLedger(`remedies ${id}`));
 }
 
 // It is a check, a commit or some other call. One row may stand for several times on one day.
 function occurrenceRow(one) {
-  const [check, commit] = [BY_ID.get(one.check_id), one.call && BY_CALL.get(one.call)];
+  const check = BY_ID.get(one.check_id);
+  const commit = one.call && DATA.commits.find((other) => other.tool_use_id === one.call);
   const plain = [
     element("p", { class: "subject", tabindex: -1 }, one.at),
     one.error && element("blockquote", {}, one.error),

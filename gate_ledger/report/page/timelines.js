@@ -21,19 +21,9 @@ function periodsOver(days, units = Object.keys(UNITS)) {
   const sorted = [...days].sort();
   const span = [];
   for (let day = sorted[0]; day <= sorted.at(-1); day = daysAfter(day, 1)) span.push(day);
-  const fits = (unit) => new Set(span.map(UNITS[unit])).size <= HISTORY.charts.most_periods;
+  const fits = (unit) => new Set(span.map(UNITS[unit])).size <= DATA.charts.most_periods;
   const unit = units.find(fits) ?? "month";
   return { unit, periods: grouped(span, UNITS[unit]) };
-}
-
-function grouped(rows, keyOf) {
-  const groups = new Map();
-  for (const row of rows) {
-    const key = keyOf(row);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(row);
-  }
-  return groups;
 }
 
 function periodName(period, unit) {
@@ -41,17 +31,17 @@ function periodName(period, unit) {
 }
 
 function linkToDays(view, scope, days, more) {
-  return address(view, { ...Object.fromEntries(scope), ...more, since: days[0], until: days.at(-1) });
+  return address(view, { ...scope, ...more, since: days[0], until: days.at(-1) });
 }
 
 function commitsOverTime(scope) {
-  const commits = chosenCommits(scope).filter((commit) => commit.committed_at);
+  const commits = chosenCommits(new URLSearchParams(scope)).filter((commit) => commit.committed_at);
   const dayOf = (commit) => commit.committed_at.slice(0, 10);
   const { unit, periods } = periodsOver(commits.map(dayOf));
   const byPeriod = grouped(commits, (commit) => UNITS[unit](dayOf(commit)));
   const points = [...periods].flatMap(([period, days]) => {
     const own = byPeriod.get(period) ?? [];
-    return HISTORY.charts.tests.map((tests, place) => {
+    return DATA.charts.tests.map((tests, place) => {
       const count = own.filter((commit) => (commit.tests ?? "unknown") === tests).length;
       const words = `${periodName(period, unit)}, ${TESTS[tests]}: ${count} of ${counted(own.length, "commit")}`;
       return { period, tests, place, count, words, href: linkToDays("commits", scope, days, { tests }) };
@@ -60,11 +50,12 @@ function commitsOverTime(scope) {
   return { title: `Commits by ${unit}, and what their tests said`, periods, points: points.filter((one) => one.count) };
 }
 
-function remedyOverTime(scope, { remedy }) {
-  const rows = (HISTORY.remedies[remedy]?.days ?? []).filter(([day]) => isInPeriod(day, scope));
+function remedyOverTime(scope, chart) {
+  const { remedy } = chart.dataset;
+  const rows = DATA.remedies[remedy].days.filter(([day]) => day.startsWith(scope.month ?? ""));
   const { unit, periods } = periodsOver(rows.map(([day]) => day));
   const points = [...grouped(rows, ([day]) => UNITS[unit](day))].map(([period, own]) => {
-    const [count, total] = [1, 2].map((column) => own.reduce((sum, row) => sum + row[column], 0));
+    const [count, total] = [1, 2].map((column) => sum(own.map((row) => row[column])));
     const chances = `${total.toLocaleString("en")} ${total === 1 ? "opportunity" : "opportunities"}`;
     const words = `${periodName(period, unit)}: ${counted(count, "time")} in ${chances}`;
     const href = linkToDays("occurrences", scope, periods.get(period), { remedy });
@@ -75,26 +66,23 @@ function remedyOverTime(scope, { remedy }) {
   return { title: `Occurrences over opportunities, by ${unit}`, periods, points: hasOccurred ? points : [] };
 }
 
-// The month's figures in the chosen scope, counted from the rows that it leads to. No interval is known.
-function narrowedPoint(point, scope) {
-  const [whole, approved] = [point.href, point.approved].map((hash) => narrowedTo(Object.fromEntries(scope), hash));
-  const [total, count] = [whole, approved].map((hash) => chosenChecks(new URLSearchParams(hash.split("?")[1])).length);
-  return { period: point.period, count, total, rate: count / total, figure: percent(count / total), href: whole };
-}
-
-function trendOverTime(scope, given) {
-  const months = JSON.parse(given.points).map((point) => (scope.size ? narrowedPoint(point, scope) : point));
-  const points = months.filter((point) => point.total >= FEWEST).map((point) => ({
-    ...point,
-    words: `${point.period}: ${point.figure} approved, ${point.count} of ${point.total} first tries`,
-  }));
+// It is drawn from the rows of its card, which has one for each month.
+function trendOverTime(scope, chart) {
+  const points = [...chart.parentElement.querySelectorAll(".whole .caption")].flatMap((caption) => {
+    const [approved, all] = caption.querySelectorAll("a");
+    const [period, rows] = [caption.firstChild.textContent, rowsBehind(all, scope)];
+    if (rows.length < FEWEST) return [];
+    const rate = rateOf(rowsBehind(approved, scope), rows);
+    const words = `${period}: ${rate.figure} approved, ${rate.count} of ${rate.total} first tries`;
+    return { ...rate, period, words, href: narrowedTo(scope, all.hash) };
+  });
   const { periods } = periodsOver(points.map((point) => `${point.period}-01`), ["month"]);
   return { title: "First tries that reviews approved, by month", periods, points };
 }
 
 async function drawn(kind, { periods, points }, room) {
   const width = Math.min(room, Math.max(NARROWEST, WIDEST_PERIOD * periods.size));
-  const spec = { ...structuredClone(HISTORY.charts[kind]), width, background: null };
+  const spec = { ...structuredClone(DATA.charts[kind]), width, background: null };
   spec.data.values = structuredClone(points);
   for (const layer of spec.layer) layer.encoding.x.scale.domain = [...periods.keys()];
   const holder = element("div", {});
@@ -138,12 +126,11 @@ class TimeChart extends HTMLElement {
   }
 
   async draw() {
-    const scope = new URLSearchParams(scopeOf(currentAddress().filters));
-    const [kind, width] = [this.dataset.chart, this.clientWidth];
-    const wanted = `${width} ${scope}`;
+    const [scope, kind, width] = [scopeOf(), this.dataset.chart, this.clientWidth];
+    const wanted = JSON.stringify([width, scope]);
     if (!width || !window.vegaEmbed || wanted === this.wanted) return;
     this.wanted = wanted;
-    const chart = CHARTS[kind](scope, this.dataset);
+    const chart = CHARTS[kind](scope, this);
     const picture = chart.periods.size > 1 && chart.points.length && (await drawn(kind, chart, width));
     if (wanted !== this.wanted) return;
     if (!this.clientWidth) this.wanted = null; // it was hidden meanwhile, and cannot be measured
@@ -162,11 +149,4 @@ class TimeChart extends HTMLElement {
     for (const name of ["pointerover", "focusin"]) plot.addEventListener(name, (event) => tell(event.target));
     for (const name of ["pointerleave", "focusout"]) plot.addEventListener(name, () => tell(null));
   }
-}
-
-customElements.define("time-chart", TimeChart);
-for (const name of ["hashchange", "change"]) {
-  addEventListener(name, () => {
-    requestAnimationFrame(() => document.querySelectorAll("time-chart").forEach((chart) => chart.draw()));
-  });
 }

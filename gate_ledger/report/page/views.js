@@ -3,35 +3,39 @@
 
 const OVERVIEW = document.getElementById("overview");
 const VIEW = document.getElementById("view");
-
-function currentAddress() {
-  const [view, query] = location.hash.slice(1).split(/\?(.*)/s);
-  return { view, filters: new URLSearchParams(query) };
-}
+const SINGLES = { check: checkInFull, commit: commitInFull };
 
 function remember(state) {
   history.replaceState({ ...history.state, ...state }, "");
 }
 
 // The views keep the chosen repository and month between them.
-function markNavigation(view, filters) {
+function showScope(view, scope) {
   for (const link of document.querySelectorAll("nav a")) {
     link.dataset.view ??= link.hash.slice(1);
-    link.href = address(link.dataset.view, scopeOf(filters));
+    link.href = address(link.dataset.view, scope);
     link.ariaCurrent = link.dataset.view === view ? "page" : null;
   }
+  for (const menu of SCOPE.querySelectorAll("select")) menu.value = scope[menu.name] ?? "";
+  SCOPE.hidden = Object.hasOwn(SINGLES, view);
+  document.body.classList.toggle("has-month", "month" in scope);
+  for (const one of inOverview("[data-month]")) one.hidden = one.dataset.month !== scope.month;
 }
 
 function showAddress() {
-  const { view, filters } = currentAddress();
-  const isList = Object.hasOwn(LISTS, view);
-  OVERVIEW.hidden = isList || view === "check" || view === "commit";
+  const { view, filters } = parsed(location.hash);
+  const [isList, isSingle] = [LISTS, SINGLES].map((views) => Object.hasOwn(views, view));
+  OVERVIEW.hidden = isList || isSingle;
   VIEW.hidden = !OVERVIEW.hidden;
-  markNavigation(view, filters);
+  showScope(view, scopeOf(filters));
   if (isList) showList(view, filters, VIEW);
-  else if (view === "check") showCheck(filters, VIEW);
-  else if (view === "commit") showCommit(filters, VIEW);
-  else showScope(filters);
+  else if (isSingle) VIEW.replaceChildren(SINGLES[view](filters));
+  else showOverview(filters);
+  for (const chart of inOverview("time-chart")) chart.draw?.();
+}
+
+function arrive() {
+  showAddress();
   takePlace(OVERVIEW.hidden ? VIEW : OVERVIEW);
 }
 
@@ -51,16 +55,19 @@ function rememberPlace(event) {
   if (link) remember({ scroll: scrollY, link: links.indexOf(link) });
 }
 
-SCOPE.addEventListener("change", ({ target }) => {
-  const { filters } = currentAddress();
-  filters.set(target.name, target.value);
-  history.pushState(null, "", address("", scopeOf(filters)));
-  showScope(filters);
-  markNavigation("", filters);
-});
-history.scrollRestoration = "manual";
-document.addEventListener("click", rememberPlace);
-addEventListener("hashchange", showAddress);
-document.documentElement.classList.add("has-script");
-document.getElementById("notes").textContent = DATA.notes.join(" ");
-showAddress();
+async function start() {
+  await readData();
+  SCOPE.addEventListener("change", ({ target }) => {
+    applyFilter(target);
+    showAddress();
+  });
+  history.scrollRestoration = "manual";
+  document.addEventListener("click", rememberPlace);
+  addEventListener("hashchange", arrive);
+  document.getElementById("notes").textContent = aboutLeftOut();
+  document.documentElement.classList.add("has-script");
+  arrive();
+  customElements.define("time-chart", TimeChart);
+}
+
+start();
