@@ -162,8 +162,12 @@ def _freshness(last_at: datetime, calls: list[Sign], now: datetime) -> float:
 
 
 def _one_for_each_problem(found: list[Remedy]) -> list[Remedy]:
+    """A change that is ready to paste goes before one that an agent must first work out."""
     kept: list[Remedy] = []
-    for remedy in sorted(found, key=_place):
+    by_worth = sorted(found, key=_place)
+    for remedy in sorted(
+        by_worth, key=lambda r: (r.status is Status.GONE, not r.advice.change_file)
+    ):
         if not any(_is_same_problem(remedy, other) for other in kept):
             kept.append(remedy)
     return kept

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from gate_ledger.remedies import forms, pasting
+from gate_ledger.remedies.failures import Trouble
 from gate_ledger.remedies.kind import Case
-from gate_ledger.remedies.retries import Trouble
 
 Rule = tuple[int, str]  # the sessions that bear it out, and its words
 
@@ -15,6 +15,7 @@ _FEWEST_CURED = 2  # sessions
 _RULES = {
     "opening": "Put `{} &&` before `{subject}`, in the same command.",
     "wrapper": "Run {what} directly, and not through `{}`.",
+    "value": "With `{subject}`, write `--{}`. It refuses the value that you would guess.",
     "whole": "For `{subject}`, use the form that works here: `{}`.",
     "sandboxed": "`{subject}` fails in the sandbox. Ask for approval to run it outside, with "
     "escalated permissions, at the first try.",
@@ -90,7 +91,7 @@ def _other_form(case: Case) -> Iterable[Rule]:
         for sign in reversed(case.occurrences)
         if "added" in sign.details and needed <= set(sign.details["added"].split())
     ]
-    if not cured or not (needed or refused):
+    if not cured or not (refused or needed == {"--"} or most >= _FEWEST_CURED):
         return
     counts = Counter(filter(pasting.command, (_general(each, needed, case) for each in cured)))
     form = max(counts, key=lambda form: (counts[form], len(form)), default=None)

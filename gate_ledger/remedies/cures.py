@@ -2,16 +2,18 @@
 
 import re
 import shlex
+from itertools import pairwise
 
 from gate_ledger.records.vocabulary import Decision
 from gate_ledger.remedies import forms, pasting
-from gate_ledger.remedies.retries import Failure, Run, Trouble
+from gate_ledger.remedies.failures import Failure, Run, Trouble
 from gate_ledger.text.patterns import caseless, pattern
+from gate_ledger.work.coverage import reach_of
 from gate_ledger.work.steps import is_within
 
 # With these a run passes because it looks at less, or accepts what it finds.
 _LOOKS_AWAY = caseless(
-    r"-[kmtD]$|-.*(?:skip|ignore|exclude|deselect|passwith|exit-?zero|allow|accept|update|fix"
+    r"-[kmtD]$|-.*(?:skip|ignore|exclude|deselect|passwith|exit-?zero|allow|accept|update|(?<!pre)fix"
     r"|write|force|grep|no-(?!cov)|max-warn|short)|-run$|-u$|\w*(?:skip|disable|update|husky)\w*=",
     "--ignore",
 )
@@ -36,9 +38,9 @@ def _cure(failure: Failure, cure: Run, home: str) -> dict[str, str]:
         return {"sandboxed": "yes"}
     before, after = (forms.settings_in(run.step.command) for run in (failed, cure))
     added, removed = after - before, before - after
-    if stand_in := _stand_in(failure, cure):
-        return stand_in
-    if _hides_failure(failure, added, removed) or _may_be_chance(failure, cure):
+    if replacement := _stand_in(failure, cure) or _other_value(failure, cure):
+        return replacement
+    if _hides_failure(failure, added, removed) or _proves_nothing(failure, cure):
         return {}
     details = {"worked": " ".join(cure.form), "start": " ".join(forms.start_of(cure.step.command))}
     if failure.first and not added:
@@ -63,7 +65,7 @@ def _cure(failure: Failure, cure: Run, home: str) -> dict[str, str]:
 def _stand_in(failure: Failure, cure: Run) -> dict[str, str]:
     """How the program that was not there was started after all."""
     start, absent = forms.start_of(cure.step.command), failure.absent
-    if not absent or failure.first or any(_LOOKS_AWAY.match(w) for w in start if "=" in w):
+    if not absent or any(_LOOKS_AWAY.match(w) for w in start if "=" in w):
         return {}
     ends = [
         n for n, word in enumerate(start, 1) if forms.family_of(word) == forms.family_of(absent)
@@ -71,6 +73,14 @@ def _stand_in(failure: Failure, cure: Run) -> dict[str, str]:
     if not ends or start[: ends[-1]] == forms.start_of(failure.run.step.command)[: ends[-1]]:
         return {}
     return {"stand_in": " ".join(start[: ends[-1]]), "example": " ".join(start)}
+
+
+def _other_value(failure: Failure, cure: Run) -> dict[str, str]:
+    """What an option took in place of a value that it had refused."""
+    old, new = (dict(pairwise(run.step.argv)) for run in (failure.run, cure))
+    named = forms.words_in(failure.error) if failure.trouble is Trouble.USAGE else set()
+    options = (o for o in old if o.startswith("--") and {o, old[o]} <= named and o in new)
+    return next(({"value": f"{o[2:]} {new[o]}"} for o in options if new[o] != old[o]), {})
 
 
 def _first_steps(first: list[Run], cure: Run, home: str) -> dict[str, str]:
@@ -105,13 +115,21 @@ def _hides_failure(failure: Failure, added: set[str], removed: set[str]) -> bool
     return is_lenient or any(map(_LOOKS_AWAY.match, added - {"-m"}))
 
 
-def _may_be_chance(failure: Failure, cure: Run) -> bool:
-    """Tests that failed are often run again with some option that has no bearing on the error."""
+def _proves_nothing(failure: Failure, cure: Run) -> bool:
+    """Whether other arguments may have passed because they ask for something else, or by chance."""
     failed = failure.run
-    new = set(cure.step.argv) - set(failed.step.argv)
-    is_unrelated = bool(new) and new.isdisjoint(forms.words_in(failure.error))
     has_same_start = forms.start_of(cure.step.command) == forms.start_of(failed.step.command)
-    return failed.has_failed_tests and is_unrelated and has_same_start and not failure.first
+    if failure.trouble is not Trouble.OTHER or failure.first or not has_same_start:
+        return False
+    old, new = set(failed.step.argv), set(cure.step.argv)
+    if not failed.check:
+        return not (
+            forms.operands(failed.step.argv) <= new and forms.operands(cure.step.argv) <= old
+        )
+    if failed.has_failed_tests:
+        return bool(new - old) and (new - old).isdisjoint(forms.words_in(failure.error))
+    is_narrower = reach_of(cure.step).covers(reach_of(failed.step)) is False
+    return failed.check.is_rejection and is_narrower and old <= new
 
 
 def _is_named(option: str, error: str) -> bool:

@@ -12,6 +12,7 @@ _NEXT_CALLS = 6
 _UNCOMMITTED = caseless(r"uncommitted|untracked|commit (?:and|your)", "uncommitted changes")
 _OF_CHECKS = caseless(r"\b(?:tests?|lint\w*|type\W?check\w*|type errors?)\b", "Tests failed")
 _FINDS_FAULTS = caseless(r"\bfail(?:ed|ing|ures?)\b|\berrors?\b|\w:\d+:", "Tests failed")
+_DRIVES = caseless(r"continue|keep (?:going|working)|iteration|\bloop", "Keep going")
 _FOR_ANY_FILE = pattern(
     r"(?:cat|ls|head|tail|grep|rg|find|sed|awk|cp|mv|tee|python3?|node|(?:ba)?sh|source|git add)$",
     "cat",
@@ -150,8 +151,9 @@ def _of_edit(block: Block, call: Action) -> dict[str, str] | None:
 
 
 def _of_stop(block: Block, seen: Seen) -> dict[str, str]:
-    # A hook that finds faults in the work is doing its job.
-    has_complied = block.later and not _FINDS_FAULTS.search(block.reason)
+    # A hook that finds faults in the work, or that drives a loop, is doing its job.
+    is_its_job = _FINDS_FAULTS.search(block.reason) or _DRIVES.search(block.reason)
+    has_complied = block.later and not is_its_job
     task = _before_finishing(block, seen)
     rule = f"Before you finish a turn with edits, {task}." if task else ""
     return {"what": "", "rule": rule, "complied": "yes" if has_complied else ""}

@@ -104,6 +104,11 @@ def settings_in(command: Command) -> set[str]:
     return {*start_of(command), *task, *_verbs(command.argv)[:1], *options}
 
 
+def operands(argv: Sequence[str]) -> set[str]:
+    """The arguments that are surely neither options nor their values."""
+    return {word for before, word in pairwise(argv) if "-" not in (before[:1], word[:1])}
+
+
 def without_value(word: str) -> str:
     """As in `JAVA_HOME=`. Sessions may agree on a variable or an option, and not on its value."""
     return "".join(word.partition("=")[:2])

@@ -117,6 +117,7 @@ def test_another_tool_is_advised_where_the_hook_names_it(days, remedies):
     [
         ("NEWS.md has no entry.", ["Before you finish a turn with edits, update `NEWS.md`."]),
         ("NEWS.md:3: error: bad link", []),
+        ("Keep working until it is done.", []),
     ],
 )
 def test_a_stop_hook_that_finds_faults_is_doing_its_job(days, remedies, reason, wanted):

@@ -28,6 +28,16 @@ def running(*lines):
 @pytest.mark.parametrize(
     ("lines", "change"),
     [
+        ([NO_MANIFEST, ("npm --prefix web test", VITEST[1])], "`npm --prefix web test`"),
+        ([NO_PYTEST, ("make test", PASSED)], "`make test`"),
+        (
+            [("shop verify", "'verify' is not a shop command", 2), ("shop inspect", "ok")],
+            "Use `shop inspect`, and not `shop verify`.",
+        ),
+        (
+            [("shop list --as txt", "invalid value 'txt' for '--as'", 2), ("shop list --as text",)],
+            "write `--as text`",
+        ),
         ([NO_PYTEST, WITH_UV], "`uv run pytest FILE`"),
         ([NO_VITEST, ("npm ci", "added 9 packages"), VITEST], "run `npm ci` before"),
         ([NO_MANIFEST, ("cd web && npm test", VITEST[1])], "Run `npm test` from `web/`."),
@@ -120,6 +130,12 @@ def test_the_cure_is_given(days, remedies, lines, change):
     "lines",
     [
         [NO_PYTEST],
+        [NO_PYTEST, VITEST],
+        [("gh pr view", "no pull requests found", 1), ("gh pr view 7 --json title", "{}")],
+        [
+            ("cargo test", "error[E0425]: cannot find value `tax`", 101),
+            ("cargo test -p other --lib", "test result: ok. 4 passed; 0 failed"),
+        ],
         [("golangci-lint run", "", 137), ("golangci-lint run | tail -5", "")],
         [NO_DATABASE, ("pytest --ignore tests/db", PASSED)],
         [NO_DATABASE, ("SKIP_DB=1 pytest", PASSED)],
@@ -154,6 +170,14 @@ def test_a_form_that_reached_the_tests_is_a_cure_once_they_are_mended(days, reme
 
     days(3, do)
     assert ["`APP_ENV=test pytest`" in r.advice.change for r in remedies()] == [True]
+
+
+def test_one_cure_goes_before_the_news_that_a_linter_cannot_run(days, remedies):
+    absent = ("ruff check .", "zsh: command not found: ruff", 127)
+    days(3, running(absent))
+    assert [remedy.kind for remedy in remedies()] == ["broken_gate"]
+    days(1, running(absent, ("uvx ruff check .", "All checks passed!")))
+    assert [remedy.advice.change for remedy in remedies()] == ["Use `uvx ruff` in place of `ruff`."]
 
 
 def test_a_missing_program_is_one_problem_whatever_it_was_to_run(days, remedies):

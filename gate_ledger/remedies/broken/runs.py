@@ -10,8 +10,8 @@ from gate_ledger.records.vocabulary import AnswerState, Decision, GateType
 from gate_ledger.remedies import forms, pasting
 from gate_ledger.remedies.broken.recurring import meanwhile, recurs
 from gate_ledger.remedies.errors import PASSING_TROUBLE, cause_line, signature
+from gate_ledger.remedies.failures import Trouble, complaint_in
 from gate_ledger.remedies.kind import Advice, Case
-from gate_ledger.remedies.retries import Trouble, complaint_in
 from gate_ledger.remedies.signs import Seen, Sign, occurrence, runs_of
 from gate_ledger.remedies.words import how_often
 from gate_ledger.text.patterns import pattern

@@ -12,15 +12,15 @@ from collections.abc import Iterator
 from gate_ledger.records.actions import Action
 from gate_ledger.remedies import cure_rules, cures, forms, pasting
 from gate_ledger.remedies.errors import signature, without_quotations
-from gate_ledger.remedies.kind import Advice, Case, Kind
-from gate_ledger.remedies.retries import (
+from gate_ledger.remedies.failures import (
     Failure,
     Run,
     Trouble,
     complaint_in,
-    failures_in,
     runs_by_line,
 )
+from gate_ledger.remedies.kind import Advice, Case, Kind
+from gate_ledger.remedies.retries import failures_in
 from gate_ledger.remedies.signs import COMMANDS, Seen, Sign, occurrence, opportunity, runs_of
 from gate_ledger.remedies.words import how_often
 from gate_ledger.work.steps import in_slashes, is_absolute, is_within
