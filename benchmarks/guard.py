@@ -80,9 +80,8 @@ def replay(logs: Path) -> None:
                 command = steps.in_short
                 kind = "pushes" if command.startswith("git push") else "other commands"
                 then = as_of(session, call)
-                found = concerns(
-                    then, derive_checks(then, catalog, {}), call.tool_use_id, [], steps
-                )
+                derived = derive_checks(then, catalog, {}, is_live=True)
+                found = concerns(then, derived, call.tool_use_id, [], steps)
                 seen[kind] += 1
                 asked[kind] += bool(found)
                 for concern in found:

@@ -6,7 +6,7 @@ from datetime import datetime
 from gate_ledger.derive.subjects import Work, returns_to_review
 from gate_ledger.gates.wording import is_synthesis
 from gate_ledger.records.checks import Check
-from gate_ledger.records.facts import Kind, Session
+from gate_ledger.records.facts import Kind, Message, Session
 from gate_ledger.records.vocabulary import Decision, Judge
 from gate_ledger.text.words import likeness, overlap
 from gate_ledger.work.coverage import Reach, reach_of
@@ -20,7 +20,7 @@ _SAME_TEXT = 0.5
 def link_rechecks(
     session: Session, checks: Sequence[Check], works: Mapping[str, Work], history: History
 ) -> None:
-    asked_again = _returns_to_reviews(session, [c.checked_at for c in checks if c.is_review])
+    prompts = session.of_kind(Kind.PROMPT)
     # For all reviews, and for each other gate: the decided checks, by time.
     decided: dict[str | None, list[Check]] = {}
     reaches = {c.check_id: reach_of(step) for c in checks if (step := history.step_of(c))}
@@ -29,19 +29,12 @@ def link_rechecks(
         latest = _latest_looks(earlier[-_LOOK_BACK:], check.checked_at)
         if check.is_review:
             check.previous = _previous_review(
-                works[check.check_id], latest, works, asked_again
+                works[check.check_id], latest, works, prompts
             ) or _outvoted(check, latest, earlier[-_LOOK_BACK:], history)
         else:
             check.previous = _previous_run(check, latest, reaches)
         if check.is_decided:
             earlier.append(check)
-
-
-def _returns_to_reviews(session: Session, reviewed_at: list[datetime]) -> list[datetime]:
-    """When, between two reviews, the person came back to one."""
-    first, last = min(reviewed_at, default=datetime.max), max(reviewed_at, default=datetime.min)
-    prompts = (p for p in session.of_kind(Kind.PROMPT) if first < p.logged_at < last)
-    return [prompt.logged_at for prompt in prompts if returns_to_review(prompt.text)]
 
 
 def _latest_looks(earlier: list[Check], now: datetime) -> list[Check]:
@@ -52,17 +45,15 @@ def _latest_looks(earlier: list[Check], now: datetime) -> list[Check]:
 
 
 def _previous_review(
-    work: Work, latest: list[Check], works: Mapping[str, Work], asked_again: list[datetime]
+    work: Work, latest: list[Check], works: Mapping[str, Work], prompts: list[Message]
 ) -> Check | None:
     ranked = [
-        (rank, other)
-        for other in latest
-        if (rank := _rank(work, works[other.check_id], asked_again))
+        (rank, other) for other in latest if (rank := _rank(work, works[other.check_id], prompts))
     ]
     return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
 
 
-def _rank(new: Work, old: Work, asked_again: list[datetime]) -> tuple[float, ...] | None:
+def _rank(new: Work, old: Work, prompts: list[Message]) -> tuple[float, ...] | None:
     """How strongly the new review points at the old one; None if it is not a re-check of it."""
     a, b = new.check, old.check
     if a.gate.judge is not b.gate.judge or new.differs_from(old):
@@ -82,27 +73,27 @@ def _rank(new: Work, old: Work, asked_again: list[datetime]) -> tuple[float, ...
         is_revision = same_gate and unsettled and (same_plan or a.arc_id == b.arc_id)
         return (1, same_plan) if is_revision else None
     if new.says_again and (same_gate or (unsettled and a.gate.gate_type is b.gate.gate_type)):
-        is_in_hand = unsettled and _is_in_reach(a, b, asked_again)
+        is_in_hand = unsettled and _is_in_reach(a, b, prompts)
         return stated if same_number or same_role or is_in_hand else None
     if not (same_gate and a.gate.gate_type is b.gate.gate_type):
         return None
     if same_number:
         return stated if same_role or new.given else None
-    return (1, *strength) if unsettled and _is_next_look(new, old, asked_again) else None
+    return (1, *strength) if unsettled and _is_next_look(new, old, prompts) else None
 
 
-def _is_next_look(new: Work, old: Work, asked_again: list[datetime]) -> bool:
+def _is_next_look(new: Work, old: Work, prompts: list[Message]) -> bool:
     """Whether one reviewer's two looks are at the same work, when neither says so."""
     a, b = new.check, old.check
     # With no subject, as in "Code review", the same words are used of any work.
     is_same_request = bool(new.subject) and a.request == b.request
-    return new.repeats(old) and (is_same_request or _is_in_reach(a, b, asked_again))
+    return new.repeats(old) and (is_same_request or _is_in_reach(a, b, prompts))
 
 
-def _is_in_reach(new: Check, old: Check, asked_again: list[datetime]) -> bool:
+def _is_in_reach(new: Check, old: Check, prompts: list[Message]) -> bool:
     """Both are within one request's work, or the person came back to the review between them."""
-    between = (old.checked_at < moment < new.checked_at for moment in asked_again)
-    return new.arc_id == old.arc_id or any(between)
+    between = (p.text for p in prompts if old.checked_at < p.logged_at < new.checked_at)
+    return new.arc_id == old.arc_id or any(map(returns_to_review, between))
 
 
 def _outvoted(

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gate_ledger.classify.judgments import label_check
+from gate_ledger.classify.rules import apply_rules
 from gate_ledger.derive.arcs import Arcs
 from gate_ledger.derive.cycles import build_cycles
 from gate_ledger.derive.fates.given import apply_given_fates
@@ -24,7 +25,7 @@ from gate_ledger.derive.shipping import is_anothers_work
 from gate_ledger.derive.subjects import Work
 from gate_ledger.derive.threads import settle_threads
 from gate_ledger.gates.catalog import Catalog
-from gate_ledger.gates.checks import find_checks
+from gate_ledger.gates.checks import find_checks, find_local_checks
 from gate_ledger.gates.errands import join_errands, mark_reviews
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check, Cycle
@@ -69,12 +70,18 @@ def derive_session(
 
 
 def derive_checks(
-    session: Session, catalog: Catalog, judgments: Mapping[str, Sequence[Judgment]]
+    session: Session,
+    catalog: Catalog,
+    judgments: Mapping[str, Sequence[Judgment]],
+    *,
+    is_live: bool = False,
 ) -> Derived:
     """All that the guard always needs: not the fates that rules infer, nor how a run was answered.
 
     Each step fills in fields of `Check` that the next ones read: its label and findings, what it
     re-checks, its follow-up, its stated fates, its cycle, and last the faults that findings share.
+    A live session is spared what raises no concern: late checks, the client's hooks and the
+    classes of errors.
     """
     source = source_of(session)
     actions = source.actions(session)
@@ -82,7 +89,10 @@ def derive_checks(
     launches, errands = launches_in(session, actions), source.errands(session, actions)
     mark_reviews(errands)
     shipments = Shipments(actions, session.settings)
-    found = find_checks(actions, source.hook_runs(session), shipments, catalog)
+    if is_live:
+        found = find_local_checks(actions, shipments, catalog)
+    else:
+        found = find_checks(actions, source.hook_runs(session), shipments, catalog)
     session = as_instructed(session)
     found = list(join_errands(session, actions, launches, found, catalog))
     arcs, history = Arcs(session, actions), History(actions, shipments, found)
@@ -90,7 +100,10 @@ def derive_checks(
     removed: list[Check] = []
     for check in found:
         own = _judgments_of(check, session.session_id, judgments)
-        label_check(check, own)
+        if is_live:
+            apply_rules(check)
+        else:
+            label_check(check, own)
         withdraw_overtaken_fates(check, history)
         name_findings(check)
         apply_given_fates(check, own)

@@ -1,7 +1,7 @@
 """What a review says about which piece of work it is of."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from gate_ledger.languages import cue
 from gate_ledger.records.actions import Action
@@ -112,6 +112,7 @@ def says_again(request: str) -> bool:
     return bool(_AGAIN.search(request[:_OPENING].lower()))
 
 
+@lru_cache(maxsize=1024)  # a prompt lies between many pairs of reviews
 def returns_to_review(prompt: str) -> bool:
     """Whether a person's request carries on the work of an earlier review."""
     return says_again(prompt) or bool(_RETURNS_TO_REVIEW.search(prompt[:_OPENING].lower()))

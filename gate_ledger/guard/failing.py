@@ -4,6 +4,7 @@ from datetime import datetime
 
 from gate_ledger.classify.runners.runner import FAILURES, Meaning
 from gate_ledger.classify.runners.signs import read_signs, strongest
+from gate_ledger.derive.resolutions.resolving import resolve_failures
 from gate_ledger.derive.session import Derived
 from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.checks import Check
@@ -21,8 +22,6 @@ def last_failures(session: Session, derived: Derived, checks: list[Check]) -> li
     ran = [check for check in tests if check.label.decision not in _NEVER_JUDGED]
     if not _failed_in_last_line(ran):
         return []
-    from gate_ledger.derive.resolutions.resolving import resolve_failures  # slow to import
-
     history = derived.history
     resolve_failures(session, derived.checks, history)
     failed = _failed_in_last_line([run for run in ran if not _was_provoked(run, ran, history)])

@@ -149,7 +149,7 @@ def _catalogs(config: Config) -> list[Catalog]:
 
 def _readings(session: Session, config: Config) -> list[tuple[Derived, list[str]]]:
     """The session and the constraint terms without the project's file, and with it."""
-    derived = [derive_checks(session, catalog, {}) for catalog in _catalogs(config)]
+    derived = [derive_checks(session, catalog, {}, is_live=True) for catalog in _catalogs(config)]
     own = (derived[0], config.user.get("constraints", {}).get("terms", []))
     return [own, (derived[-1], config.constraints.get("terms", []))] if config.project else [own]
 

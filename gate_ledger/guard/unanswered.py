@@ -36,12 +36,14 @@ def without_fate(check: Check, derived: Derived) -> list[Finding]:
 
 def surely_unanswered(check: Check, session: Session, derived: Derived) -> list[Finding]:
     """Those with no fate and no sign of one, since the rules often cannot tell a fate."""
-    owed = without_fate(check, derived)
+    owed = check.blocking_findings
     # An agent that answers by id has said what its work was for.
-    if owed and not any(finding.fate_source is LabelSource.STATED for finding in check.findings):
+    if not any(finding.fate_source is LabelSource.STATED for finding in check.findings):
         if _was_sifted(check, session, derived):
             return []
         owed = [finding for finding in owed if not _may_be_dealt_with(finding, check, derived)]
+    if owed:  # fates are slow to find
+        owed = [finding for finding in without_fate(check, derived) if finding in owed]
     if not owed:
         return []
     texts = _written_since(check.ended_at, session, derived)

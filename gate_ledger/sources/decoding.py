@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -36,7 +37,10 @@ class LineDecoder(Generic[R]):
         self._decode = msgspec.json.Decoder(record).decode
         self._start = re.compile(start)
         self._is_record = is_record
-        self._type = inspect.type_info(record)
+
+    @cached_property
+    def _type(self) -> inspect.Type:
+        return inspect.type_info(self._record)
 
     def decode(self, line: bytes) -> tuple[list[R], bool]:
         """The records on a line, and whether the line was whole. Raises TooDeepError."""

@@ -4,7 +4,6 @@ import codecs
 import gzip
 import io
 import sys
-import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -103,6 +102,8 @@ def _open_log(path: Path) -> Iterator[IO[bytes]]:
         if not encoding:
             yield stream
             return
+        import tempfile  # seldom needed, and the guard waits for this module
+
         text = io.TextIOWrapper(stream, encoding, errors="replace")
         with text, tempfile.SpooledTemporaryFile(32 * CHUNK) as converted:
             while part := text.read(CHUNK):

@@ -19,7 +19,7 @@ _WORKTREE = compile_lazily(r"[/\\]\.claude[/\\]worktrees[/\\]")
 _SURELY_UNIQUE = compile_lazily(
     r"(?:toolu|msg)_01[A-Za-z]\w{21}"  # msg_01XFDUDYJgAACzvnptvVoYEL
     r"|toolu_(?=\d*[A-Za-z])(?=\D*\d)[A-Za-z0-9]{8,}"  # toolu_7c1e09ab
-    rf"|.*{UUID}.*"
+    rf"|(?=[^-]*+-).*{UUID}.*"
     rf"|.*{STAMP}"
 )
 _COUNTED = compile_lazily(r"[A-Za-z]+\d+|.*[_:.-]\d{1,6}")  # functionsBash12, functions.Bash:12

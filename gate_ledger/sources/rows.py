@@ -17,10 +17,11 @@ from gate_ledger.records.facts import (
 )
 
 F = TypeVar("F", bound=Fact)
+T = TypeVar("T", Call, Result, Message)
 
 
 class Rows:
-    is_stored = True  # or else commands, their output and edits are spared the cost of masking
+    is_stored = True  # or else the guard reads them, and is spared what only the ledger needs
 
     def __init__(self) -> None:
         self.calls: dict[str, Call] = {}
@@ -30,16 +31,22 @@ class Rows:
         self.settings: dict[tuple[str, str, str], Setting] = {}
 
     def add_call(self, call: Call) -> None:
-        weigh(call)
-        _keep(self.calls, call.tool_use_id, call)
+        self._add(self.calls, call.tool_use_id, call)
 
     def add_result(self, result: Result) -> None:
-        weigh(result)
-        _keep(self.results, result.tool_use_id, result)
+        self._add(self.results, result.tool_use_id, result)
 
     def add_message(self, message: Message) -> None:
-        weigh(message)
-        _keep(self.messages, message.message_key, message)
+        self._add(self.messages, message.message_key, message)
+
+    def _add(self, facts: dict[str, T], key: str, fact: T) -> None:
+        """A weight serves only to choose between copies, here or in the ledger."""
+        if self.is_stored:
+            weigh(fact)
+        elif key in facts:
+            weigh(fact)
+            weigh(facts[key])
+        _keep(facts, key, fact)
 
     def add_response(self, new: Response) -> None:
         old = self.responses.setdefault(new.message_id, new)

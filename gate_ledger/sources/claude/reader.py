@@ -56,6 +56,7 @@ BOOKKEEPING = frozenset(
     ended-by-model isolation-latch launched started result""".split()  # noqa: SIM905
 )
 _LAUNCH_FIELD = compile_lazily(r"(agentId|skillName)\W{1,4}([\w:.@/-]{1,200})")
+_ASK_NO_REVIEW = {*tools.SHELL_TOOLS, *tools.EDIT_TOOLS, *tools.LOOKING_TOOLS}
 _UNNAMED_AGENT = "sidechain"  # old logs do not say which subagent wrote an inline record
 
 
@@ -121,12 +122,14 @@ class Reader:
                 )
                 self.rows.add_message(said)
             elif block.type in ("tool_use", "server_tool_use") and block.id:
-                is_masked = self._is_masked(block.name)
+                is_masked = self.rows.is_stored or block.name not in _ASK_NO_REVIEW
                 self.rows.add_call(tools.call_of(block, block.id, body.id, place, is_masked))
             elif block.tool_use_id:
                 self._result(block, block.tool_use_id, record, place)
 
     def _usage(self, message_id: str, body: Body, record: Record, place: Place) -> None:
+        if not self.rows.is_stored and message_id in self.rows.responses:
+            return  # its later lines add only to its count of tokens
         usage = body.usage or Usage()
         response = _response(message_id, body.model, usage, place)
         response.effort, response.complete = record.effort, body.stop_reason is not None
@@ -153,16 +156,14 @@ class Reader:
 
     def _result(self, block: Block, call_id: str, record: Record, place: Place) -> None:
         wanted, call = self.rows.wants_result(call_id), self.rows.calls.get(call_id)
-        is_masked = self._is_masked(call.tool if call else None)
+        # A review is always masked, since the ids of its findings come from its text.
+        may_be_review = wanted and not (call and call.tool in tools.SHELL_TOOLS)
+        is_masked = self.rows.is_stored or may_be_review
         self.rows.add_result(
             tools.result_of(
                 block, call_id, record, place, self.log, wanted=wanted, is_masked=is_masked
             )
         )
-
-    def _is_masked(self, tool: str | None) -> bool:
-        """A review always is, since the ids of its findings come from its text."""
-        return self.rows.is_stored or not (tool in tools.SHELL_TOOLS or tool in tools.EDIT_TOOLS)
 
     def _progress(self, record: Record, place: Place) -> None:
         """Some subagents' records exist only here, relayed through the parent's file."""
@@ -213,7 +214,7 @@ class Reader:
             rules = text_of(content.get("content") if isinstance(content, dict) else content)
             key = digest(place.session_id, rules)
             self.rows.add_message(place.message(Kind.RULES, rules, key=key, name=path))
-        else:
+        elif self.rows.is_stored or _may_end_a_turn(attachment):
             for message in hooks.from_attachment(attachment, place):
                 self.rows.add_message(message)
 
@@ -234,6 +235,11 @@ _HANDLERS = {
     "queue-operation": Reader._queue,
 }
 RECORD_TYPES = BOOKKEEPING | set(_HANDLERS)
+
+
+def _may_end_a_turn(hook: Attachment) -> bool:
+    """The guard reads nothing else from a hook's record."""
+    return (hook.hook_name or hook.hook_event or "").endswith("Stop")
 
 
 def _blocks(body: Body) -> list[Block]:

@@ -1,6 +1,5 @@
 """Claude Code, as a source."""
 
-import logging
 import math
 from pathlib import Path
 from typing import Annotated
@@ -25,8 +24,6 @@ from gate_ledger.text.patterns import Phrases
 
 _DEFAULT_DAYS = 30
 _PROJECT_SETTINGS = ("settings.local.json", "settings.json")  # the first outranks the second
-
-_logger = logging.getLogger(__name__)
 
 # What it prints in place of an answer when a call or a subagent fails.
 _FAILURE_NOTICES: Phrases = {
@@ -111,7 +108,10 @@ def _days_in(settings: Path) -> float | None:
     try:
         return msgspec.json.decode(read_text(settings), type=_Settings).cleanup_period_days
     except (LedgerError, msgspec.DecodeError) as error:
-        _logger.warning("Ignoring cleanupPeriodDays, as %s is unreadable: %s", settings, error)
+        import logging  # the guard waits for this module, and never comes here
+
+        problem = f"Ignoring cleanupPeriodDays, as {settings} is unreadable: {error}"
+        logging.getLogger(__name__).warning(problem)
         return None
 
 

@@ -112,7 +112,7 @@ def result_of(
         status=status[:100] if isinstance(status, str) else None,
         task_id=task_id if isinstance(task_id, str) else None,
         denial=_denial(record),
-        extras=as_extras(_extras(details)),
+        extras=as_extras(_extras(details)) if is_masked or wanted else None,
     )
 
 
