@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import datetime
 
+from gate_ledger.derive.shipping import pull_request_of
 from gate_ledger.languages import cue
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
@@ -58,7 +59,7 @@ _DID_FAIL = pattern(
 )
 _REQUEST_READ = 2000  # its opening names the work under review
 _LONGEST_DISMISSAL = 2000
-_BRIEFS_READ = 5
+_BRIEFS_READ, _BRIEFS_SEARCHED = 5, 50
 _MESSAGES_SEARCHED = 200
 _REPLIES_READ = 4  # past these, the conversation has moved on
 
@@ -121,13 +122,19 @@ class FollowUps:
             edit = self._history.first_of(named | {ANY_PLAN} if is_plan else named, since)
         else:
             edit = self._history.first(since, kinds=_mending(check))
-        start = bisect_left(self._briefs, since, key=lambda brief: brief.started_at)
-        briefs = self._briefs[start : start + _BRIEFS_READ]
-        earlier = (brief for brief in briefs if not edit or brief.started_at < edit.at)
+        earlier = (b for b in self._briefs_after(check) if not edit or b.started_at < edit.at)
         handed_on = [brief.started_at for brief in earlier if _hands_on(brief, check)]
         # A plan that is put forward again in other words has been revised, whatever came of it.
         rewrites = [look.checked_at for look in looks if is_plan and look.request != check.request]
         return min([*([edit.at] if edit else []), *handed_on, *rewrites], default=None)
+
+    def _briefs_after(self, check: Check) -> list[Action]:
+        """The next few, and later ones about the same pull request."""
+        start = bisect_left(self._briefs, check.ended_at, key=lambda brief: brief.started_at)
+        briefs = self._briefs[start : start + _BRIEFS_SEARCHED]
+        number = pull_request_of(check)
+        later = [b for b in briefs[_BRIEFS_READ:] if number and pull_request_of(b) == number]
+        return briefs[:_BRIEFS_READ] + later
 
     def _dismissed_at(self, check: Check, before: datetime | None) -> datetime | None:
         said = [*self._replies(check), *_next(self._prompts, check.ended_at, 1)]

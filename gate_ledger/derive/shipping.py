@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import datetime
 
+from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import Fate
 from gate_ledger.text.patterns import pattern
@@ -121,9 +122,9 @@ def _proposed_in(work: list[Edit], history: History) -> int | None:
     return next((push.pull_request for push in pushes), None)
 
 
-def pull_request_of(check: Check) -> int | None:
-    """The number of the pull request that a review is asked about."""
-    named = _PULL_REQUEST.search(f"{check.title}\n{check.request[:400]}")
+def pull_request_of(asked: Check | Action) -> int | None:
+    """The number of the pull request that a review, or another agent, is asked about."""
+    named = _PULL_REQUEST.search(f"{asked.title}\n{asked.request[:400]}")
     return int(named[1] or named[2]) if named else None
 
 

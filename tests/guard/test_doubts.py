@@ -69,6 +69,15 @@ def test_a_review_holds_the_merge_of_its_own_pull_request(title, line, asks, log
     assert bool(reason(line)) is asks
 
 
+@pytest.mark.parametrize(("number", "asks"), [(7, False), (8, True)])
+def test_a_fix_may_be_handed_on_after_much_other_work(number, asks, log, reason):
+    review(log, REJECTION, "Review PR #7")
+    for _ in range(6):
+        log.agent("Look around", "Done")
+    log.agent(f"Fix what was found in PR #{number}", "Done")
+    assert ("still open" in reason("gh pr merge 7")) is asks
+
+
 @pytest.mark.parametrize(("report", "asks"), [(None, False), (REJECTION, True)])
 def test_tidying_up_does_not_wait_for_a_verdict(report, asks, log, reason):
     start_review(log, report)
