@@ -56,11 +56,11 @@ def _with_lists(
     given: Inputs, found: Overview, listed: listing.Listing, packing: Future[list[bytes]]
 ) -> bytes:
     scripts = [(_PAGE / name).read_text(encoding="utf-8") for name in _SCRIPTS]
-    page = _page(found, over_time.drawing_scripts(given, found) + scripts)
+    page = _page(found, over_time.drawing_scripts(found) + scripts)
     subsets = (subset for link in _links(found) for subset in link.subsets)
     data = {
         **listing.lists(listed, subsets, found.has_text),
-        **over_time.for_charts(given, found.has_text),
+        **over_time.for_charts(given, found),
         "commits": receipts.listed_commits(given, found.has_text),
     }
     lists, texts = packed(msgspec.json.encode(data)), packing.result()

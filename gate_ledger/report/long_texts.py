@@ -39,8 +39,8 @@ def packs(db: Database, listed: Listing) -> list[bytes]:
     own = wanted.join(texts, on=["check_id", "name"]).select(details.columns)
     pieces = pl.concat([own, details]).sort("place", "name", "row").drop("place")
     sizes = pieces["text"].str.len_bytes().cum_sum()
-    parts = pieces.with_columns(pack=sizes // PACK_BYTES).partition_by("pack", include_key=False)
-    return [packed(_as_json(part)) for part in parts]
+    kept = pieces.with_columns(pack=sizes // PACK_BYTES).filter(sizes <= MOST_BYTES)
+    return [packed(_as_json(part)) for part in kept.partition_by("pack", include_key=False)]
 
 
 def _as_json(table: pl.DataFrame) -> bytes:

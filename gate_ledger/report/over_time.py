@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 
-import polars as pl
-
 from gate_ledger.errors import LedgerError
 from gate_ledger.questions.common.scope import Inputs
 from gate_ledger.questions.remedies.days import days_of
@@ -14,7 +12,7 @@ from gate_ledger.render.wording import ID_LENGTH, one_line
 from gate_ledger.report.overview import Overview
 
 
-def for_charts(given: Inputs, has_text: bool) -> dict[str, object]:
+def for_charts(given: Inputs, overview: Overview) -> dict[str, object]:
     # The specs hold one blank point, in whose place the page puts those that are in scope.
     charts = {
         "commits": timelines.commits_spec([{}], []),
@@ -23,19 +21,16 @@ def for_charts(given: Inputs, has_text: bool) -> dict[str, object]:
         "tests": list(timelines.TESTS),
         "most_periods": timelines.MOST_PERIODS,
     }
-    return {"charts": charts, "remedies": _remedies(given, has_text)}
+    remedies = _remedies(given, overview.has_text) if overview.changes else {}
+    return {"charts": charts, "remedies": remedies}
 
 
-def drawing_scripts(given: Inputs, overview: Overview) -> list[str]:
+def drawing_scripts(overview: Overview) -> list[str]:
     """Vega takes nearly a megabyte, so a page that has no time to draw does without it."""
     has_trend = any(card.is_over_time for card, _ in overview.answers)
-    is_needed = (
-        has_trend
-        or overview.summary.get("commits", pl.DataFrame()).height
-        or given.known.get(found)
-    )
+    has_commits = any(opening.commits for opening in overview.openings.values())
     with suppress(LedgerError):  # as does one on a platform that has no build of it
-        return [html.vega_script()] if is_needed else []
+        return [html.vega_script()] if has_trend or has_commits or overview.changes else []
     return []
 
 
@@ -58,6 +53,8 @@ def _occurrences(remedy: Remedy, has_text: bool) -> list[dict[str, object]]:
             "at": f"{sign.at:%Y-%m-%d %H:%M}",
             "times": sign.times,
             "check_id": sign.check_id,
+            "seconds": round(60 * (sign.minutes or 0), 1),
+            "subject": has_text and sign.subject,
             "session": has_text and sign.session_id[:ID_LENGTH],
             "call": has_text and not sign.check_id and sign.tool_use_id,
             "error": has_text and not sign.check_id and one_line(sign.details.get("error")),

@@ -3,6 +3,7 @@
 import random
 import re
 import shutil
+from datetime import datetime
 
 import polars as pl
 import pytest
@@ -108,12 +109,14 @@ def test_a_reader_on_a_phone_gets_from_advice_to_a_findings_evidence(demo, repor
 
 def test_a_check_shows_the_push_that_went_over_it_and_what_it_missed(demo, report, open_page):
     shipped = one(demo, "select min(check_id) from gate_checks where shipped_at is not null")
-    expect(open_page(report, f"#check?id={shipped}").locator(".alarm")).to_contain_text("git push")
+    expect(open_page(report, f"#check?id={shipped}").locator("#view .alarm")).to_contain_text(
+        "git push"
+    )
     missed, late = demo.sql("select check_id, caught_by from gate_checks order by 2, 1").row(0)
     page = open_page(report, f"#check?id={missed}")
-    page.locator(".alarm a").first.click()
+    page.locator("#view .alarm a").first.click()
     assert late in page.url
-    expect(page.locator(f".alarm a[href$='{missed}']")).to_be_visible()
+    expect(page.locator(f"#view .alarm a[href$='{missed}']")).to_be_visible()
 
 
 def test_filters_narrow_the_list_and_their_address_can_be_sent(demo, report, open_page):
@@ -272,6 +275,23 @@ def test_only_text_that_there_was_is_said_to_be_left_out(ledger_of, open_page, m
     )
     page.locator("#rows a").first.click()
     expect(page.locator("#view").get_by_text("This was left out")).to_have_count(1)
+
+
+def test_the_flaky_card_points_to_a_remedy_of_the_chosen_month(ledger_of, open_page):
+    logs = [Transcript(f"s{day}", start=datetime(2026, 3, day)) for day in (2, 3, 4)]
+    for log in logs:
+        log.prompt(f"Fix part {log.session_id}")
+        run_tests(log, passes=False)
+        run_tests(log, passes=True)
+    later = Transcript("later", start=datetime(2026, 4, 1))
+    run_tests(later, passes=True)
+    page = open_page(ledger_of(*logs, later).report(), "#?month=2026-04")
+    card = page.locator("section.card", has_text="Is it flaky?")
+    expect(card).to_be_hidden()
+    page.locator("#scope [name=month]").select_option("2026-03")
+    card.get_by_role("link", name="See the remedy").click()
+    expect(page.locator(".remedy.chosen")).to_be_focused()
+    assert "month=2026-03" in page.url
 
 
 def test_a_choice_that_holds_nothing_shows_no_figure(report, open_page):

@@ -9,6 +9,7 @@ from gate_ledger.questions.advice import scorecard
 from gate_ledger.questions.errors import tables as errors
 from gate_ledger.questions.stats import tables, text
 from gate_ledger.report import listing
+from tests.report.reading import data_of
 from tests.steps import REJECTION, review
 
 NOTICE = "Left out because gate-ledger failed (ValueError): "
@@ -60,6 +61,12 @@ def test_the_page_goes_on_without_a_question_or_its_lists(ledger, monkeypatch, s
     page = ledger.report().read_text()
     assert f"{NOTICE}“What does the agent get wrong?”" in page and "Blocked 1 of 1 check" in page
     assert "the lists of checks and findings." in page and "<script>" not in page
+
+
+def test_the_page_keeps_its_lists_without_the_remedies(ledger, monkeypatch, survived):
+    monkeypatch.setattr("gate_ledger.questions.remedies.tables.remedies_of", fail)
+    file = ledger.report()
+    assert NOTICE in file.read_text() and data_of(file)["checks"]["gate"] == ["code-reviewer"]
 
 
 def test_a_full_disk_is_no_fault_of_a_part(ledger, run, monkeypatch):

@@ -75,6 +75,6 @@ function commitInFull(parameters) {
     element("h2", {}, "Receipt"),
     element("div", { class: "card receipt" }, sentences),
     checksBehind(commit),
-    commit.sha && withTheLedger(`commits ${commit.sha}`),
+    withTheLedger(`commits ${commit.sha ?? `id:${commit.commit_id}`}`),
   );
 }

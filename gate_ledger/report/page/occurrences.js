@@ -18,10 +18,11 @@ function remedyEntry(filters) {
 function occurrenceRow(one) {
   const check = BY_ID.get(one.check_id);
   const commit = one.call && DATA.commits.find((other) => other.tool_use_id === one.call);
+  const facts = [one.session && `Session ${one.session}`, one.seconds && counted(one.seconds, "second")];
   const plain = [
-    element("p", { class: "subject", tabindex: -1 }, one.at),
+    element("p", { class: "subject", tabindex: -1 }, joined([one.subject, one.at])),
     one.error && element("blockquote", {}, one.error),
-    one.session && element("p", { class: "quiet" }, `Session ${one.session}`),
+    element("p", { class: "quiet" }, joined(facts)),
   ];
   const row = check ? checkRow(check) : commit ? commitRow(commit) : element("li", {}, plain);
   const more = `And ${counted(one.times - 1, "more time")} on that day.`;
