@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import os
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -12,7 +13,6 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from platformdirs import user_cache_path
 
-from gate_ledger import __version__
 from gate_ledger.config import APP
 from gate_ledger.errors import LedgerError
 from gate_ledger.render.charts import VEGA_LITE
@@ -51,7 +51,9 @@ def _compiled_templates() -> FileSystemBytecodeCache | None:
     with suppress(OSError):  # without a cache it is only slower
         folder = user_cache_path(APP, appauthor=False, ensure_exists=True)
         if os.access(folder, os.W_OK):
-            return FileSystemBytecodeCache(str(folder), f"template-{__version__}-%s")
+            # Jinja notices a changed template, but not a change to the settings in this file.
+            settings = zlib.crc32(Path(__file__).read_bytes())
+            return FileSystemBytecodeCache(str(folder), f"template-{settings}-%s")
     return None
 
 

@@ -92,7 +92,7 @@ def _in_periods(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
 
 
 def _time(periods: list[str]) -> Spec:
-    axis = {"title": None, "labelAngle": 0, "labelFlush": 20, "labelOverlap": "greedy"}
+    axis = {"title": None, "labelAngle": 0, "labelOverlap": "greedy"}
     return {"field": "period", "type": "ordinal", "scale": {"domain": periods}, "axis": axis}
 
 

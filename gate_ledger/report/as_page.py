@@ -46,7 +46,9 @@ def written(given: Inputs, has_text: bool, summary: Tables | None) -> bytes:
         listed = thread.submit(listing.listing, other, given.checks, given.findings)
         texts = thread.submit(lambda: long_texts.packs(other, listed.result()) if has_text else [])
         found = overview(given, has_text, summary)
-        whole = found.tops and found.parts.attempt(
+        if not found.tops:
+            return _page(found, [])
+        whole = found.parts.attempt(
             _LISTS, lambda: _with_lists(given, found, listed.result(), texts)
         )
     return whole or _page(found, [])

@@ -9,7 +9,7 @@ from gate_ledger.report.listing import Listing
 from gate_ledger.report.packing import packed
 from gate_ledger.store.database import Database
 
-MOST_BYTES = 18 * 10**6  # before packing, which leaves about a third
+MOST_BYTES = 20 * 10**6  # before packing, which leaves about a third
 PACK_BYTES = 1_500_000
 _OF_CHECKS = "check_id in (select unnest(string_split(?, ' ')))"  # quicker than passing a list
 _TEXTS = f"select check_id, feedback, request from _internal.check_texts where {_OF_CHECKS}"

@@ -18,7 +18,8 @@ function remedyEntry(filters) {
 function occurrenceRow(one) {
   const check = BY_ID.get(one.check_id);
   const commit = one.call && DATA.commits.find((other) => other.tool_use_id === one.call);
-  const facts = [one.session && `Session ${one.session}`, one.seconds && counted(one.seconds, "second")];
+  const took = one.seconds && counted(one.seconds, "second") + (one.times > 1 ? " in all" : "");
+  const facts = [one.session && `Session ${one.session}`, took];
   const plain = [
     element("p", { class: "subject", tabindex: -1 }, joined([one.subject, one.at])),
     one.error && element("blockquote", {}, one.error),
