@@ -1,7 +1,7 @@
 """A test that fails by chance.
 
 Tests of one file or group failed in three sessions, and were excused or passed unchanged. In two,
-the same test, or any end-to-end one, passed with nothing else done or was called flaky. A pass
+the same test, or any end-to-end one, passed at once or was called flaky. A pass
 after a build, a started service or another environment does not count.
 
 Change: a rule that has the test made reliable, or moved to a command of its own.
