@@ -213,13 +213,14 @@ def _has_same_settings(db: Database, ledger: Path, config: Config) -> bool:
 
 
 def _stamp(db: Database, ledger: Path, config: Config) -> list[object]:
-    """Changes with the ledger's rows or place, the terms, the code or the report's file."""
+    """Changes with the ledger's rows or place, the settings, the code or the report's file."""
     places = [str(ledger), str(configuration.ledger_path(None))]
     terms = config.terms_by_folder(db.state(state.PROJECT_FILES) or [])
     return [
         db.state(state.REVISION),
         places,
         terms,
+        sorted(config.ignored_remedies),
         derive.code_version(),
         _checksum(report_beside(ledger)),
     ]

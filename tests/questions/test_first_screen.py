@@ -3,6 +3,8 @@ from pathlib import Path
 
 import polars as pl
 
+from gate_ledger.config import user_config_file
+from gate_ledger.demo import remedies
 from gate_ledger.demo.writer import Transcript
 from gate_ledger.questions.advice import scorecard
 from gate_ledger.questions.stats import screen, text
@@ -92,6 +94,18 @@ def test_a_slow_hook_is_told_once_and_can_be_ignored(demo, run, tmp_path):
     settings.write_text('[remedies]\nignore = ["Slow_Hook", "0123abcd"]')
     ran = run(*asked, "--config", settings)
     assert "backup" not in ran.words and not ran.err
+
+
+def test_ignoring_a_remedy_changes_the_next_update_though_no_log_did(logs, run):
+    for number in range(remedies.SESSIONS):
+        log = Transcript(f"day-{number}", start=datetime(2026, 3, number + 1))
+        remedies.small_task(log, number)
+        log.write(logs)
+    assert "`backup` never blocked" in run("update").words
+
+    user_config_file().parent.mkdir(parents=True)
+    user_config_file().write_text('[remedies]\nignore = ["slow_hook"]')
+    assert "`backup` never blocked" not in run("update").words
 
 
 def test_a_mistyped_name_to_ignore_is_named(demo, run, tmp_path):

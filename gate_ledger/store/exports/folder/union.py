@@ -21,7 +21,8 @@ _TABLES = {"responses": tables.FACTS["responses"]} | tables.KEPT | tables.DERIVE
 _UNUSED = ("trial_states", *tables.ERRANDS)  # by any question, so they stay empty
 _LEFT_ON_DISK = ("calls", "results", "messages")
 _NEEDING_TEXT = (
-    "projects and repositories, recurring findings, stability, comparisons and compaction scores"
+    "projects and repositories, most remedies, recurring findings, stability, comparisons and "
+    "compaction scores"
 )
 _NEWER = (
     "fates, fixes, misses, late gates, shipped work, interventions, the dollars of reviews, "
