@@ -21,7 +21,9 @@ _RAN = pattern(
     "check yaml......Passed",
     re.M,
 )
-_BROKEN = pattern(r"^husky - command not found", "husky - command not found in PATH=/bin", re.M)
+_BROKEN = pattern(
+    r"^(?:husky - command|`pre-commit`) not found", "husky - command not found in PATH=/bin", re.M
+)
 _NAMES_PUSH = pattern(
     r"^(?:husky [->] |.{0,60}hook: |\W{0,9}(?:running (?:the )?)?)pre-?push\b",
     "husky - pre-push script failed (code 1)",
@@ -66,7 +68,7 @@ def _whose_hooks_are_shown(attempts: list[Shipment]) -> Shipment | None:
     first, output = attempts[0], attempts[0].action.answer.text
     # A runner that the line starts by itself prints the same as it does in a hook.
     is_run_by_hand = any(command.argv[0] in _HOOK_RUNNERS for command in first.step.line)
-    if is_run_by_hand or not (_RAN.search(output) or HOOK_FAILED.search(output)):
+    if is_run_by_hand or not any(sign.search(output) for sign in (_RAN, HOOK_FAILED, _BROKEN)):
         return None
     # A commit that was made was not stopped, so a failure after it is the push's.
     stopped_push = HOOK_FAILED.search(output) and (_NAMES_PUSH.search(output) or first.is_shown)

@@ -65,7 +65,7 @@ def test_a_problem_recurs_its_remedy_is_pasted_and_it_is_gone(conversation, run)
     assert Path("notes").read_text().count("ran") == 10
 
 
-@pytest.mark.parametrize("event", ["Stop", "PostToolUse"])
+@pytest.mark.parametrize("event", ["Stop", "PostToolUse", "SessionStart", "UserPromptSubmit"])
 def test_an_async_hook_runs_and_the_agent_does_not_wait(conversation, days, change, event):
     days(3, stops())
     # The hook can finish only once the client has moved on.
@@ -79,6 +79,18 @@ def test_an_async_hook_runs_and_the_agent_does_not_wait(conversation, days, chan
 
     move_on = bash("touch moved-on; until [ -e finished ]; do sleep 0.1; done; echo $((4 * 5))th")
     heard = conversation.ask("Go", bash("ls"), [text("Done.")], move_on)
+
+    assert "20th" in heard[-1]
+
+
+def test_an_async_hook_lets_a_subagent_end(conversation, days, change):
+    days(3, stops())
+    write("wait.sh", "until [ -e moved-on ]; do sleep 0.1; done; touch finished")
+    set_hook("SubagentStop", "sh wait.sh", change("slow_hook"))
+    errand = {"description": "Look", "prompt": "Look around", "run_in_background": False}
+
+    move_on = bash("touch moved-on; until [ -e finished ]; do sleep 0.1; done; echo $((4 * 5))th")
+    heard = conversation.ask("Go", [tool_use("Agent", errand)], [text("Seen.")], move_on)
 
     assert "20th" in heard[-1]
 

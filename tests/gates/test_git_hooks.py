@@ -16,6 +16,7 @@ MADE = "[main 1a2b3c4] x\n"
         (BOTH, f"{MADE}husky - pre-push script failed (code 1)", 1, ["push hook-blocked"]),
         (BOTH, f"{MADE}mypy......Passed\n ! [rejected] a -> a", 1, ["commit hook-passed"]),
         (BOTH, "mypy......Passed\nnothing to commit", 1, ["commit pending"]),
+        (BOTH, "`pre-commit` not found.", 1, ["commit tool-failed"]),
         (BOTH, MADE, 0, []),
         ("git commit -nm x", MADE, 0, ["commit bypassed"]),
         (f"HUSKY=0 {BOTH}", MADE, 0, ["commit bypassed"]),

@@ -127,6 +127,7 @@ def test_a_time_out_is_no_pass(log, checks):
     ("words", "decision"),
     [
         ("This file is getting long.", "NO_VERDICT"),
+        ("notify.rb:4:in `<main>': undefined method `fetch' for nil (NoMethodError)", "API_ERROR"),
         ("Warning: NOTES.md: not found", "NO_VERDICT"),
         ("No stderr output", "API_ERROR"),
         ("Traceback (most recent call last):\nKeyError: 'path'", "API_ERROR"),

@@ -90,6 +90,9 @@ def test_a_slow_hook_is_told_once_and_can_be_ignored(demo, run, tmp_path):
     words = run(*asked).words
     assert "hook `backup` never blocked" in words and "hook:Stop:backup" not in words
 
+    of_the_hook = demo.remedies(gate="hook:Stop:backup").tables["remedies"]
+    assert of_the_hook["kind"].to_list() == ["slow_hook"]
+
     settings = tmp_path / "settings.toml"
     settings.write_text('[remedies]\nignore = ["Slow_Hook", "0123abcd"]')
     ran = run(*asked, "--config", settings)

@@ -70,6 +70,7 @@ _WARNING = pattern(
 _BROKEN_PROGRAM = pattern(
     r"Traceback \(most recent|\bnode:internal/|^panic: |\bpanicked at\b|Segmentation fault"
     r"|\b(?:ENOENT|EACCES|EAGAIN|EEXIST|EPERM|EPIPE|ECONNREFUSED)\b|^[A-Z]\w{2,30}Error: "
+    r"|\.rb:\d{1,6}:in .{1,300} \([A-Z][\w:]{2,40}\)$"
     r"|(?i:: (?:command )?not found|no such file or directory|permission denied|unbound variable"
     r"|cannot find (?:module|package)|no module named|syntax error near|bad interpreter"
     r"|is not recognized as|connection refused|\b(?:failed|unable) to (?:\w{1,12} ){1,4}?\w+: )",

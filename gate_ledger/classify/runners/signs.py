@@ -116,7 +116,9 @@ def attribute(check: Check, elsewhere: str, signs: list[Sign]) -> tuple[list[Sig
             words = set(_WORDS.findall(sign.line))
             if words & (my_words - other_words):
                 return True
-            return check.sharing == 1 and not words & (other_words - my_words)
+            # A program that cannot start stops every check of the line that uses it.
+            stops_all = sign.meaning is Meaning.BROKEN and bool(words & my_words)
+            return (check.sharing == 1 or stops_all) and not words & (other_words - my_words)
         if sign.meaning in PASSES and runner.gate_type not in (check.gate.gate_type, None):
             return False
         if check.sharing == 1:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from gate_ledger.questions.advice.remedied import current_scores, gates_of
+from gate_ledger.questions.advice.remedied import current_scores
 from gate_ledger.questions.advice.rules import Ground
 from gate_ledger.questions.advice.scorecard import Score, scores
 from gate_ledger.questions.common.scope import Inputs, Scope
-from gate_ledger.questions.remedies.tables import found
+from gate_ledger.questions.remedies.tables import found, gates_of
 from gate_ledger.records.vocabulary import Decision
 from gate_ledger.remedies.counting import Remedy, Status
 from gate_ledger.render.wording import Row, times

@@ -15,7 +15,7 @@ from gate_ledger.config import Config
 from gate_ledger.questions.advice.rules import Ground
 from gate_ledger.questions.advice.scorecard import Score, listed, scores
 from gate_ledger.questions.common.scope import Inputs
-from gate_ledger.questions.remedies.tables import found
+from gate_ledger.questions.remedies.tables import found, gates_of
 from gate_ledger.remedies.counting import Remedy, Status
 from gate_ledger.remedies.kinds import all_kinds
 
@@ -42,15 +42,6 @@ def with_remedies(scored: list[Score], checks: pl.DataFrame, remedies: list[Reme
         for gate in gates_of(remedy, checks):
             by_gate[gate].append(remedy)
     return listed([_remedied(score, by_gate[score.figures.gate]) for score in scored])
-
-
-def gates_of(remedy: Remedy, checks: pl.DataFrame) -> set[str]:
-    if remedy.kind == "slow_hook":  # it counts waits, which are no checks
-        events = {sign.details["event"] for sign in remedy.case.occurrences}
-        names = [f"hook:{event}:{remedy.case.subject}" for event in events]
-        own = pl.col("gate").is_in(names) & (pl.col("repository") == remedy.case.repository)
-        return set(checks.filter(own)["gate"])
-    return set(checks["gate"].filter(checks["check_id"].is_in(remedy.check_ids)))
 
 
 def _remedied(score: Score, remedies: list[Remedy]) -> Score:

@@ -70,7 +70,7 @@ def found(given: Inputs) -> list[Remedy]:
             signs.extend(kind.gather(reviews))
             signs.sort(key=lambda sign: sign.at)
     remedies = remedies_of(repositories, given.config.ignored_remedies)
-    return _of_the_gate(remedies, given) if given.scope.gate else remedies
+    return [r for r in remedies if not given.scope.gate or gates_of(r, given.checks)]
 
 
 def remedy_tables(remedies: list[Remedy]) -> Tables:
@@ -115,9 +115,13 @@ def _with_id(remedies: list[Remedy], given: str) -> Remedy:
     return fitting[0]
 
 
-def _of_the_gate(remedies: list[Remedy], given: Inputs) -> list[Remedy]:
-    own = set(given.checks["check_id"])
-    return [r for r in remedies if any(sign.check_id in own for sign in r.case.occurrences)]
+def gates_of(remedy: Remedy, checks: pl.DataFrame) -> set[str]:
+    if remedy.kind == "slow_hook":  # it counts waits, which are no checks
+        events = {sign.details["event"] for sign in remedy.case.occurrences}
+        names = [f"hook:{event}:{remedy.case.subject}" for event in events]
+        own = pl.col("gate").is_in(names) & (pl.col("repository") == remedy.case.repository)
+        return set(checks.filter(own)["gate"])
+    return set(checks["gate"].filter(checks["check_id"].is_in(remedy.check_ids)))
 
 
 def _row(remedy: Remedy) -> dict[str, object]:

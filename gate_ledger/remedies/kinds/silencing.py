@@ -31,11 +31,9 @@ def observe(seen: Seen) -> Iterator[Sign]:
         yield opportunity(check, _FAILED_RUNS)
     # One edit may silence several runs. Skipped hooks are the kind `bypass`.
     commits = {commit.committed_at for commit in seen.commits}
-    silenced = {ending.silenced_at: check for check, ending in endings if ending.silenced_at}
-    for at, check in silenced.items():
-        if at not in commits and not _EXPLAINED.search(
-            check.ending.evidence if check.ending else ""
-        ):
+    silenced = {end.silenced_at: (check, end) for check, end in endings if end.silenced_at}
+    for at, (check, ending) in silenced.items():
+        if at not in commits and not _EXPLAINED.search(ending.evidence):
             what = "test" if check.gate.gate_type is GateType.TEST else "linter"
             yield occurrence(check, "tests and linters", "", _FAILED_RUNS, details={"what": what})
 
