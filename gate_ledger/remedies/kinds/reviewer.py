@@ -36,9 +36,7 @@ def _noise(reviewer: Flawed, reviews: list[Review]) -> Iterator[Sign]:
 
 def _waste(reviewer: Flawed, reviews: list[Review]) -> Iterator[Sign]:
     is_idle = reviewer.flaw is Flaw.IDLE
-    gain = (
-        "led to no fix that the logs show" if is_idle else "led to no fix that other gates missed"
-    )
+    gain = f"led to no fix that {'the logs show' if is_idle else 'other gates missed'}"
     said = f"{gain}, and took {_expense(reviewer)} for {counted(len(reviews), 'review')}"
     signs = [review.sign(reviewer.gate, _NEEDLESS, CALLS, {"said": said}) for review in reviews]
     signs[-1].minutes, signs[-1].cost_usd = reviewer.minutes, reviewer.cost_usd  # of them all
