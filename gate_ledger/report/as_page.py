@@ -43,7 +43,7 @@ _LISTS = "the lists of checks and findings"
 def written(given: Inputs, has_text: bool, summary: Tables | None) -> bytes:
     # Fetching and packing the texts leave Python free to answer the questions meanwhile.
     with given.db.second_connection() as other, ThreadPoolExecutor(1) as thread:
-        listed = thread.submit(listing.listing, other, given.checks, given.findings)
+        listed = thread.submit(listing.listing, other, given.checks, given.findings, has_text)
         texts = thread.submit(lambda: long_texts.packs(other, listed.result()) if has_text else [])
         found = overview(given, has_text, summary)
         if not found.tops:
@@ -61,8 +61,10 @@ def _with_lists(
     page = _page(found, over_time.drawing_scripts(found) + scripts)
     subsets = (subset for link in _links(found) for subset in link.subsets)
     data = {
-        **listing.lists(listed, subsets, found.has_text),
+        **listed.columns,
         **over_time.for_charts(given, found),
+        "subsets": listing.members(listed.checks, subsets),
+        "unlisted": listed.unlisted,
         "commits": receipts.listed_commits(given, found.has_text),
     }
     lists, texts = packed(msgspec.json.encode(data)), packing.result()

@@ -10,6 +10,7 @@ from gate_ledger.questions.advice.rules import SLOW_SECONDS
 from gate_ledger.questions.common.fates import weigh_disputes
 from gate_ledger.questions.common.links import Subset
 from gate_ledger.questions.common.scope import IS_FAILED, NEVER_JUDGES
+from gate_ledger.report.packing import as_columns
 from gate_ledger.store.database import Database
 
 _TEXTS = """
@@ -33,9 +34,12 @@ class Listing:
     checks: pl.DataFrame  # newest first
     findings: pl.DataFrame  # each with the row of its `check`
     unlisted: int  # runs of hooks that never block
+    columns: dict[str, msgspec.Raw]  # what the page gets of both tables
 
 
-def listing(db: Database, in_scope: pl.DataFrame, findings: pl.DataFrame) -> Listing:
+def listing(
+    db: Database, in_scope: pl.DataFrame, findings: pl.DataFrame, has_text: bool
+) -> Listing:
     """Of a hook that never blocks, only the runs that show a fault in it are listed."""
     checks = (
         in_scope.filter(~NEVER_JUDGES | IS_FAILED | (pl.col("minutes") * 60 >= SLOW_SECONDS))
@@ -56,27 +60,22 @@ def listing(db: Database, in_scope: pl.DataFrame, findings: pl.DataFrame) -> Lis
         ),
     )
     # The report's figures on error classes leave out what was disputed, and so must their lists.
-    return Listing(weigh_disputes(checks, findings), findings, in_scope.height - checks.height)
-
-
-def lists(listed: Listing, subsets: Iterable[Subset], has_text: bool) -> dict[str, object]:
-    return {
-        "checks": _columns(listed.checks[_CHECK_COLUMNS + _CHECK_TEXTS * has_text]),
-        "findings": _columns(listed.findings[_FINDING_COLUMNS + _FINDING_TEXTS * has_text]),
-        "subsets": _members(listed.checks, subsets),
-        "unlisted": listed.unlisted,
+    checks = weigh_disputes(checks, findings)
+    columns = {
+        "checks": _columns(checks[_CHECK_COLUMNS + _CHECK_TEXTS * has_text]),
+        "findings": _columns(findings[_FINDING_COLUMNS + _FINDING_TEXTS * has_text]),
     }
+    return Listing(checks, findings, in_scope.height - checks.height, columns)
 
 
 def _columns(table: pl.DataFrame) -> msgspec.Raw:
-    """A list for each column, which packs much better than rows do."""
     rounded = table.with_columns(
         pl.col(pl.Datetime).dt.strftime("%Y-%m-%d %H:%M"), pl.col(pl.Float64).round(2)
     )
-    return msgspec.Raw(rounded.select(pl.all().implode()).write_ndjson())
+    return msgspec.Raw(as_columns(rounded))
 
 
-def _members(checks: pl.DataFrame, subsets: Iterable[Subset]) -> dict[str, object]:
+def members(checks: pl.DataFrame, subsets: Iterable[Subset]) -> dict[str, object]:
     by_name = {subset.name: subset for subset in subsets}
     rows = checks.select(
         pl.col("check").filter(subset.condition).implode().alias(name)

@@ -1,15 +1,13 @@
 """Packs the long texts, the most telling first, so that the page can take as many as fit."""
 
-import io
-
 import polars as pl
 
 from gate_ledger.questions.common.scope import IS_APPROVED, IS_REJECTED, IS_REVIEW
 from gate_ledger.report.listing import Listing
-from gate_ledger.report.packing import packed
+from gate_ledger.report.packing import as_columns, packed
 from gate_ledger.store.database import Database
 
-MOST_BYTES = 20 * 10**6  # before packing, which leaves about a third
+MOST_BYTES = 23 * 10**6  # of texts and lists together, of which packing leaves about a third
 PACK_BYTES = 1_500_000
 _OF_CHECKS = "check_id in (select unnest(string_split(?, ' ')))"  # quicker than passing a list
 _TEXTS = f"select check_id, feedback, request from _internal.check_texts where {_OF_CHECKS}"
@@ -26,7 +24,8 @@ _RANKS = {
 
 def packs(db: Database, listed: Listing) -> list[bytes]:
     """Each holds texts, with the `name` of their column and the `row` of their check or finding."""
-    wanted = _wanted(listed.checks)
+    room = MOST_BYTES - sum(map(len, listed.columns.values()))
+    wanted = _wanted(listed.checks, room)
     ids = " ".join(wanted["check_id"].unique())
     texts = db.frame(_TEXTS, ids).unpivot(index="check_id", variable_name="name", value_name="text")
     details = (
@@ -39,21 +38,15 @@ def packs(db: Database, listed: Listing) -> list[bytes]:
     own = wanted.join(texts, on=["check_id", "name"]).select(details.columns)
     pieces = pl.concat([own, details]).sort("place", "name", "row").drop("place")
     sizes = pieces["text"].str.len_bytes().cum_sum()
-    kept = pieces.with_columns(pack=sizes // PACK_BYTES).filter(sizes <= MOST_BYTES)
-    return [packed(_as_json(part)) for part in kept.partition_by("pack", include_key=False)]
+    kept = pieces.with_columns(pack=sizes // PACK_BYTES).filter(sizes <= room)
+    return [packed(as_columns(part)) for part in kept.partition_by("pack", include_key=False)]
 
 
-def _as_json(table: pl.DataFrame) -> bytes:
-    file = io.BytesIO()  # a string takes three times as long
-    table.write_json(file)
-    return file.getvalue()
-
-
-def _wanted(checks: pl.DataFrame) -> pl.DataFrame:
+def _wanted(checks: pl.DataFrame, room: int) -> pl.DataFrame:
     """The texts to fetch, each with its `place`. All of them can be far more than a page holds."""
     every = pl.concat(
         checks.select("check_id", row="check", rank=rank, name=pl.lit(name), size=f"{name}_bytes")
         for name, rank in _RANKS.items()
     )
     ranked = every.filter(pl.col("size") > 0).sort("rank", "row").with_row_index("place")
-    return ranked.filter(pl.col("size").cum_sum() <= MOST_BYTES)
+    return ranked.filter(pl.col("size").cum_sum() <= room)

@@ -21,6 +21,7 @@ def data_of(file):
     """Its lists, and as `texts` the long texts of each column by their row."""
     lists, *packs = map(json.loads, packs_in(file.read_bytes()))
     texts = {"feedback": {}, "request": {}, "detail": {}}
-    for piece in (piece for pack in packs for piece in pack):
-        texts[piece["name"]][piece["row"]] = piece["text"]
+    for pack in packs:
+        for name, row, text in zip(pack["name"], pack["row"], pack["text"], strict=True):
+            texts[name][row] = text
     return lists | {"texts": texts}

@@ -30,7 +30,7 @@ async function readData() {
   for (const [name, { checks }] of Object.entries(DATA.subsets)) {
     for (const row of checks) CHECKS[row].subsets.add(name);
   }
-  for (const { name, row, text } of texts.flat()) (name === "detail" ? FINDINGS : CHECKS)[row][name] = text;
+  for (const { name, row, text } of texts.flatMap(rowsOf)) (name === "detail" ? FINDINGS : CHECKS)[row][name] = text;
 }
 
 function isReview(check) {
