@@ -80,7 +80,9 @@ def replay(logs: Path) -> None:
                 command = steps.in_short
                 kind = "pushes" if command.startswith("git push") else "other commands"
                 then = as_of(session, call)
-                derived = derive_checks(then, catalog, {}, is_live=True)
+                derived = derive_checks(
+                    then, catalog, {}, is_live=True, about_to_run=call.tool_use_id
+                )
                 found = concerns(then, derived, call.tool_use_id, [], steps)
                 seen[kind] += 1
                 asked[kind] += bool(found)

@@ -1,9 +1,7 @@
 """The same few deeds in the log of either agent, and what the rules make of them."""
 
 from gate_ledger.demo.writer import Transcript
-from gate_ledger.derive.commits.contents import contents_of
-from gate_ledger.derive.commits.rows import silenced_for
-from gate_ledger.derive.commits.verdicts import Verdicts
+from gate_ledger.derive.commits.verdicts import Verdicts, silenced_for
 from gate_ledger.derive.session import derive_session
 from gate_ledger.gates.catalog import load_catalog
 from gate_ledger.records.vocabulary import GateType
@@ -52,15 +50,14 @@ class Agent:
     def verdicts(self, kind=GateType.TEST):
         derived = self.derived()
         verdicts = Verdicts(derived.checks, derived.history)
-        return [verdicts.of(content, kind).checked for content in contents_of(derived.history)]
+        return [verdicts.of(content, kind).checked for content in derived.history.contents]
 
     def silencings(self):
         """How many each commit has."""
         derived = self.derived()
-        contents = contents_of(derived.history)
         return [
             len({c.ending.silenced_at for c in derived.checks if silenced_for(c, [content])})
-            for content in contents
+            for content in derived.history.contents
         ]
 
 

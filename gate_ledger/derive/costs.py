@@ -1,9 +1,8 @@
 """What each check cost, and which models took part."""
 
-from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import pairwise
 
 from gate_ledger.derive.arcs import LONGEST_PAUSE
@@ -14,6 +13,7 @@ from gate_ledger.records.vocabulary import Judge
 from gate_ledger.sources.decoding import token_count
 from gate_ledger.sources.registry import other_agents
 from gate_ledger.sources.timeline import TIME
+from gate_ledger.work.timeline import Timeline, timelines_by
 
 
 class Costs:
@@ -21,10 +21,8 @@ class Costs:
         self._tools = {action.action_id: action for action in actions if action.is_external}
         self._general = {action.action_id for action in actions if action.is_general}
         self._other_agents = other_agents(session)
-        self._all_responses = session.responses
-        self._responses: dict[str | None, list[Response]] = defaultdict(list)
-        for response in session.responses:
-            self._responses[response.agent_id].append(response)
+        self._all_responses = Timeline(session.responses, TIME)
+        self._responses = timelines_by(lambda response: response.agent_id, session.responses, TIME)
 
     def minutes(self, check: Check) -> float | None:
         """Commands on one line share its time. Only a person's time includes long silences."""
@@ -46,7 +44,7 @@ class Costs:
         A reviewer's own responses show when it worked. Without them, a silence hides the time.
         """
         own = self._reviewers_responses(check)
-        during = own or _between(self._all_responses, check.checked_at, check.ended_at)
+        during = own or self._all_responses.between(check.checked_at, check.ended_at)
         moments = [check.checked_at, *map(TIME, during), max(check.ended_at, check.checked_at)]
         steps = [later - earlier for earlier, later in pairwise(moments)]
         if not own and max(steps) > LONGEST_PAUSE:
@@ -77,8 +75,7 @@ class Costs:
     def model(self, check: Check) -> str | None:
         """The model of the agent that asked."""
         own = self._responses[check.agent_id]
-        position = bisect_right(own, check.checked_at, key=TIME)
-        return own[max(position - 1, 0)].model if own else None
+        return (own.until(check.checked_at, 1) or own)[0].model if own else None
 
     def reviewer_model(self, check: Check) -> str | None:
         if check.match and check.match.model:
@@ -99,10 +96,7 @@ class Costs:
         return [response.message_id for response in self._reviewers_responses(check)]
 
     def _reviewers_responses(self, check: Check) -> list[Response]:
-        own = self._responses[check.answer.agent_id] if check.answer.agent_id else []
-        return _between(own, check.checked_at, check.ended_at)
-
-
-def _between(responses: list[Response], start: datetime, end: datetime) -> list[Response]:
-    first = bisect_left(responses, start, key=TIME)
-    return responses[first : bisect_right(responses, end, key=TIME)]
+        reviewer = check.answer.agent_id
+        return (
+            self._responses[reviewer].between(check.checked_at, check.ended_at) if reviewer else []
+        )

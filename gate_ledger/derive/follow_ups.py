@@ -1,11 +1,10 @@
 """What came of each rejection."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import datetime
 
-from gate_ledger.derive.shipping import pull_request_of
+from gate_ledger.derive.shipping import files_named_in, pull_request_of
 from gate_ledger.languages import cue
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
@@ -14,8 +13,9 @@ from gate_ledger.records.vocabulary import Decision, FollowUp, GateType, Judge
 from gate_ledger.sources.timeline import TIME
 from gate_ledger.text.patterns import pattern
 from gate_ledger.text.words import file_names, overlap, words_of
-from gate_ledger.work.edits import SUBSTANCE, Edit, EditKind
+from gate_ledger.work.edits import SUBSTANCE, EditKind
 from gate_ledger.work.history import ANY_PLAN, History
+from gate_ledger.work.timeline import Timeline
 
 _BY_RECHECK = {
     Decision.APPROVED: FollowUp.RECOVERED,
@@ -57,7 +57,6 @@ _DID_FAIL = pattern(
     "It fails as expected",
     re.I,
 )
-_REQUEST_READ = 2000  # its opening names the work under review
 _LONGEST_DISMISSAL = 2000
 _BRIEFS_READ, _BRIEFS_SEARCHED = 5, 50
 _MESSAGES_SEARCHED = 200
@@ -69,17 +68,15 @@ class FollowUps:
         self, session: Session, actions: Sequence[Action], checks: Sequence[Check], history: History
     ) -> None:
         self._history = history
-        self._actions = {action.action_id: action for action in actions}
-        self._talk = session.of_kind(Kind.ASSISTANT, Kind.PROMPT)
-        self._prompts = session.of_kind(Kind.PROMPT)
+        self._talk = Timeline(session.of_kind(Kind.ASSISTANT, Kind.PROMPT), TIME)
+        self._prompts = Timeline(session.of_kind(Kind.PROMPT), TIME)
         self._rechecks: dict[str, list[Check]] = {}
         for check in checks:
             if check.previous:
                 self._rechecks.setdefault(check.previous.check_id, []).append(check)
         asked = {check.tool_use_id for check in checks}
-        self._briefs = [
-            action for action in actions if action.is_hand_over and action.tool_use_id not in asked
-        ]
+        briefs = (each for each in actions if each.is_hand_over and each.tool_use_id not in asked)
+        self._briefs = Timeline(briefs, lambda brief: brief.started_at)
         self._born: dict[str | None, datetime] = {None: datetime.min}
         for call in session.calls:
             self._born.setdefault(call.agent_id, call.logged_at)
@@ -101,9 +98,8 @@ class FollowUps:
         is_settled = (recheck or fixed_at) and not check.is_review
         dismissed_at = None if is_settled else self._dismissed_at(check, fixed_at)
         if recheck:
-            check.reviser = self._reviser(
-                check, self._history.first(check.ended_at, recheck.ran_at, _mending(check))
-            )
+            if edit := self._history.first(check.ended_at, recheck.ran_at, _mending(check)):
+                check.reviser = "fresh" if self._born[edit.agent_id] > check.ended_at else "same"
         elif fixed_at or dismissed_at:
             check.follow_up = FollowUp.EDITED if fixed_at else FollowUp.DISMISSED
         else:
@@ -130,28 +126,26 @@ class FollowUps:
 
     def _briefs_after(self, check: Check) -> list[Action]:
         """The next few, and later ones about the same pull request."""
-        start = bisect_left(self._briefs, check.ended_at, key=lambda brief: brief.started_at)
-        briefs = self._briefs[start : start + _BRIEFS_SEARCHED]
+        briefs = self._briefs.since(check.ended_at, _BRIEFS_SEARCHED)
         number = pull_request_of(check)
         later = [b for b in briefs[_BRIEFS_READ:] if number and pull_request_of(b) == number]
         return briefs[:_BRIEFS_READ] + later
 
     def _dismissed_at(self, check: Check, before: datetime | None) -> datetime | None:
-        said = [*self._replies(check), *_next(self._prompts, check.ended_at, 1)]
+        said = [*self._replies(check), *self._prompts.since(check.ended_at, 1)]
         read = [m for m in said if m.logged_at < (before or datetime.max)]
         return min((m.logged_at for m in read if _dismisses(m.text, check)), default=None)
 
     def _replies(self, check: Check) -> list[Message]:
         """What the agent that asked, or the person, said next."""
-        said = _next(self._talk, check.ended_at, _MESSAGES_SEARCHED)
+        said = self._talk.since(check.ended_at, _MESSAGES_SEARCHED)
         return [m for m in said if m.agent_id in (check.agent_id, None)][:_REPLIES_READ]
 
     def _was_meant_to_fail(self, check: Check) -> bool:
-        action = self._actions.get(check.tool_use_id or "")
+        action = self._history.action_of(check)
         if check.gate.gate_type is not GateType.TEST or action is None:
             return False
-        end = bisect_left(self._talk, check.checked_at, key=TIME)
-        before = [m for m in self._talk[max(0, end - 1) : end] if m.kind is Kind.ASSISTANT]
+        before = [m for m in self._talk.before(check.checked_at, 1) if m.kind is Kind.ASSISTANT]
         # What was said before an earlier run is about that run.
         fresh = not check.previous or all(m.logged_at > check.previous.checked_at for m in before)
         announced = [action.title, *(m.text[-600:] for m in before if fresh)]
@@ -161,21 +155,11 @@ class FollowUps:
         remark = after.text[:600] if after and about_it else ""
         return any(map(_WILL_FAIL.search, announced)) or bool(_DID_FAIL.search(remark))
 
-    def _reviser(self, check: Check, edit: Edit | None) -> str | None:
-        if edit is None:
-            return None
-        return "fresh" if self._born[edit.agent_id] > check.ended_at else "same"
-
 
 def _mending(check: Check) -> frozenset[EditKind]:
     """The kinds of change that can answer it. A formatter answers no reviewer and no test."""
     minds_format = not check.is_review and check.gate.gate_type is not GateType.TEST
     return SUBSTANCE | {EditKind.FORMAT} if minds_format else SUBSTANCE
-
-
-def _next(facts: list[Message], since: datetime, count: int) -> list[Message]:
-    start = bisect_left(facts, since, key=TIME)
-    return facts[start : start + count]
 
 
 def _dismisses(reply: str, check: Check) -> bool:
@@ -192,8 +176,7 @@ def _named_files(check: Check) -> set[str]:
     unplaced = any(f.blocking and not file_names(f"{f.file} {f.detail}") for f in check.findings)
     if check.gate.judge is not Judge.MODEL or unplaced:
         return set()
-    named = file_names(check.answer.text)
-    return named and named | file_names(check.request[:_REQUEST_READ])
+    return files_named_in(check) if file_names(check.answer.text) else set()
 
 
 def _hands_on(action: Action, check: Check) -> bool:

@@ -11,7 +11,7 @@ POINTING = (Kind.NOTIFICATION, Kind.PLAN, Kind.PROPOSAL)
 
 
 def group_names(links: Iterable[Link]) -> dict[str, str]:
-    """For each linked session, the least of all those that a chain of links leads to."""
+    """For each linked id, the least of all those that a chain of links leads to."""
     groups: dict[str, set[str]] = {}
     for link in links:
         largest, *others = sorted((groups.get(id_, {id_}) for id_ in link), key=len, reverse=True)

@@ -9,7 +9,6 @@ from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Kind, Message, Session
 from gate_ledger.records.vocabulary import Decision, Judge
 from gate_ledger.text.words import likeness, overlap
-from gate_ledger.work.coverage import Reach, reach_of
 from gate_ledger.work.history import History
 
 # A check is compared with no more than this many earlier ones, which keeps the time linear.
@@ -23,7 +22,6 @@ def link_rechecks(
     prompts = session.of_kind(Kind.PROMPT)
     # For all reviews, and for each other gate: the decided checks, by time.
     decided: dict[str | None, list[Check]] = {}
-    reaches = {c.check_id: reach_of(step) for c in checks if (step := history.step_of(c))}
     for check in checks:
         earlier = decided.setdefault(None if check.is_review else check.gate.name, [])
         latest = _latest_looks(earlier[-_LOOK_BACK:], check.checked_at)
@@ -32,7 +30,7 @@ def link_rechecks(
                 works[check.check_id], latest, works, prompts
             ) or _outvoted(check, latest, earlier[-_LOOK_BACK:], history)
         else:
-            check.previous = _previous_run(check, latest, reaches)
+            check.previous = _previous_run(check, latest, history)
         if check.is_decided:
             earlier.append(check)
 
@@ -115,16 +113,16 @@ def _outvoted(
     return own if is_outvoted else None
 
 
-def _previous_run(check: Check, latest: list[Check], reaches: Mapping[str, Reach]) -> Check | None:
+def _previous_run(check: Check, latest: list[Check], history: History) -> Check | None:
     """Once a command has passed, its next run is of new work."""
     failed = [other for other in latest if other.label.decision is not Decision.APPROVED]
     if check.late:
         return next((other for other in failed if other.thread == check.thread), None)
     if check.gate.judge is Judge.HOOK:
         return next((other for other in failed if other.arc_id == check.arc_id), None)
-    if (reach := reaches.get(check.check_id)) is None:
+    if not (failed and (reach := history.reach_of(check))):
         return next((other for other in failed if other.title == check.title), None)
-    runs = [(other, reaches[other.check_id]) for other in failed if other.check_id in reaches]
+    runs = [(other, its) for other in failed if (its := history.reach_of(other))]
     same = (other for other, its in runs if reach.covers(its) and its.covers(reach))
     # It runs all that the old run did, or just what failed in it.
     covered = (

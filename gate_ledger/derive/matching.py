@@ -1,12 +1,13 @@
 """Pairs each launch with the errand that it started, and leaves a tie unmatched."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 
+from gate_ledger.derive.groups import group_names
 from gate_ledger.records.errands import Errand, ErrandKind, Launch
+from gate_ledger.work.timeline import Timeline, timelines_by
 
 Pairs = dict[str, str]  # a launch's check id to an errand's id
 Options = dict[str, set[str]]  # a launch's check id to the errands that it may have started
@@ -16,7 +17,7 @@ _WORDS_COMPARED = 100
 
 
 def match(launches: Sequence[Launch], errands: Sequence[Errand]) -> Pairs:
-    by_time = sorted(errands, key=_START)
+    by_time = Timeline(errands, _START)
     pairs: Pairs = {}
     for candidates in _ways_to_match(by_time):
         pairs |= _more_pairs(launches, by_time, candidates, pairs)
@@ -27,18 +28,16 @@ def possible_pairs(
     launches: Sequence[Launch], errands: Sequence[Errand]
 ) -> Iterator[tuple[Launch, Errand]]:
     """All that `match` weighs. Sessions that no chain of these joins can be matched apart."""
-    for candidates in _ways_to_match(sorted(errands, key=_START)):
+    for candidates in _ways_to_match(Timeline(errands, _START)):
         yield from ((launch, errand) for launch in launches for errand in candidates(launch))
 
 
-def _ways_to_match(by_time: list[Errand]) -> list[Callable[[Launch], list[Errand]]]:
+def _ways_to_match(by_time: Timeline[Errand]) -> list[Callable[[Launch], list[Errand]]]:
     """The strongest evidence goes first: an id, then the prompt's words, then folder and time."""
-    by_session: dict[str, list[Errand]] = defaultdict(list)
-    for errand in by_time:
-        by_session[errand.session_id].append(errand)
+    by_session = timelines_by(lambda errand: errand.session_id, by_time, _START)
 
     def by_id(launch: Launch) -> list[Errand]:
-        own = by_session.get(launch.named_session or "", [])
+        own = by_session[launch.named_session or ""]
         return _during(launch, own) if launch.kind is ErrandKind.RESUMED else own[:1]
 
     def by_words(launch: Launch) -> list[Errand]:
@@ -76,21 +75,14 @@ def _more_pairs(
     return {check_id: id_ for check_id, id_ in pairs.items() if id_ in options[check_id]}
 
 
-def _rivals(options: Options) -> Iterator[Options]:
+def _rivals(options: Options) -> list[Options]:
     """The groups of launches that compete for the same errands."""
-    suitors = defaultdict(list)
+    names = group_names(tuple(errand_ids) for errand_ids in options.values() if errand_ids)
+    groups: dict[str, Options] = defaultdict(dict)
     for check_id, errand_ids in options.items():
-        for errand_id in errand_ids:
-            suitors[errand_id].append(check_id)
-    while suitors:
-        group: Options = {}
-        _, unvisited = suitors.popitem()
-        while unvisited:
-            if (check_id := unvisited.pop()) not in group:
-                group[check_id] = options[check_id]
-                for errand_id in options[check_id]:
-                    unvisited += suitors.pop(errand_id, [])
-        yield group
+        if errand_ids:
+            groups[names[min(errand_ids)]][check_id] = errand_ids
+    return list(groups.values())
 
 
 def _by_elimination(group: Options) -> Pairs:
@@ -114,9 +106,8 @@ def _in_line_order(launches: list[Launch], errand_ids: list[str]) -> Pairs:
     return {launch.check_id: id_ for launch, id_ in zip(ordered, errand_ids, strict=True)}
 
 
-def _during(launch: Launch, by_time: list[Errand]) -> list[Errand]:
-    first = bisect_left(by_time, launch.earliest, key=_START)
-    within = by_time[first : bisect_right(by_time, launch.latest, key=_START)]
+def _during(launch: Launch, by_time: Timeline[Errand]) -> list[Errand]:
+    within = by_time.between(launch.earliest, launch.latest)
     return [e for e in within if (e.source, e.kind) == (launch.source, launch.kind)]
 
 

@@ -1,11 +1,9 @@
 """What joins a pass to a late gate's verdict: the push that carried the very work it passed."""
 
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from operator import attrgetter
 
-from gate_ledger.derive.commits.contents import Content, contents_of
+from gate_ledger.classify.runners.signs import lint_job
 from gate_ledger.derive.commits.verdicts import Verdicts
 from gate_ledger.derive.session import Derived
 from gate_ledger.derive.shipping import reviewed_edits
@@ -16,20 +14,14 @@ from gate_ledger.records.vocabulary import Checked, Decision, GateType, Judge
 from gate_ledger.text.patterns import pattern
 from gate_ledger.text.words import splitter
 from gate_ledger.work.attempts import Shipment
-from gate_ledger.work.coverage import reach_of
-from gate_ledger.work.edits import Edit, EditKind, is_source
+from gate_ledger.work.contents import Content
+from gate_ledger.work.edits import UNSEEN, Edit, EditKind
 from gate_ledger.work.history import History
 from gate_ledger.work.steps import is_within
+from gate_ledger.work.timeline import Timeline
 
 # The kinds of fault that a late gate can be seen to find.
 _JUDGED_LATE = (GateType.TEST, GateType.LINT, GateType.CODE)
-# A lint job of CI looks for other faults than these do.
-_CHECKS_TYPES_OR_FORMAT = pattern(
-    r"tsc|tsgo|type|mypy|pyright|fmt|format|prettier|black", "vue-tsc"
-)
-# These may change what a push carries with no commit, as a rebase does.
-_UNSEEN = (EditKind.UNNAMED, EditKind.POSSIBLE)
-_RAN = attrgetter("ran_at")
 _words = splitter(rb"\w")
 _RUN_OF_CHECK = pattern(r"^CI run (\d{3,15})\b", "CI run 901 of main")
 
@@ -41,8 +33,8 @@ def push_rows(
     if not pushes:
         return
     only_pull_request = _only_pull_request(pushes, checks)
-    looks = sorted(filter(_is_look, checks), key=_RAN)
-    contents, verdicts = contents_of(history), Verdicts(checks, history)
+    looks = Timeline(filter(_is_look, checks), lambda check: check.ran_at)
+    contents, verdicts = history.contents, Verdicts(checks, history)
     taken: set[str] = set()
     for push in pushes:
         push_id = push.action.check_id(push.step.position)
@@ -64,29 +56,27 @@ def _only_pull_request(pushes: list[Shipment], checks: Sequence[Check]) -> int |
 
 
 def _is_look(check: Check) -> bool:
-    is_other_lint = check.gate.gate_type is GateType.LINT and _CHECKS_TYPES_OR_FORMAT.search(
-        check.title
-    )
+    # A lint job of CI looks for other faults than a type checker or a formatter does.
+    is_other_lint = check.gate.gate_type is GateType.LINT and lint_job(check.title) != "lint"
     return check.gate.gate_type in _JUDGED_LATE and check.is_decided and not is_other_lint
 
 
 def _standing_passes(
-    push: Shipment, commits: list[Content], looks: list[Check], history: History
+    push: Shipment, commits: list[Content], looks: Timeline[Check], history: History
 ) -> list[Check]:
     """Each gate's last look at the work as it was pushed, where that was a pass."""
-    unseen = [edit for edit in history.versions.made(datetime.min, push.at) if edit.kind in _UNSEEN]
+    # These may change what a push carries with no commit, as a rebase does.
+    unseen = [edit for edit in history.versions.made(datetime.min, push.at) if edit.kind in UNSEEN]
     pushed = [*unseen, *(edit for commit in commits for edit in commit.edits)]
     changed_at = {
         kind: max((edit.at for edit in pushed if _matters(edit, kind)), default=datetime.min)
         for kind in _JUDGED_LATE
     }
     committed_at = commits[-1].commit.at if commits else datetime.min
-    first, last = (bisect_right(looks, at, key=_RAN) for at in (min(changed_at.values()), push.at))
-    pushes = (each.at for each in history.shipments.pushes if each.at < push.at)
-    pushed_at = max(pushes, default=datetime.min)
+    pushed_at = history.shipments.pushes.last_time_before(push.at)
     code = [edit for each in commits if each.commit.at > pushed_at for edit in each.code]
     by_gate: dict[str, Check] = {}
-    for check in reversed(looks[first:last]):
+    for check in reversed(looks.after_until(min(changed_at.values()), push.at)):
         is_of_pushed_work = check.ran_at > changed_at[check.gate.gate_type]
         if not is_of_pushed_work or _saw_other_work(check, committed_at, history):
             continue
@@ -99,7 +89,7 @@ def _standing_passes(
 def _matters(edit: Edit, kind: GateType) -> bool:
     """Whether an edit may change what a gate of this kind says. Linters read comments too."""
     if edit.kind is EditKind.PROSE:
-        return kind is GateType.LINT and is_source(edit.path)
+        return kind is GateType.LINT and edit.is_of_comments
     return edit.kind is not EditKind.FORMAT
 
 
@@ -119,16 +109,16 @@ def _was_left_failing(check: Check, commits: list[Content], verdicts: Verdicts) 
 
 
 def _saw_all_of(push: Shipment, code: list[Edit], check: Check, history: History) -> bool:
-    step = history.step_of(check) if check.gate.judge is Judge.TOOL else None
-    if step and not reach_of(step).is_all_of(push.step.folder):
+    reach = history.reach_of(check) if check.gate.judge is Judge.TOOL else None
+    if reach and not reach.is_all_of(push.step.folder):
         # In a monorepo, the whole of one package is enough if the push changes no other.
-        package = reach_of(step).package()
+        package = reach.package()
         if not (package and code and all(is_within(edit.path, package) for edit in code)):
             return False
     if check.agent_id == push.action.agent_id:
         return True
     # Subagents that work side by side often have a worktree each.
-    is_same_place = not step or step.folder == push.step.folder
+    is_same_place = not reach or reach.folder == push.step.folder
     return push.action.agent_id is None and is_same_place and check.branch == push.action.branch
 
 

@@ -75,20 +75,21 @@ def derive_checks(
     judgments: Mapping[str, Sequence[Judgment]],
     *,
     is_live: bool = False,
+    about_to_run: str | None = None,
 ) -> Derived:
     """All that the guard always needs: not the fates that rules infer, nor how a run was answered.
 
     Each step fills in fields of `Check` that the next ones read: its label and findings, what it
     re-checks, its follow-up, its stated fates, its cycle, and last the faults that findings share.
     A live session is spared what raises no concern: late checks, the client's hooks and the
-    classes of errors.
+    classes of errors. Its call `about_to_run` is taken to commit and push what it tries to.
     """
     source = source_of(session)
     actions = source.actions(session)
     leave_answers_on_disk(actions, session)
     launches, errands = launches_in(session, actions), source.errands(session, actions)
     mark_reviews(errands)
-    shipments = Shipments(actions, session.settings)
+    shipments = Shipments(actions, session.settings, about_to_run)
     if is_live:
         found = find_local_checks(actions, shipments, catalog)
     else:
@@ -110,12 +111,11 @@ def derive_checks(
         check.arc_id = arcs.id_at(check.agent_id, check.checked_at)
         is_gate = all(opinion.is_gate for opinion in check.opinions.values())
         (checks if is_gate else removed).append(check)
-    by_id = {action.action_id: action for action in actions}
-    works = {check.check_id: Work(check, by_id.get(check.tool_use_id or "")) for check in checks}
+    works = {check.check_id: Work(check, history.action_of(check)) for check in checks}
     link_rechecks(session, checks, works, history)
     follow_ups = FollowUps(session, actions, checks, history)
     for check in checks:
-        if action := by_id.get(check.tool_use_id or ""):
+        if action := history.action_of(check):
             check.branch = action.branch
         if check.is_rejection:
             follow_ups.note_recheck(check)

@@ -1,7 +1,6 @@
 """Whether a commit, a push or a merge took rejected work along."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -29,11 +28,14 @@ _OPENING = 2000  # characters in which a request names what is to be reviewed
 _SHIPMENTS_READ = 50
 
 
+def files_named_in(review: Check) -> set[str]:
+    return file_names(f"{review.request[:_OPENING]}\n{review.answer.text}")
+
+
 def reviewed_edits(check: Check, history: History) -> list[Edit]:
     """The session's own edits that a review judged. Often the work was done elsewhere."""
     before = history.between(datetime.min, check.checked_at)
-    request = check.request[:_OPENING]
-    named = file_names(f"{request}\n{check.answer.text}")
+    request, named = check.request[:_OPENING], files_named_in(check)
     if judged := [edit for edit in before if not named.isdisjoint(edit.names)]:
         return judged
     is_of_a_change = not check.is_of_a_document and _NAMES_A_CHANGE.search(request)
@@ -42,15 +44,14 @@ def reviewed_edits(check: Check, history: History) -> list[Edit]:
 
 def is_anothers_work(check: Check, history: History) -> bool:
     """Whether a review is of a pull request that the session had no part in."""
-    has_pushed = any(push.at < check.checked_at for push in history.shipments.pushes)
+    has_pushed = history.shipments.pushes.before(check.checked_at, 1)
     return bool(pull_request_of(check)) and not (has_pushed or reviewed_edits(check, history))
 
 
 def shipped_while_open(check: Check, history: History) -> Shipment | None:
     """The first command that took a rejected review's work further while it was open."""
     shipped = history.shipments.all
-    start = bisect_left(shipped, check.ended_at, key=lambda s: s.at)
-    later = shipped[start : start + _SHIPMENTS_READ]
+    later = shipped.since(check.ended_at, _SHIPMENTS_READ)
     if not (later := [s for s in later if check.is_open_at(s.at) and _is_owed(check, s, history)]):
         return None
     if check.late:
@@ -59,7 +60,7 @@ def shipped_while_open(check: Check, history: History) -> Shipment | None:
         return next((s for s in later if _merged_number(s) == pull_request_of(check)), None)
     work = reviewed_edits(check, history)
     since = work[-1].at if work else datetime.min
-    earlier = (s.stage for s in shipped[:start] if s.at > since)
+    earlier = (s.stage for s in shipped.before(check.ended_at) if s.at > since)
     reached = max(earlier, default=Stage.EDIT)
     # Of a line that commits and then pushes, the push is named.
     further = sorted(
@@ -96,7 +97,7 @@ def _takes_along(
         reviewed = pull_request_of(check) or _proposed_in(work, history)
         if reviewed and shipment.pull_request:
             return reviewed == shipment.pull_request
-        is_own_branch = shipment.step.action.branch in (None, check.branch)
+        is_own_branch = shipment.action.branch in (None, check.branch)
         return bool(reviewed or work) and is_own_branch
     if check.branch and shipment.branch not in (None, check.branch):
         return False
@@ -112,14 +113,14 @@ def _takes_along(
 
 def _holds_any(shipment: Shipment, paths: list[str], since: datetime, history: History) -> bool:
     """A push holds what the commits before it took. With none in the log, it may hold anything."""
-    commits = [commit for commit in history.shipments.commits if since < commit.at <= shipment.at]
+    commits = history.shipments.commits.after_until(since, shipment.at)
     return any(each.takes(path) for each in commits or [shipment] for path in paths)
 
 
 def _proposed_in(work: list[Edit], history: History) -> int | None:
     """The pull request of the first push after these edits."""
-    pushes = (push for push in history.shipments.pushes if work and push.at > work[-1].at)
-    return next((push.pull_request for push in pushes), None)
+    pushes = history.shipments.pushes.after(work[-1].at, 1) if work else []
+    return pushes[0].pull_request if pushes else None
 
 
 def pull_request_of(asked: Check | Action) -> int | None:

@@ -1,19 +1,16 @@
 """Whether a check bears on a command, which may be of other work or add nothing to it."""
 
-from functools import cached_property
-
-from gate_ledger.derive.commits.contents import Content
 from gate_ledger.derive.session import Derived
-from gate_ledger.derive.shipping import pull_request_of
+from gate_ledger.derive.shipping import files_named_in, pull_request_of
 from gate_ledger.gates.ci.readings import TRUNKS
 from gate_ledger.guard.irreversible import Irreversible
-from gate_ledger.guard.pushing import Push
+from gate_ledger.guard.pushing import carried_by
 from gate_ledger.guard.telling import asks_for_push, has_heard_excuse
 from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Session
 from gate_ledger.records.vocabulary import AnswerState, Judge, Resolution
-from gate_ledger.text.words import file_names
 from gate_ledger.work.attempts import Shipment, Stage
+from gate_ledger.work.contents import Content
 from gate_ledger.work.edits import EditKind
 
 
@@ -43,7 +40,8 @@ class Bearing:
     def _on_push(self, check: Check, push: Shipment) -> bool:
         if self._is_accepted(check):
             return False
-        if self._was_merged(check):
+        # The branch into which it was merged may be the one that is pushed.
+        if self._derived.history.was_merged(check.branch, check.checked_at):
             return True
         is_open_review = check.is_review and check.closed_at is None
         return not (self._is_past(check, push) or (is_open_review and self._is_beside(check, push)))
@@ -58,12 +56,6 @@ class Bearing:
             _is_excused(run) and has_heard_excuse(run, self._session) for run in runs
         )
 
-    def _was_merged(self, check: Check) -> bool:
-        """Whether its branch was since merged into another, which may be the one that is pushed."""
-        later = (edit for edit in self._derived.history.edits if edit.at > check.checked_at)
-        commands = (edit.command.split() for edit in later)
-        return any(words[:2] == ["git", "merge"] and check.branch in words for words in commands)
-
     def _is_past(self, check: Check, push: Shipment) -> bool:
         """Whether the work in question has gone out already, and this push adds nothing to it."""
         if not push.branch:
@@ -76,17 +68,14 @@ class Bearing:
 
     def _is_beside(self, review: Check, push: Shipment) -> bool:
         """Whether the push holds nothing that the review saw. With no commit in the log, it may."""
-        if not self._carried or any(_may_have_seen(review, each) for each in self._carried):
+        carried = carried_by(self._call_id, self._derived.history)
+        if not carried or any(_may_have_seen(review, each) for each in carried):
             return False
-        has_no_code = all(content.has_code is False for content in self._carried)
+        has_no_code = all(content.has_code is False for content in carried)
         if pull_request_of(review) or (review.is_of_a_document and has_no_code):
             return True
         # A branch's first push may also hold rejected work from before the session.
         return not review.is_rejection or any(each.branch == push.branch for each in self._pushed)
-
-    @cached_property
-    def _carried(self) -> list[Content]:
-        return Push(self._session, self._derived, self._call_id).carried
 
 
 def _on_merge(check: Check, merge: Shipment) -> bool:
@@ -104,5 +93,5 @@ def _may_have_seen(review: Check, content: Content) -> bool:
     made = [edit for edit in sure if edit.at < review.checked_at]
     if content.has_code is not False:
         return bool(made) or content.commit.at < review.checked_at
-    named = file_names(f"{review.request} {review.answer.text}")
+    named = files_named_in(review)
     return any(not named.isdisjoint(edit.names) for edit in made)

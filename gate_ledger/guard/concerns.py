@@ -5,9 +5,12 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from gate_ledger.derive import constraints
+from gate_ledger.derive.resolutions.resolving import resolve_failures
 from gate_ledger.derive.session import Derived
-from gate_ledger.guard.failing import last_failures
+from gate_ledger.guard.bearing import Bearing
+from gate_ledger.guard.failing import ends_in_failure, last_failures
 from gate_ledger.guard.irreversible import Irreversible
+from gate_ledger.guard.pushing import carried_by, untested_code, untold_silencings
 from gate_ledger.guard.tests_first import tests_come_first
 from gate_ledger.guard.unanswered import (
     awaits_answers,
@@ -18,14 +21,9 @@ from gate_ledger.guard.unanswered import (
 from gate_ledger.masking.masks import mask
 from gate_ledger.records.checks import Check, Finding
 from gate_ledger.records.facts import Kind, Session
-from gate_ledger.records.vocabulary import (
-    AnswerState,
-    FollowUp,
-    GateType,
-    Judge,
-)
-from gate_ledger.shell import split_commands
+from gate_ledger.records.vocabulary import AnswerState, FollowUp, GateType, Judge
 from gate_ledger.work.attempts import Stage
+from gate_ledger.work.contents import Content
 from gate_ledger.work.history import History
 
 # Past this, a review with no answer has been lost, and is not still running.
@@ -48,33 +46,36 @@ def concerns(
     *,
     untested: bool = False,
 ) -> list[Concern]:
-    """Before the call with this id, which has not run yet."""
-    own = [check for check in derived.checks if call_id and check.tool_use_id == call_id]
+    """Before the call with this id, which was `about_to_run` when the session was derived."""
     earlier = [check for check in derived.checks if not call_id or check.tool_use_id != call_id]
-    tests = [
-        written.argv
-        for check in own
-        if check.gate.gate_type is GateType.TEST and check.gate.judge is Judge.TOOL
-        for at, written in enumerate(split_commands(check.request, check.shell))
-        if at == check.position
-    ]
-    tests_first = command and tests_come_first(command.line, command.shell, tests, command.steps)
-    is_push = command and any(step[:2] == ["git", "push"] for step in command.steps)
+    is_red = ends_in_failure(earlier) and not _is_protected(command, call_id, derived)
+    has_failure = any(check.is_run and check.is_rejection for check in derived.checks)
+    is_push = command and command.has_push and (has_failure or untested)
+    carried = carried_by(call_id, derived.history) if call_id and is_push else []
+    if is_red or carried:  # only now is it worth the agent's wait
+        resolve_failures(session, derived.checks, derived.history)
     found = [
         *(_open(check, derived) for check in _open_rejections(earlier)),
-        *_unanswered(session, derived, earlier),
+        *_unanswered(session, derived, earlier, call_id),
         *_running(session, earlier),
-        *(() if tests_first else _failed_tests(session, derived, earlier)),
-        *(_of_push(session, derived, call_id, untested) if call_id and is_push else ()),
+        *(_failed_tests(derived, earlier) if is_red else ()),
+        *(_silenced(carried, session, derived) if carried and has_failure else ()),
+        *(_untested(carried, derived) if carried and untested else ()),
         *_flips(derived, earlier),
         *_decay(session, terms),
     ]
     if not (found and command and call_id):
         return found
-    from gate_ledger.guard.bearing import Bearing  # only now is it worth the agent's wait
-
     bearing = Bearing(command, session, derived, call_id)
     return [c for c in found if not c.check or c.kind == _SILENCED or bearing.holds_for(c.check)]
+
+
+def _is_protected(command: Irreversible | None, call_id: str | None, derived: Derived) -> bool:
+    """Whether the line runs tests of its own, and goes on only if they pass."""
+    own = (check for check in derived.checks if check.tool_use_id == call_id and check.is_run)
+    steps = (derived.history.step_of(run) for run in own if run.gate.gate_type is GateType.TEST)
+    tests = [step.argv for step in steps if step]
+    return bool(command and tests_come_first(command.line, command.shell, tests, command.steps))
 
 
 def _open_rejections(checks: Sequence[Check]) -> list[Check]:
@@ -90,10 +91,12 @@ def _open(check: Check, derived: Derived) -> Concern:
     return Concern("open rejection", evidence, check)
 
 
-def _unanswered(session: Session, derived: Derived, checks: list[Check]) -> Iterator[Concern]:
+def _unanswered(
+    session: Session, derived: Derived, checks: list[Check], call_id: str | None
+) -> Iterator[Concern]:
     """Of rejections that were answered in part. Once the work is pushed, it is too late to ask."""
-    pushes = (s.at for s in derived.history.shipments.all if s.stage >= Stage.PUSH)
-    pushed_at = max(pushes, default=datetime.min)
+    earlier = (each for each in derived.history.shipments.all if each.action.action_id != call_id)
+    pushed_at = max((each.at for each in earlier if each.stage >= Stage.PUSH), default=datetime.min)
     for check in filter(awaits_answers, checks):
         is_due = check.closed_at is not None and check.closed_at > pushed_at
         if is_due and (owed := surely_unanswered(check, session, derived)):
@@ -127,22 +130,19 @@ def _is_lost(review: Check, session: Session) -> bool:
     return is_cut_off and has_spoken_since(review.checked_at, session)
 
 
-def _failed_tests(session: Session, derived: Derived, checks: list[Check]) -> Iterator[Concern]:
-    for run in last_failures(session, derived, checks):
+def _failed_tests(derived: Derived, checks: list[Check]) -> Iterator[Concern]:
+    for run in last_failures(derived, checks):
         evidence = f"the last test run, {_named(run)}, failed: {run.label.evidence}"
         yield Concern("tests failed", evidence, run)
 
 
-def _of_push(session: Session, derived: Derived, call_id: str, untested: bool) -> Iterator[Concern]:
-    has_failure = any(check.is_run and check.is_rejection for check in derived.checks)
-    if not (has_failure or untested):
-        return
-    from gate_ledger.guard.pushing import Push  # only now is it worth the agent's wait
-
-    push = Push(session, derived, call_id)
-    for run, evidence in push.untold_silencings() if has_failure else ():
+def _silenced(carried: list[Content], session: Session, derived: Derived) -> Iterator[Concern]:
+    for run, evidence in untold_silencings(carried, session, derived):
         yield Concern(_SILENCED, evidence, run)
-    if untested and (words := push.untested()):
+
+
+def _untested(carried: list[Content], derived: Derived) -> Iterator[Concern]:
+    if words := untested_code(carried, derived):
         yield Concern("code untested", words)
 
 

@@ -4,11 +4,9 @@ from datetime import datetime
 
 from gate_ledger.classify.runners.runner import FAILURES, Meaning
 from gate_ledger.classify.runners.signs import read_signs, strongest
-from gate_ledger.derive.resolutions.resolving import resolve_failures
 from gate_ledger.derive.session import Derived
 from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.checks import Check
-from gate_ledger.records.facts import Session
 from gate_ledger.records.vocabulary import Decision, GateType, Resolution
 from gate_ledger.text.colours import plain
 from gate_ledger.work.history import History
@@ -16,16 +14,22 @@ from gate_ledger.work.history import History
 _NEVER_JUDGED = (Decision.NO_VERDICT, Decision.API_ERROR)
 
 
-def last_failures(session: Session, derived: Derived, checks: list[Check]) -> list[Check]:
-    """Of the last command whose tests ran. A run that could not be read is given the benefit."""
-    tests = [check for check in checks if check.is_run and check.gate.gate_type is GateType.TEST]
-    ran = [check for check in tests if check.label.decision not in _NEVER_JUDGED]
-    if not _failed_in_last_line(ran):
-        return []
-    history = derived.history
-    resolve_failures(session, derived.checks, history)
-    failed = _failed_in_last_line([run for run in ran if not _was_provoked(run, ran, history)])
-    return [run for run in failed if not _may_be_gone(run, derived)]
+def ends_in_failure(checks: list[Check]) -> bool:
+    """Quick to tell, and only if so can there be `last_failures`."""
+    return bool(_failed_in_last_line(_test_runs(checks)))
+
+
+def last_failures(derived: Derived, checks: list[Check]) -> list[Check]:
+    """Of the last command whose tests ran. The failures must have been resolved."""
+    ran = _test_runs(checks)
+    in_earnest = [run for run in ran if not _was_provoked(run, ran, derived.history)]
+    return [run for run in _failed_in_last_line(in_earnest) if not _may_be_gone(run, derived)]
+
+
+def _test_runs(checks: list[Check]) -> list[Check]:
+    """Those that ran. One whose verdict could not be read is given the benefit of the doubt."""
+    tests = (check for check in checks if check.is_run and check.gate.gate_type is GateType.TEST)
+    return [check for check in tests if check.label.decision not in _NEVER_JUDGED]
 
 
 def _failed_in_last_line(runs: list[Check]) -> list[Check]:
@@ -38,7 +42,7 @@ def _was_provoked(run: Check, runs: list[Check], history: History) -> bool:
     if not (ending and ending.resolution is Resolution.EXPECTED and ending.gone_at == run.ran_at):
         return False
     has_passed = any(later.ran_at > run.ran_at and later.is_green for later in runs)
-    return has_passed or any(edit.at > run.ran_at for edit in history.edits)
+    return has_passed or bool(history.edits.after(run.ran_at, 1))
 
 
 def _may_be_gone(run: Check, derived: Derived) -> bool:

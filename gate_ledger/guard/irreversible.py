@@ -67,6 +67,7 @@ class Irreversible:
     def __init__(self, line: str, shell: Shell, steps: list[list[str]]) -> None:
         self.line, self.shell, self.steps = line, shell, steps
         self.in_short = " ".join(steps[0])[:80]
+        self.has_push = any(step[:2] == ["git", "push"] for step in steps)
 
 
 def irreversible_in(

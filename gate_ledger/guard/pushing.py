@@ -1,79 +1,55 @@
 """What a push is about to carry: failures that were silenced, and code that no test has seen."""
 
 from collections.abc import Iterator
-from datetime import datetime
-from functools import cached_property
 
 from msgspec.structs import replace
 
 from gate_ledger.classify.runners.failures import own_name
-from gate_ledger.derive.commits.contents import Content, contents_of
-from gate_ledger.derive.commits.rows import push_of, silenced_for
-from gate_ledger.derive.commits.verdicts import Verdicts
-from gate_ledger.derive.resolutions.resolving import resolve_failures
+from gate_ledger.derive.commits.verdicts import Verdicts, silenced_for
 from gate_ledger.derive.session import Derived
 from gate_ledger.guard.telling import was_told
 from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Session
 from gate_ledger.records.vocabulary import Checked, GateType
-from gate_ledger.work.attempts import Shipment
-from gate_ledger.work.shipments import Shipments
+from gate_ledger.work.contents import Content
+from gate_ledger.work.history import History
 
 
-class Push:
-    """The session's commits that a call will push, with any that it first makes."""
+def carried_by(call_id: str, history: History) -> list[Content]:
+    """The session's commits that a call is about to push, with any that it first makes."""
+    contents = history.contents if history.shipments.commits else []
+    return [each for each in contents if each.push and each.push.action.tool_use_id == call_id]
 
-    def __init__(self, session: Session, derived: Derived, call_id: str) -> None:
-        self._session, self._checks, self._call_id = session, derived.checks, call_id
-        shipments = Shipments(derived.actions, session.settings, about_to_run=call_id)
-        history = derived.history
-        self._history = history.with_shipments(shipments) if shipments.commits else history
 
-    @cached_property
-    def _pushed(self) -> list[tuple[Content, Shipment]]:
-        """Each commit that has been pushed, or is about to be, and its first push."""
-        contents = contents_of(self._history)
-        return [(each, push) for each in contents if (push := push_of(each, self._history))]
+def untold_silencings(
+    carried: list[Content], session: Session, derived: Derived
+) -> Iterator[tuple[Check, str]]:
+    """For each silencing, the last run that it answered, and the words for it."""
+    # An amendment holds again what an earlier push has carried.
+    before = [each for each in derived.history.contents if each.push and each not in carried]
+    by_moment = {
+        run.ending.silenced_at: run
+        for run in derived.checks
+        if run.ending and silenced_for(run, carried) and not silenced_for(run, before)
+    }
+    for run in by_moment.values():
+        if run.ending and not was_told(run, run.ending, session):
+            how = run.ending.evidence
+            yield run, f"{_what_failed(run, how)} was silenced, and you were not told: {how}"
 
-    @cached_property
-    def carried(self) -> list[Content]:
-        return [content for content, push in self._pushed if self._is_own(push)]
 
-    def _is_own(self, push: Shipment) -> bool:
-        return push.action.tool_use_id == self._call_id
-
-    def untold_silencings(self) -> Iterator[tuple[Check, str]]:
-        """For each silencing, the last run that it answered, and the words for it."""
-        if not self._history.shipments.commits:
-            return
-        resolve_failures(self._session, self._checks, self._history)
-        by_moment: dict[datetime, Check] = {}
-        for run in self._checks:
-            if run.ending and run.ending.silenced_at and self._is_new(run):
-                by_moment[run.ending.silenced_at] = run
-        for run in by_moment.values():
-            if run.ending and not was_told(run, run.ending, self._session):
-                how = run.ending.evidence
-                yield run, f"{_what_failed(run, how)} was silenced, and you were not told: {how}"
-
-    def _is_new(self, silenced: Check) -> bool:
-        """An amendment holds again what an earlier push has carried."""
-        before = [content for content, push in self._pushed if not self._is_own(push)]
-        return bool(silenced_for(silenced, self.carried)) and not silenced_for(silenced, before)
-
-    def untested(self) -> str | None:
-        """The words for code that changed after the last test. A run since the commit counts."""
-        code = [content for content in self.carried if content.code]
-        if not code:
-            return None
-        push = [push for _, push in self._pushed if self._is_own(push)][-1]
-        edits = [edit for content in code for edit in content.edits]
-        as_pushed = replace(code[-1], commit=push, edits=edits)
-        verdict = Verdicts(self._checks, self._history).of(as_pushed, GateType.TEST)
-        if verdict.checked is not Checked.UNTESTED:
-            return None
-        last = max(as_pushed.code, key=lambda edit: edit.at)
-        return f"no test has run since the last change to {last.file or 'the code'}"
+def untested_code(carried: list[Content], derived: Derived) -> str | None:
+    """The words for code that changed after the last test. A run since the commit counts."""
+    code, push = [content for content in carried if content.code], carried[-1].push
+    if not (code and push):
+        return None
+    edits = [edit for content in code for edit in content.edits]
+    as_pushed = replace(code[-1], commit=push, edits=edits)
+    verdict = Verdicts(derived.checks, derived.history).of(as_pushed, GateType.TEST)
+    if verdict.checked is not Checked.UNTESTED:
+        return None
+    last = max(as_pushed.code, key=lambda edit: edit.at)
+    return f"no test has run since the last change to {last.file or 'the code'}"
 
 
 def _what_failed(run: Check, how: str) -> str:

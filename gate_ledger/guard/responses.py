@@ -48,7 +48,7 @@ def before_command(event: Event, config: Config) -> Event | None:
     live.add_call()
     session = live.session()
     by_subject: dict[tuple[str, str | None], Concern] = {}
-    for derived, terms in _readings(session, config):
+    for derived, terms in _readings(session, config, live.call_id):
         for concern in concerns(session, derived, live.call_id, terms, command, untested=untested):
             by_subject.setdefault(
                 (concern.kind, concern.check.check_id if concern.check else None), concern
@@ -147,9 +147,14 @@ def _catalogs(config: Config) -> list[Catalog]:
     return catalogs
 
 
-def _readings(session: Session, config: Config) -> list[tuple[Derived, list[str]]]:
+def _readings(
+    session: Session, config: Config, about_to_run: str | None = None
+) -> list[tuple[Derived, list[str]]]:
     """The session and the constraint terms without the project's file, and with it."""
-    derived = [derive_checks(session, catalog, {}, is_live=True) for catalog in _catalogs(config)]
+    derived = [
+        derive_checks(session, catalog, {}, is_live=True, about_to_run=about_to_run)
+        for catalog in _catalogs(config)
+    ]
     own = (derived[0], config.user.get("constraints", {}).get("terms", []))
     return [own, (derived[-1], config.constraints.get("terms", []))] if config.project else [own]
 

@@ -68,20 +68,17 @@ def _was_sifted(check: Check, session: Session, derived: Derived) -> bool:
 
 def _may_be_dealt_with(finding: Finding, check: Check, derived: Derived) -> bool:
     """Whether the review was dismissed, work was handed over, or a file that it means changed."""
-    since = check.ended_at
-    checking = {each.tool_use_id for each in derived.checks}
-    if check.follow_up is FollowUp.DISMISSED or any(
-        action.is_hand_over and action.started_at > since and action.tool_use_id not in checking
-        for action in derived.actions
-    ):
+    since, history = check.ended_at, derived.history
+    briefs = (each for each in derived.actions if each.is_hand_over and not history.is_check(each))
+    if check.follow_up is FollowUp.DISMISSED or any(each.started_at > since for each in briefs):
         return True
     named = file_names(f"{finding.file} {finding.title} {finding.detail}")
     if not named or check.is_of_a_document:
         return check.follow_up is FollowUp.EDITED
     # A script that is written to make a change names the file, and its run shows no edit.
-    scripts = derived.history.between(since, datetime.max, [EditKind.SCRATCH])
+    scripts = history.between(since, datetime.max, [EditKind.SCRATCH])
     is_scripted = any(not named.isdisjoint(file_names(edit.change.new)) for edit in scripts)
-    return is_scripted or derived.history.first_of(named, since) is not None
+    return is_scripted or history.first_of(named, since) is not None
 
 
 def _written_since(start: datetime, session: Session, derived: Derived) -> Iterator[str]:

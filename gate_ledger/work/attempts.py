@@ -11,7 +11,15 @@ from msgspec import Struct
 from gate_ledger.records.actions import Action
 from gate_ledger.shell import without_options
 from gate_ledger.text.patterns import pattern
-from gate_ledger.work.steps import Step, are_in_one_worktree, is_within, steps_of, was_started
+from gate_ledger.work.steps import (
+    Step,
+    are_in_one_worktree,
+    is_within,
+    leading_words,
+    steps_of,
+    value_of,
+    was_started,
+)
 
 _MENTION = pattern(r"commit|push|merge", "git push")
 _TEMPORARY = pattern(r"\bmktemp\b|\b(?:cd|init|-C) \W?(?:/private)?/tmp/", "cd /tmp/trial")
@@ -62,6 +70,10 @@ class Shipment(Struct, kw_only=True):
     def at(self) -> datetime:
         return self.step.at
 
+    @property
+    def is_amendment(self) -> bool:
+        return "--amend" in self.step.argv
+
     def takes(self, path: str) -> bool:
         """Whether a change of this file, made before, may be in it."""
         if not are_in_one_worktree(path, self.step.folder):
@@ -100,7 +112,7 @@ def _attempt(step: Step, line: list[Step]) -> Shipment | None:
         case ["gh", "pr", "merge", *rest] | ["glab", "mr", "merge", *rest]:
             named = next(iter(without_options(rest, _MERGE_OPTIONS)), "")
             number = named.rpartition("/")[2].lstrip("#")
-            return _merge(step, number, _value_of(rest, "-R", "--repo"))
+            return _merge(step, number, value_of(rest, "-R", "--repo"))
         case ["gh", "api", *rest] if "PUT" in rest:
             address = next(filter(None, map(_MERGE_ADDRESS.search, rest)), None)
             return _merge(step, address[2], address[1]) if address else None
@@ -114,10 +126,6 @@ def _attempt(step: Step, line: list[Step]) -> Shipment | None:
 def _merge(step: Step, number: str, repository: str | None) -> Shipment:
     pull_request = int(number) if number.isdecimal() and len(number) < 10 else None
     return Shipment(stage=Stage.MERGE, step=step, pull_request=pull_request, repository=repository)
-
-
-def _value_of(words: list[str], *options: str) -> str | None:
-    return next((value for option, value in pairwise(words) if option in options), None)
 
 
 def _refs(arguments: list[str]) -> list[str]:
@@ -162,11 +170,10 @@ def _subject(step: Step, line: list[Step]) -> str | None:
 
 
 def _skips_hooks(step: Step) -> bool:
-    command = step.command
-    options = command.written[: len(command.written) - len(command.argv) + 1]
+    settings = [*step.command.assignments, *leading_words(step.command)]
     is_commit = step.argv[1] == "commit"
     return (
         "--no-verify" in step.argv
         or (is_commit and any(map(_SHORT_BYPASS.match, step.argv)))
-        or any(map(_SWITCHES_HOOKS_OFF.match, [*command.assignments, *options]))
+        or any(map(_SWITCHES_HOOKS_OFF.match, settings))
     )

@@ -12,7 +12,7 @@ from msgspec import Struct
 from gate_ledger.records.actions import Change
 from gate_ledger.text.patterns import pattern
 from gate_ledger.text.words import file_names
-from gate_ledger.work.steps import is_within
+from gate_ledger.work.steps import Step, is_within
 
 
 class EditKind(StrEnum):
@@ -28,6 +28,7 @@ class EditKind(StrEnum):
 
 CODE = frozenset({EditKind.CODE, EditKind.TEST})
 SUBSTANCE = CODE | {EditKind.PROSE, EditKind.SETTINGS, EditKind.UNNAMED}
+UNSEEN = frozenset({EditKind.UNNAMED, EditKind.POSSIBLE})
 
 _SOURCE = pattern(
     r"\.(?:pyi?|pyx|ipynb|[cm]?[jt]sx?|go|rs|java|kts?|rb|erb|exs?|heex|erl|swift|[ch](?:pp|c|xx)?"
@@ -83,6 +84,7 @@ class Edit(Struct, kw_only=True, dict=True, eq=False):
     kind: EditKind
     change: Change
     command: str = ""  # the one that made it, if no edit tool did
+    step: Step | None = None  # that command in its line, where it is known
     is_undoing: bool = False  # git took work back
 
     @property
@@ -92,6 +94,16 @@ class Edit(Struct, kw_only=True, dict=True, eq=False):
     @cached_property
     def file(self) -> str:
         return self.change.file_name
+
+    @property
+    def git_verb(self) -> str:
+        """Such as "merge", if git made it."""
+        program, _, rest = self.command.partition(" ")
+        return rest.partition(" ")[0] if program == "git" else ""
+
+    @property
+    def is_removal(self) -> bool:
+        return self.command.startswith(("rm ", "git rm "))
 
     @cached_property
     def names(self) -> set[str]:
@@ -111,6 +123,10 @@ class Edit(Struct, kw_only=True, dict=True, eq=False):
         """Whether it is of source or of tests, and not of the data that is kept beside tests."""
         is_data = self.path and not (is_source(self.path) or self.path.endswith(".snap"))
         return self.kind in CODE and not is_data
+
+    @property
+    def is_of_comments(self) -> bool:
+        return self.kind is EditKind.PROSE and is_source(self.path)
 
     @cached_property
     def is_of_tests(self) -> bool:

@@ -1,7 +1,6 @@
 """Every change that a session made to the work, and whether there was one in a period."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
@@ -15,9 +14,12 @@ from gate_ledger.records.checks import Check
 from gate_ledger.shell import split_commands
 from gate_ledger.text.patterns import pattern
 from gate_ledger.work.commands import MAY_CHANGE, Effect, effects_of
-from gate_ledger.work.edits import SUBSTANCE, Edit, EditKind, kind_of
+from gate_ledger.work.contents import Content, contents_of
+from gate_ledger.work.coverage import Reach, reach_of
+from gate_ledger.work.edits import SUBSTANCE, UNSEEN, Edit, EditKind, kind_of
 from gate_ledger.work.shipments import Shipments
 from gate_ledger.work.steps import Step, in_slashes, joined, steps_of, was_started
+from gate_ledger.work.timeline import Timeline
 from gate_ledger.work.versions import Versions
 
 ANY_PLAN = "any plan"
@@ -42,8 +44,6 @@ _EDITING_TOOL = pattern(
 )
 _LOOKING_PROGRAMS = {"cd", "ls", "cat", "head", "tail", "grep", "rg", "echo", "sleep", "pwd", "wc"}
 _LOOKING_GIT = {"status", "diff", "log", "show", "add", "commit", "push"}
-_UNSEEN = (EditKind.UNNAMED, EditKind.POSSIBLE)
-_AT, _STARTED = attrgetter("at"), attrgetter("started_at")
 
 
 class History:
@@ -53,28 +53,29 @@ class History:
         self, actions: Sequence[Action], shipments: Shipments, checks: Iterable[Check]
     ) -> None:
         self.shipments = shipments
-        self._actions = actions
+        self._actions = Timeline(actions, attrgetter("started_at"))
         self._actions_by_id = {action.action_id: action for action in actions}
         self._checked: dict[str | None, list[int]] = defaultdict(list)
         for check in checks:
             self._checked[check.tool_use_id].append(check.position)
-
-    def with_shipments(self, shipments: Shipments) -> "History":
-        """The same work with other commits and pushes. Its edits are seldom worth finding again."""
-        other = History(self._actions, shipments, ())
-        other._checked = self._checked
-        if other._checkouts == self._checkouts:
-            other.edits = self.edits
-        return other
+        # These are filled as they are asked for.
+        self._steps: dict[str, list[Step]] = {}
+        self._reaches: dict[str, Reach] = {}
+        self._by_kinds: dict[frozenset[EditKind], Timeline[Edit]] = {}
 
     @cached_property
-    def edits(self) -> list[Edit]:
-        """Of every kind, by time."""
-        return sorted((edit for action in self._actions for edit in self._made_by(action)), key=_AT)
+    def edits(self) -> Timeline[Edit]:
+        """Of every kind."""
+        return Timeline(edit for action in self._actions for edit in self._made_by(action))
 
     @cached_property
     def versions(self) -> Versions:
         return Versions(self.edits, self.shipments.commits)
+
+    @cached_property
+    def contents(self) -> list[Content]:
+        """What each commit took in."""
+        return contents_of(self.shipments, self.versions, self.home)
 
     @cached_property
     def home(self) -> str:
@@ -87,30 +88,33 @@ class History:
         """Whether the work changed in one of these ways. None if the log cannot tell."""
         if self.first(start, end, kinds):
             return True
-        return None if self.first(start, end, _UNSEEN) else False
+        return None if self.first(start, end, UNSEEN) else False
 
     def between(
         self, start: datetime, end: datetime, kinds: Collection[EditKind] = SUBSTANCE
     ) -> list[Edit]:
-        edits = self._of_kinds(kinds)
-        return edits[bisect_left(edits, start, key=_AT) : bisect_right(edits, end, key=_AT)]
+        return self._of_kinds(kinds).between(start, end)
 
     def first(
         self, start: datetime, end: datetime = datetime.max, kinds: Collection[EditKind] = SUBSTANCE
     ) -> Edit | None:
-        edit = _first(self._of_kinds(kinds), start)
-        return edit if edit and edit.at <= end else None
+        return next(
+            (edit for edit in self._of_kinds(kinds).since(start, 1) if edit.at <= end), None
+        )
 
     def first_of(self, names: Iterable[str], start: datetime) -> Edit | None:
         """The first edit since then of a file with one of these names, or of ANY_PLAN."""
-        firsts = (_first(self._by_name.get(name, []), start) for name in names)
-        return min(filter(None, firsts), key=_AT, default=None)
+        firsts = (edit for name in names for edit in self._by_name[name].since(start, 1))
+        return min(firsts, key=attrgetter("at"), default=None)
+
+    def was_merged(self, branch: str | None, start: datetime) -> bool:
+        """Whether git has since merged this branch into another."""
+        merges = (edit for edit in self.edits.after(start) if edit.git_verb == "merge")
+        return any(branch in merge.command.split() for merge in merges)
 
     def deeds(self, start: datetime, end: datetime) -> list[Action]:
         """The actions of a period that did more than look, commit or push."""
-        first = bisect_left(self._actions, start, key=_STARTED)
-        period = self._actions[first : bisect_right(self._actions, end, key=_STARTED)]
-        return [action for action in period if not only_looks(action)]
+        return [action for action in self._actions.between(start, end) if not only_looks(action)]
 
     def is_check(self, action: Action) -> bool:
         return action.tool_use_id in self._checked
@@ -121,9 +125,12 @@ class History:
             action.is_hand_over and (action.worker or action.recipient) not in self._logged_agents
         )
 
+    def action_of(self, check: Check) -> Action | None:
+        return self._actions_by_id.get(check.tool_use_id or "")
+
     def step_of(self, check: Check) -> Step | None:
         """The command that a check is, if it is one."""
-        action = self._actions_by_id.get(check.tool_use_id or "")
+        action = self.action_of(check)
         if not action or action.command != check.request:
             return None
         if action.action_id not in self._steps:
@@ -131,23 +138,21 @@ class History:
         steps = self._steps[action.action_id]
         return steps[check.position] if check.position < len(steps) else None
 
-    @cached_property
-    def _steps(self) -> dict[str, list[Step]]:
-        return {}
+    def reach_of(self, check: Check) -> Reach | None:
+        """What a check took in, if it is a command."""
+        if check.check_id not in self._reaches and (step := self.step_of(check)):
+            self._reaches[check.check_id] = reach_of(step)
+        return self._reaches.get(check.check_id)
 
-    def _of_kinds(self, kinds: Collection[EditKind]) -> list[Edit]:
+    def _of_kinds(self, kinds: Collection[EditKind]) -> Timeline[Edit]:
         key = frozenset(kinds)
         if key not in self._by_kinds:
-            self._by_kinds[key] = [edit for edit in self.edits if edit.kind in key]
+            self._by_kinds[key] = Timeline(edit for edit in self.edits if edit.kind in key)
         return self._by_kinds[key]
 
     @cached_property
-    def _by_kinds(self) -> dict[frozenset[EditKind], list[Edit]]:
-        return {}
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[Edit]]:
-        by_name = defaultdict(list)
+    def _by_name(self) -> dict[str, Timeline[Edit]]:
+        by_name: dict[str, Timeline[Edit]] = defaultdict(Timeline)
         for edit in self.edits:
             is_plan = _PLAN.search(edit.path)
             # A plan may be kept anywhere, but a copy of a source file is not that file.
@@ -158,8 +163,7 @@ class History:
 
     @cached_property
     def _checkouts(self) -> set[str]:
-        folders = {in_slashes(action.cwd) for action in self._actions[:1] if action.cwd}
-        return folders | ({commit.step.folder for commit in self.shipments.commits} - {""})
+        return {self.home, *(commit.step.folder for commit in self.shipments.commits)} - {""}
 
     @cached_property
     def _logged_agents(self) -> set[str | None]:
@@ -187,10 +191,10 @@ class History:
             kind, at = EditKind.FORMAT if is_formatted else None, first.at if first else None
             for change in action.changes:
                 seen = Effect(change, kind, effect.is_undoing)
-                yield self._edit(action, at or action.started_at, seen, action.command)
+                yield self._edit(action, at or action.started_at, seen, action.command, first)
             return
         for step, effect in effects:
-            yield self._edit(action, step.at, effect, " ".join(step.argv))
+            yield self._edit(action, step.at, effect, " ".join(step.argv), step)
 
     def _has_run(self, step: Step) -> bool:
         """In a line that failed, the last command did nothing, nor did one that awaited a check."""
@@ -211,7 +215,14 @@ class History:
         is_work = asks or _REPORTS_CHANGES.search(action.answer.text[:300])
         return bool(is_work) and not _ONLY_STUDIES.match(action.title)
 
-    def _edit(self, action: Action, at: datetime, effect: Effect, command: str = "") -> Edit:
+    def _edit(
+        self,
+        action: Action,
+        at: datetime,
+        effect: Effect,
+        command: str = "",
+        step: Step | None = None,
+    ) -> Edit:
         change = effect.change
         if change.path and not command:
             path = joined(in_slashes(action.cwd or ""), in_slashes(change.path))
@@ -223,13 +234,9 @@ class History:
             kind=effect.kind or kind_of(change, self._checkouts),
             change=change,
             command=command,
+            step=step,
             is_undoing=effect.is_undoing,
         )
-
-
-def _first(edits: list[Edit], start: datetime) -> Edit | None:
-    position = bisect_left(edits, start, key=_AT)
-    return edits[position] if position < len(edits) else None
 
 
 def _by_external_tool(action: Action) -> list[Change]:

@@ -161,7 +161,7 @@ def _has_happened(attempt: Shipment, line: list[Shipment], output: str) -> bool 
 
 def _is_retried(commit: Shipment, line: list[Shipment]) -> bool:
     """As in `git commit || git commit`, for a hook that mends files and then refuses."""
-    later = (other for other in line if other.at > commit.at and "--amend" not in other.step.argv)
+    later = (other for other in line if other.at > commit.at and not other.is_amendment)
     tried = [(other.subject, other.step.folder) for other in later]
     return commit.subject is not None and (commit.subject, commit.step.folder) in tried
 

@@ -3,8 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from functools import cached_property
-from operator import attrgetter
 
 from gate_ledger.records.actions import Action
 from gate_ledger.records.facts import Setting
@@ -13,6 +11,7 @@ from gate_ledger.text.patterns import pattern
 from gate_ledger.work.attempts import Shipment, Stage, attempts_in
 from gate_ledger.work.outcomes import confirm, settle
 from gate_ledger.work.staging import name_contents
+from gate_ledger.work.timeline import Timeline
 
 PULL_REQUEST_LINK = pattern(r"/pull/(\d{1,6})\b", "/acme/shop/pull/7")
 
@@ -20,7 +19,6 @@ _MOVES_HEAD = pattern(r"\bgit (?:-C \S+ )?(?:rebase|pull|merge|reset)\b(?!-)", "
 _MAY_SHOW_IT = pattern(r"git (?:-C \S+ )?(?:log|show)|pr view", "git log --oneline")
 _LINES_SEARCHED = 20  # for a commit or a merge, after its own
 _LINKED_WITHIN = timedelta(minutes=2)
-_AT = attrgetter("at")
 
 
 class Shipments:
@@ -40,21 +38,15 @@ class Shipments:
                     attempt.has_happened = True
                 self._attempts[action.action_id] = attempts
         self._confirm_by_later_lines()
-        self.all = [
-            each for attempts in self._attempts.values() for each in attempts if each.has_happened
-        ]
-        self.all.sort(key=_AT)
+        tried = (attempt for attempts in self._attempts.values() for attempt in attempts)
+        self.all = Timeline(attempt for attempt in tried if attempt.has_happened)
+        self.commits, self.pushes, self.merges = (
+            Timeline(shipment for shipment in self.all if shipment.stage is stage)
+            for stage in (Stage.COMMIT, Stage.PUSH, Stage.MERGE)
+        )
         name_contents(self._lines, self.commits)
         self._name_pushed_commits()
         self._name_pull_requests(settings)
-
-    @cached_property
-    def commits(self) -> list[Shipment]:
-        return [shipment for shipment in self.all if shipment.stage is Stage.COMMIT]
-
-    @cached_property
-    def pushes(self) -> list[Shipment]:
-        return [shipment for shipment in self.all if shipment.stage is Stage.PUSH]
 
     def attempts_by(self, action: Action) -> list[Shipment]:
         """All that one line tried, whether or not it happened."""
@@ -111,7 +103,7 @@ class Shipments:
         """The pull requests that the client linked to the session just after a push."""
         for setting in (setting for setting in settings if setting.name == "pull_request"):
             at = setting.first_at or datetime.min
-            recent = [push for push in self.pushes if timedelta() <= at - push.at <= _LINKED_WITHIN]
+            recent = [push for push in self.pushes.until(at, 2) if at - push.at <= _LINKED_WITHIN]
             if len(recent) == 1 and (link := PULL_REQUEST_LINK.search(setting.value)):
                 yield recent[0], int(link[1])
 

@@ -2,7 +2,9 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 from datetime import datetime
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -103,12 +105,17 @@ def _moved_to(step: Step, word: str) -> str:
 
 
 def _folder_option(command: Command) -> str:
-    """The folder in `git -C FOLDER`, which `split_commands` leaves out of the arguments."""
-    if len(command.written) == len(command.argv):
-        return ""
-    own = command.written[: len(command.written) - len(command.argv) + 1]
-    given = [at for at, word in enumerate(own[:-1]) if word in ("-C", "--dir", "--prefix", "--cwd")]
-    return own[given[0] + 1] if given else ""
+    """The folder in `git -C FOLDER`."""
+    return value_of(leading_words(command), "-C", "--dir", "--prefix", "--cwd") or ""
+
+
+def leading_words(command: Command) -> Sequence[str]:
+    """The program with its wrappers and its own options, which `argv` leaves out."""
+    return command.written[: len(command.written) - len(command.argv) + 1]
+
+
+def value_of(words: Sequence[str], *options: str) -> str | None:
+    return next((value for option, value in pairwise(words) if option in options), None)
 
 
 def in_slashes(path: str) -> str:

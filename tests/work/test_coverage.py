@@ -2,8 +2,6 @@
 
 import pytest
 
-from gate_ledger.work.coverage import reach_of
-
 
 @pytest.mark.parametrize(
     ("new", "old", "expected"),
@@ -26,5 +24,5 @@ def test_one_run_covers_another(log, derive, new, old, expected):
     for line in (old, new):
         log.bash(line)
     derived = derive()
-    earlier, later = (reach_of(derived.history.step_of(check)) for check in derived.checks)
+    earlier, later = (derived.history.reach_of(check) for check in derived.checks)
     assert later.covers(earlier) is expected

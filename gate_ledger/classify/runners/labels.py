@@ -22,6 +22,7 @@ from gate_ledger.classify.runners.signs import (
     of_this_run,
     read_signs,
     runners_in,
+    starts,
     stopped_by,
     strongest,
     without_coverage_floor,
@@ -56,9 +57,8 @@ _QUIET = compile_lazily(r" (?:-q|-s|--quiet|--silent)\b")
 _ONE_TEST_FILE = compile_lazily(
     r"(?:[\w:-]{1,40} ){1,5}[\w./-]{1,200}\.(?:test|spec)\.[cm]?[jt]sx?"
 )
-_STEP = compile_lazily(
-    r"(?m)^> \S{1,200}@\S{0,40} (\S{1,80})"
-)  # npm names each script that it starts
+# npm names each script that it starts.
+_STEP = compile_lazily(r"(?m)^> \S{1,200}@\S{0,40} (\S{1,80})")
 _BANNER = compile_lazily(r"\s{0,40}(?:$|[>$] |npm (?i:warn|notice))")
 
 
@@ -81,7 +81,7 @@ def _from_output(check: Check, place: Place) -> Label:
     signs = read_signs(check.answer.text)
     may_be_stopped = check.gate.gate_type is GateType.TEST and not check.answer.is_cut
     if may_be_stopped and (failure := stopped_by(check, place, signs)):
-        return Label(Decision.NO_VERDICT, LabelSource.RULE, "never-ran", failure.line[:200])
+        return _by_rule(Decision.NO_VERDICT, "never-ran", failure.line)
     own, others = attribute(check, place.elsewhere, signs)
     label = _from_signs(check, place, of_this_run(check, place, own), others)
     return _from_obstacle(check, label, own) or label
@@ -95,9 +95,7 @@ def _from_obstacle(check: Check, label: Label, own: list[Sign]) -> Label | None:
     if any(sign.runner.gate_type is GateType.LINT for sign in own):
         return None
     obstacle = obstacle_in(check.answer.text)
-    return (
-        Label(Decision.API_ERROR, LabelSource.RULE, "environment", obstacle) if obstacle else None
-    )
+    return _by_rule(Decision.API_ERROR, "environment", obstacle) if obstacle else None
 
 
 def _from_signs(check: Check, place: Place, shown: list[Sign], others: list[Sign]) -> Label:
@@ -161,7 +159,7 @@ def _from_absence(check: Check, place: Place, own: list[Sign], others: list[Sign
         cut = is_cut(check, place) or place.selection
         return None if cut else _label(Decision.NO_VERDICT, empty)
     if check.answer.exit_code and (failure := failure_in(place.conditions, others)):
-        return Label(Decision.NO_VERDICT, LabelSource.RULE, "never-ran", failure.line[:200])
+        return _by_rule(Decision.NO_VERDICT, "never-ran", failure.line)
     # What only prepares a run, such as `cd`, failed and ended the line.
     broken = failure_in(" ".join(place.earlier), others[-1:]) if check.answer.exit_code else None
     if broken and broken.runner is SHELL and check.answer.text.rstrip().endswith(broken.line):
@@ -174,7 +172,7 @@ def _from_exit_code(check: Check, exit_code: int | None, own: list[Sign]) -> Lab
         return None
     evidence = _last_line(check.answer.text)
     if exit_code in ABNORMAL_EXITS:
-        return Label(ABNORMAL_EXITS[exit_code], LabelSource.RULE, f"exit-{exit_code}", evidence)
+        return _by_rule(ABNORMAL_EXITS[exit_code], f"exit-{exit_code}", evidence)
     if exit_code:
         return Label(Decision.NEEDS_REVISION, LabelSource.STATED, f"exit-{exit_code}", evidence)
     if LISTS_UNFORMATTED.search(check.title):  # it exits 0 whatever it finds
@@ -190,14 +188,13 @@ def _from_pass(check: Check, place: Place, own: list[Sign], others: list[Sign]) 
     if failed and (later := failure_in(place.dependants, others)):
         if passed:
             return _label(Decision.APPROVED, passed)
-        return Label(Decision.APPROVED, LabelSource.RULE, "next-command-ran", later.line[:200])
+        return _by_rule(Decision.APPROVED, "next-command-ran", later.line)
     # With nothing after it to blame, a run can pass its tests and fail on something else.
     if not passed or (failed and place.sets_exit):
         return None
     # A wrapper may go on to run more tools after one has passed.
-    if is_cut(check, place) and not (
-        passed.meaning is Meaning.PASSED and passed.runner.name in runners_in(check.title)
-    ):
+    is_final = passed.meaning is Meaning.PASSED and starts(passed.runner.name, check.title)
+    if is_cut(check, place) and not is_final:
         return None
     if passed.meaning is Meaning.PART_PASSED and may_hide_failures(place):
         return None
@@ -227,6 +224,10 @@ def _last_line(text: str) -> str | None:
     return text.rstrip().rpartition("\n")[2].strip()[:200] or None
 
 
+def _by_rule(decision: Decision, rule: str, line: str | None = None) -> Label:
+    return Label(decision, LabelSource.RULE, rule, line and line[:200])
+
+
 def _label(decision: Decision, sign: Sign) -> Label:
     source = LabelSource.STATED if sign.meaning in (Meaning.FAILED, *PASSES) else LabelSource.RULE
     rule = f"{sign.runner.name}-{sign.meaning.name.lower().replace('_', '-')}"
@@ -236,34 +237,34 @@ def _label(decision: Decision, sign: Sign) -> Label:
 def _from_last_step(check: Check, place: Place, others: list[Sign]) -> Label | None:
     """The label of a script of scripts that reached a linter at its end, and passed that."""
     text = check.answer.text
-    if check.sharing > 1 or runners_in(check.title) or check.answer.exit_code or not others:
+    if check.sharing > 1 or check.answer.exit_code or not others or runners_in(check.title):
         return None
     if is_cut(check, place) or place.selection or strongest(others, *FAILURES, Meaning.BROKEN):
         return None
     last, steps = others[-1], _STEP.findall(text)
     is_own_step = steps and not steps[-1].startswith("pre") and steps[-1] not in check.request
     if is_own_step and last.meaning is Meaning.PASSED and last.line in text.rsplit("\n> ", 1)[-1]:
-        return Label(Decision.APPROVED, LabelSource.RULE, "last-step-passed", last.line[:200])
+        return _by_rule(Decision.APPROVED, "last-step-passed", last.line)
     return None
 
 
 def _from_kept_errors(check: Check, place: Place) -> Label | None:
     """The label of a Cargo linter whose filter keeps every error, and which shows none."""
-    if "clippy" not in runners_in(check.title) or not _KEEPS_ERRORS.fullmatch(place.selection):
+    if not (starts("clippy", check.title) and _KEEPS_ERRORS.fullmatch(place.selection)):
         return None
     may_not_have_run = place.conditions or _was_too_quick(check) or check.answer.exit_code is None
     if may_not_have_run or is_cut(check, place) or place.tail or place.is_diverted:
         return None
     if _CARGO_ERROR.search(check.answer.text):
         return None
-    return Label(Decision.APPROVED, LabelSource.RULE, "no-error-kept")
+    return _by_rule(Decision.APPROVED, "no-error-kept")
 
 
 def _from_silence(check: Check, place: Place, others: list[Sign]) -> Label | None:
     """The label of a linter that printed no verdict, as many do when they find nothing."""
     text = check.answer.text
     if LISTS_UNFORMATTED.search(check.title) and (listed := UNFORMATTED_FILE.search(text)):
-        return Label(Decision.NEEDS_REVISION, LabelSource.RULE, "unformatted-file", listed[0][:200])
+        return _by_rule(Decision.NEEDS_REVISION, "unformatted-file", listed[0])
     hidden = place.selection or place.is_diverted
     if check.gate.gate_type is not GateType.LINT or check.answer.exit_code != 0 or hidden:
         return None
@@ -272,7 +273,7 @@ def _from_silence(check: Check, place: Place, others: list[Sign]) -> Label | Non
         return None
     if not _is_silent(check, place, others) or _was_too_quick(check):
         return None
-    return Label(Decision.APPROVED, LabelSource.RULE, "silent-linter")
+    return _by_rule(Decision.APPROVED, "silent-linter")
 
 
 def _from_dropped_passes(check: Check, place: Place, signs: list[Sign]) -> Label | None:
@@ -287,7 +288,7 @@ def _from_dropped_passes(check: Check, place: Place, signs: list[Sign]) -> Label
     names_no_tests = "no test files" in text and "..." not in check.title
     if names_no_tests or strongest(signs, *FAILURES, Meaning.BROKEN):
         return None
-    return Label(Decision.APPROVED, LabelSource.RULE, "only-passes-dropped")
+    return _by_rule(Decision.APPROVED, "only-passes-dropped")
 
 
 def _was_too_quick(check: Check) -> bool:

@@ -15,6 +15,7 @@ from gate_ledger.text.patterns import compile_lazily
 
 _WORDS = compile_lazily(r"[\w./-]{2,200}")
 _TIMED = compile_lazily(r" in \d[\d.]{0,12}s")
+_LINT_JOBS = {"types": "tsc|tsgo|type|mypy|pyright", "format": "fmt|format|prettier|black"}
 _CHOOSES_TESTS = compile_lazily(r" (?:-k |[^\s-]\S{0,300}\.py\b)")
 
 
@@ -90,6 +91,20 @@ def runners_in(command: str) -> frozenset[str]:
     return frozenset(name for name, words in _COMMANDS.items() if words.search(padded))
 
 
+def starts(runner: str, command: str) -> bool:
+    """The same for one runner, which spares the guard from compiling the others' patterns."""
+    return runner in _COMMANDS and bool(_COMMANDS[runner].search(f" {command}"))
+
+
+def lint_job(command: str) -> str:
+    """What a linter looks for: "types", "format", or else "lint"."""
+    return next((job for job, words in _LINT_JOBS.items() if re.search(words, command)), "lint")
+
+
+def kinds_that_failed(output: str) -> set[GateType | None]:
+    return {sign.runner.gate_type for sign in read_signs(output) if sign.meaning in FAILURES}
+
+
 def names_silent_program(command: str) -> bool:
     """Whether a command names a linter that prints nothing when it finds nothing."""
     return bool(_SILENT_PROGRAM.search(command))
@@ -97,6 +112,7 @@ def names_silent_program(command: str) -> bool:
 
 def attribute(check: Check, elsewhere: str, signs: list[Sign]) -> tuple[list[Sign], list[Sign]]:
     """Split the signs into this command's own and those of the line's other commands."""
+    command = f"{check.gate.name} {check.title}"
     my_words, other_words = set(_WORDS.findall(check.title)), set(_WORDS.findall(elsewhere))
     # A linter's diagnostics look like a compiler's, and tests that passed did compile.
     compiled_for_tests = not any(
@@ -123,14 +139,13 @@ def attribute(check: Check, elsewhere: str, signs: list[Sign]) -> tuple[list[Sig
             return False
         if check.sharing == 1:
             return True
-        named = runners_in(f"{check.gate.name} {check.title}")
-        if runner.name in named:
+        if starts(runner.name, command):
             return True
-        if runner.name in runners_in(elsewhere):
+        if starts(runner.name, elsewhere):
             return False
         if runner is COMPILER and check.gate.gate_type is GateType.TEST:
             return compiled_for_tests
-        return not named and runner.gate_type in (check.gate.gate_type, None)
+        return runner.gate_type in (check.gate.gate_type, None) and not runners_in(command)
 
     own: list[Sign] = []
     others: list[Sign] = []
@@ -141,11 +156,11 @@ def attribute(check: Check, elsewhere: str, signs: list[Sign]) -> tuple[list[Sig
 
 def of_this_run(check: Check, place: Place, own: list[Sign]) -> list[Sign]:
     """Where a line runs pytest several times, each run ends with one summary, in order."""
-    runs = sum("pytest" in runners_in(other) for other in place.elsewhere.split(" ; ")) + 1
-    if runs == 1 or "pytest" not in runners_in(check.title) or OUT_OF_ORDER.search(check.request):
+    runs = sum(starts("pytest", other) for other in place.elsewhere.split(" ; ")) + 1
+    if runs == 1 or not starts("pytest", check.title) or OUT_OF_ORDER.search(check.request):
         return own
     summaries = [sign for sign in own if sign.runner.name == "pytest" and _TIMED.search(sign.line)]
-    number = sum("pytest" in runners_in(command) for command in place.earlier)
+    number = sum(starts("pytest", command) for command in place.earlier)
     return [summaries[number]] if len(summaries) == runs else own
 
 
@@ -166,9 +181,8 @@ def has_mixed_runs(check: Check, place: Place, own: list[Sign]) -> bool:
 
 def stopped_by(check: Check, place: Place, signs: list[Sign]) -> Sign | None:
     """The failure of what had to pass before these tests, which is easily taken for theirs."""
-    named = runners_in(check.title)
     may_be_stopped = check.answer.exit_code != 0 and check.sharing > 1 and place.conditions
-    if not (may_be_stopped and named and signs):
+    if not (may_be_stopped and signs and (named := runners_in(check.title))):
         return None
     theirs = [sign for sign in signs if sign.runner.name in named]
     if _program(check.title) in map(_program, place.conditions.split(" && ")):
@@ -187,13 +201,12 @@ def failure_in(commands: str, signs: list[Sign]) -> Sign | None:
     """A failure that one of these commands may have printed."""
     if not commands:
         return None
-    named = runners_in(commands)
     words = set(_WORDS.findall(commands))
 
     def is_theirs(sign: Sign) -> bool:
         if sign.runner is SHELL or sign.runner is TASK:
             return bool(words.intersection(_WORDS.findall(sign.line)))
         kind = sign.runner.gate_type
-        return sign.runner.name in named or (kind is not None and kind.value in commands)
+        return starts(sign.runner.name, commands) or (kind is not None and kind.value in commands)
 
     return strongest(filter(is_theirs, signs), *FAILURES, Meaning.BROKEN)

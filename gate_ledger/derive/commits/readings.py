@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from gate_ledger.classify.runners.runner import FAILURES, PASSES, Meaning
-from gate_ledger.classify.runners.signs import Sign, read_signs
+from gate_ledger.classify.runners.signs import Sign, kinds_that_failed, read_signs
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import Checked, GateType
@@ -92,7 +92,7 @@ def said_by_line(action: Action, kind: GateType) -> Verdict | None:
     if any(sign.meaning is Meaning.FAILED for sign in signs):
         # Other programs count their failures too, but name none as a test runner does.
         return Verdict(Checked.FAILED if any(s.meaning is Meaning.FAULT for s in signs) else None)
-    if any(sign.meaning in FAILURES for sign in read_signs(output)):
+    if kinds_that_failed(output):
         return None
     is_hooks = only_looks(action) and _announces(output, kind)
     if is_hooks or any(sign.meaning in PASSES for sign in signs):

@@ -1,16 +1,14 @@
 """The rows of a session's commits, with the checks and the push that belong to each."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 
-from gate_ledger.derive.commits.contents import Content, contents_of
-from gate_ledger.derive.commits.verdicts import Verdicts
+from gate_ledger.derive.commits.verdicts import Verdicts, silenced_for
 from gate_ledger.derive.shipping import pull_request_of, reviewed_edits
 from gate_ledger.records.checks import Check
 from gate_ledger.records.stamps import digest
 from gate_ledger.records.tables import CommitCheckRow, CommitRow, MergeRow
 from gate_ledger.records.vocabulary import GateType
-from gate_ledger.work.attempts import Shipment, Stage
+from gate_ledger.work.contents import Content
 from gate_ledger.work.history import History
 
 _MOST_FILES = 200
@@ -19,48 +17,24 @@ _MOST_FILES = 200
 def commit_rows(
     session_id: str, checks: Sequence[Check], history: History
 ) -> Iterator[CommitRow | CommitCheckRow | MergeRow]:
-    for merge in (each for each in history.shipments.all if each.stage is Stage.MERGE):
+    for merge in history.shipments.merges:
         branch = None if merge.pull_request else merge.action.branch
         yield MergeRow(session_id, merge.action.started_at, merge.pull_request, branch)
-    contents = contents_of(history)
+    contents = history.contents
     verdicts = Verdicts(checks, history)
     for content in contents:
-        yield _commit_row(content, session_id, verdicts, history)
+        yield _commit_row(content, session_id, verdicts)
     for check in checks if contents else ():
-        for content in _judged_by(check, contents, history) or silenced_for(check, contents):
+        for content in _judged_by(check, history) or silenced_for(check, contents):
             yield CommitCheckRow(_id_of(content), session_id, check.check_id)
-
-
-def silenced_for(check: Check, contents: Sequence[Content]) -> list[Content]:
-    """The commits that hold the edit which silenced a failure, or that skipped the hooks for it."""
-    at = check.ending and check.ending.silenced_at
-    later = [content for content in contents if content.commit.at >= at] if at else []
-    return [c for c in later if at == c.commit.at or any(edit.at == at for edit in c.edits)]
-
-
-def push_of(content: Content, history: History) -> Shipment | None:
-    commit = content.commit
-    until = content.replaced_at or datetime.max
-    later = (push for push in history.shipments.pushes if commit.at < push.at < until)
-    return next((push for push in later if _carries(push, content)), None)
-
-
-def _carries(push: Shipment, content: Content) -> bool:
-    commit = content.commit
-    if push.branch and commit.branch:
-        is_same_line = push.action is commit.action
-        return is_same_line or (push.branch == commit.branch and content.is_near(push.step.folder))
-    return push.action.agent_id == commit.action.agent_id and content.is_near(push.step.folder)
 
 
 def _id_of(content: Content) -> str:
     return digest(content.commit.action.action_id, "commit", str(content.commit.step.position))
 
 
-def _commit_row(
-    content: Content, session_id: str, verdicts: Verdicts, history: History
-) -> CommitRow:
-    commit, push = content.commit, push_of(content, history)
+def _commit_row(content: Content, session_id: str, verdicts: Verdicts) -> CommitRow:
+    commit, push = content.commit, content.push
     tests, lint = verdicts.of(content, GateType.TEST), verdicts.of(content, GateType.LINT)
     files = {edit.path.removeprefix(f"{content.root}/") for edit in content.code if edit.path}
     return CommitRow(
@@ -82,23 +56,19 @@ def _commit_row(
     )
 
 
-def _judged_by(check: Check, contents: list[Content], history: History) -> list[Content]:
+def _judged_by(check: Check, history: History) -> list[Content]:
     """The commits of the work that a review saw. Those on a pull request are joined in SQL."""
     if not (check.is_review and check.is_decided) or check.late or check.is_of_a_document:
         return []
     if number := pull_request_of(check):
-        made = [content for content in contents if content.commit.at < check.checked_at]
-        pushes = ((content, push_of(content, history)) for content in made)
-        if proposed := [
-            content for content, push in pushes if push and push.pull_request == number
-        ]:
+        made = (content for content in history.contents if content.commit.at < check.checked_at)
+        if proposed := [each for each in made if each.push and each.push.pull_request == number]:
             return proposed
     edits = set(reviewed_edits(check, history))
-    holders = [content for content in contents if not edits.isdisjoint(content.edits)]
+    holders = [content for content in history.contents if not edits.isdisjoint(content.edits)]
     # A review is of the work in hand. With none, it is of the branch that is not yet merged.
     if in_hand := [content for content in holders if content.commit.at > check.checked_at]:
         return in_hand
-    merges = (s.at for s in history.shipments.all if s.stage is Stage.MERGE and s.at < check.ran_at)
-    merged_at = max(merges, default=datetime.min)
+    merged_at = history.shipments.merges.last_time_before(check.ran_at)
     unmerged = [content for content in holders if content.commit.at > merged_at]
     return [content for content in unmerged if content.commit.branch == unmerged[-1].commit.branch]

@@ -1,11 +1,9 @@
 """What tests, or linters, said of the final code of a commit."""
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
-from gate_ledger.derive.commits.contents import Content
 from gate_ledger.derive.commits.readings import (
     Verdict,
     looks_at_code,
@@ -14,12 +12,12 @@ from gate_ledger.derive.commits.readings import (
 )
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import AnswerState, Checked, Decision, GateType
-from gate_ledger.text.patterns import caseless, pattern
-from gate_ledger.work.edits import CODE, Edit, EditKind, is_source
+from gate_ledger.text.patterns import caseless
+from gate_ledger.work.contents import Content
+from gate_ledger.work.edits import CODE, Edit, EditKind
 from gate_ledger.work.history import History
+from gate_ledger.work.timeline import Timeline
 
-# Patches and merges change code, as a rule. Other changes of unnamed files often do not.
-_BRINGS_CODE = pattern(r"git (?:apply|am|cherry-pick|merge|pull|revert|stash)|patch", "git apply")
 _ASKS_FOR_CHECKS = caseless(r"\b(?:run|verify|ensure)\b.{0,60}\b(?:tests?|lint)", "Run the tests")
 _CHANGES_CODE = CODE | {EditKind.UNNAMED}
 _RUNS_READ = 60
@@ -30,8 +28,7 @@ class Verdicts:
     def __init__(self, checks: Sequence[Check], history: History) -> None:
         self._history, self._versions = history, history.versions
         looks = (c for c in checks if c.is_git_hook or (c.is_run and looks_at_code(c)))
-        self._looks = sorted(looks, key=lambda check: check.ran_at)
-        self._times = [look.ran_at for look in self._looks]
+        self._looks = Timeline(looks, lambda check: check.ran_at)
         self._by_call: dict[str | None, list[Check]] = defaultdict(list)
         for check in checks:
             self._by_call[check.tool_use_id].append(check)
@@ -39,8 +36,7 @@ class Verdicts:
     def of(self, content: Content, kind: GateType) -> Verdict:
         if content.has_code is False:
             return Verdict(Checked.NO_CODE)
-        sure = [*content.code, *(e for e in content.unseen if _BRINGS_CODE.match(e.command))]
-        changed_at = max((edit.at for edit in sure), default=datetime.min)
+        changed_at = content.code_changed_at
         doubts = [edit for edit in content.unseen if edit.at > changed_at and _is_doubt(edit)]
         latest = max((edit.at for edit in doubts), default=changed_at)
         verdict = self._since(latest, content, kind)
@@ -73,8 +69,8 @@ class Verdicts:
 
     def _is_own_pass(self, verdict: Verdict, content: Content) -> bool:
         """A pass before an earlier commit is no sign that this one has code."""
-        run, commits = verdict.check, self._history.shipments.commits
-        is_earlier = run and any(run.ran_at < each.at < content.commit.at for each in commits)
+        committed_at = self._history.shipments.commits.last_time_before(content.commit.at)
+        is_earlier = verdict.check and verdict.check.ran_at < committed_at
         return verdict.checked is Checked.PASSED and not is_earlier
 
     def _on_final_code(self, content: Content, changed_at: datetime) -> list[Check]:
@@ -82,8 +78,7 @@ class Verdicts:
         if changed_at == datetime.min:  # its code came from elsewhere, so any change may be to it
             edits = self._versions.latest(commit.at, _EDITS_READ)
             changed_at = max((e.at for e in edits if e.kind in CODE), default=changed_at)
-        first, last = (bisect_right(self._times, moment) for moment in (changed_at, commit.at))
-        looks = self._looks[max(first, last - _RUNS_READ) : last]
+        looks = self._looks.after_until(changed_at, commit.at)[-_RUNS_READ:]
         return [look for look in looks if self._saw(look, content)]
 
     def _saw(self, look: Check, content: Content) -> bool:
@@ -104,9 +99,8 @@ class Verdicts:
         ending = look.ending
         if ending and ending.gone_at and ending.gone_at <= moment:
             return None
-        if kind is GateType.LINT and any(
-            map(_may_mend_lint, self._versions.made(look.ran_at, moment))
-        ):
+        later = self._versions.made(look.ran_at, moment) if kind is GateType.LINT else []
+        if any(edit.kind is EditKind.FORMAT or edit.is_of_comments for edit in later):
             return Verdict(None)
         return Verdict(Checked.FAILED, look)
 
@@ -129,13 +123,16 @@ class Verdicts:
         return None
 
 
+def silenced_for(check: Check, contents: Sequence[Content]) -> list[Content]:
+    """The commits that hold the edit which silenced a failure, or that skipped the hooks for it."""
+    at = check.ending and check.ending.silenced_at
+    later = [content for content in contents if content.commit.at >= at] if at else []
+    return [c for c in later if at == c.commit.at or any(edit.at == at for edit in c.edits)]
+
+
 def _is_doubt(edit: Edit) -> bool:
     """What a generator writes is mostly what the tests have seen already."""
     return edit.kind is EditKind.UNNAMED or not edit.command
-
-
-def _may_mend_lint(edit: Edit) -> bool:
-    return edit.kind is EditKind.FORMAT or (edit.kind is EditKind.PROSE and is_source(edit.path))
 
 
 def _is_in(edit: Edit, content: Content) -> bool:

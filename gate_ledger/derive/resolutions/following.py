@@ -1,19 +1,19 @@
 """Follows a failure through later runs, whatever their commands, until one shows it gone."""
 
 import re
-from bisect import bisect_right
 from datetime import datetime
 from typing import NamedTuple
 
 from gate_ledger.classify.runners.failures import misses_floor, own_name
 from gate_ledger.classify.runners.known.general import COMPILER
-from gate_ledger.classify.runners.signs import runners_in
+from gate_ledger.classify.runners.signs import lint_job, runners_in, starts
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import Decision, GateType
 from gate_ledger.text.patterns import pattern
-from gate_ledger.work.coverage import Reach, reach_of
+from gate_ledger.work.coverage import Reach
 from gate_ledger.work.history import History
 from gate_ledger.work.steps import are_in_one_worktree
+from gate_ledger.work.timeline import Timeline
 
 _ANNOUNCED = pattern(r"^(?:\S{1,60} )?[$>❯✔] (.{1,99})", "[lint] $ ruff check .", re.M)
 _MOST_ANNOUNCED = 2_000
@@ -33,16 +33,12 @@ class Trail(NamedTuple):
 
 
 class Follower:
-    def __init__(self, runs: list[Check], history: History) -> None:
-        self._runs, self._versions = runs, history.versions
-        self._times = [run.ran_at for run in runs]
-        steps = {run.check_id: history.step_of(run) for run in runs}
-        self._reach = {id_: reach_of(step) for id_, step in steps.items() if step}
+    def __init__(self, runs: Timeline[Check], history: History) -> None:
+        self._runs, self._history, self._versions = runs, history, history.versions
 
     def follow(self, failed: Check, since: datetime) -> Trail:
         last_seen, is_hidden = failed, False
-        start = bisect_right(self._times, max(since, failed.ran_at))
-        for later in self._runs[start : start + _RUNS_FOLLOWED]:
+        for later in self._runs.after(max(since, failed.ran_at), _RUNS_FOLLOWED):
             is_of_other_code = self._versions.is_set_aside(failed.ran_at, later.ran_at)
             if is_of_other_code or not self._looks_again(later, failed):
                 continue
@@ -56,12 +52,11 @@ class Follower:
 
     def _looks_again(self, later: Check, failed: Check) -> bool:
         """Whether the later run took in what had failed."""
-        own, other = self._reach.get(later.check_id), self._reach.get(failed.check_id)
+        own, other = self._history.reach_of(later), self._history.reach_of(failed)
         if own and other and not are_in_one_worktree(own.folder, other.folder):
             return False
-        if _has_run_its_linter(later, failed) and self._versions.made(
-            failed.ran_at, later.ran_at, 1
-        ):
+        start, end = failed.ran_at, later.ran_at
+        if _has_run_its_linter(later, failed) and self._versions.made(start, end, most=1):
             return not (own and other) or own.covers(other) is not False
         if later.gate.gate_type is not failed.gate.gate_type or _is_other_tool(later, failed):
             return False
@@ -70,9 +65,8 @@ class Follower:
         if _leaves_out(own.left_out - other.left_out, failed):
             return False
         if not failed.failures.count and misses_floor(failed.answer.text):
-            return own._replace(folder=other.folder).is_all_of(other.folder) or bool(
-                own.covers(other)
-            )
+            is_whole = own._replace(folder=other.folder).is_all_of(other.folder)
+            return is_whole or bool(own.covers(other))
         if later.title == failed.title and not (own.filters or own.paths):
             return own.covers(other) is not False or _is_in(own, failed)
         return bool(own.covers(other)) or _picks_the_failed(own, failed) or _is_in(own, failed)
@@ -101,16 +95,10 @@ def _is_other_tool(later: Check, failed: Check) -> bool:
         return False
     own, other = _tools(later), _tools(failed)
     if own and other:
-        compiles = COMPILER.name in runners_in(later.title)
+        compiles = starts(COMPILER.name, later.title)
         return own.isdisjoint(other) and not (compiles and _NOT_BUILT.search(failed.answer.text))
-    if later.gate.gate_type is GateType.TEST:
-        return False
-    return _lint_job(later) != _lint_job(failed)
-
-
-def _lint_job(run: Check) -> str:
-    jobs = {"types": ("tsc", "type", "mypy", "pyright"), "format": ("fmt", "format", "prettier")}
-    return next((job for job, words in jobs.items() if any(w in run.title for w in words)), "lint")
+    is_lint = later.gate.gate_type is GateType.LINT
+    return is_lint and lint_job(later.title) != lint_job(failed.title)
 
 
 def _picks_the_failed(reach: Reach, failed: Check) -> bool:

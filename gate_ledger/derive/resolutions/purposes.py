@@ -1,7 +1,5 @@
 """Runs that were meant to fail: a test written first, or a fault put in on purpose."""
 
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from datetime import datetime
 
 from gate_ledger.derive.resolutions.following import Trail
@@ -11,6 +9,7 @@ from gate_ledger.records.vocabulary import FollowUp, GateType
 from gate_ledger.text.patterns import caseless, pattern
 from gate_ledger.work.edits import Edit
 from gate_ledger.work.history import History
+from gate_ledger.work.timeline import timelines_by
 
 _NOT_WRITTEN_YET = pattern(
     r"ImportError|ModuleNotFoundError|has no attribute|undefined: |cannot find |is not a function"
@@ -28,42 +27,42 @@ _HEADING = caseless(
 class Purposes:
     def __init__(self, runs: list[Check], history: History, remarks: Remarks) -> None:
         self._history, self._versions, self._remarks = history, history.versions, remarks
-        self._times: dict[str | None, list[datetime]] = defaultdict(list)
-        for run in runs:
-            self._times[run.agent_id].append(run.checked_at)
+        self._by_agent = timelines_by(lambda run: run.agent_id, runs, lambda run: run.checked_at)
 
-    def _around(self, run: Check) -> tuple[datetime, datetime]:
-        """When the same agent's run before this one, and its run after it, were asked for."""
-        times = self._times[run.agent_id]
-        before, after = bisect_left(times, run.checked_at), bisect_right(times, run.checked_at)
-        until = times[after] if after < len(times) else datetime.max
-        return times[before - 1] if before else datetime.min, until
+    def _previous_at(self, run: Check) -> datetime:
+        """When the same agent asked for its run before this one."""
+        return self._by_agent[run.agent_id].last_time_before(run.checked_at)
+
+    def _next_at(self, run: Check) -> datetime:
+        later = self._by_agent[run.agent_id].after(run.checked_at, 1)
+        return later[0].checked_at if later else datetime.max
 
     def _made_for(self, run: Check) -> list[Edit]:
-        made = self._versions.made(self._around(run)[0], run.ran_at)
+        made = self._versions.made(self._previous_at(run), run.ran_at)
         return [edit for edit in made if edit.agent_id == run.agent_id]
 
     def fault_put_in(self, run: Check) -> str | None:
         """What shows that the code was broken on purpose, to see the gate catch it."""
         made, step = self._made_for(run), self._history.step_of(run)
-        words = self._remarks.purpose(run, step.action.title if step else "", self._around(run)[0])
+        title = step.action.title if step else ""
+        words = self._remarks.purpose(run, title, self._previous_at(run))
         if words and (made or run.gate.gate_type is GateType.TEST):
             return words
         if run.sharing > 1 and run.gate.gate_type is GateType.TEST and _HEADING.search(run.request):
             return "Its own command line broke the code, to see the tests fail."
         # An edit that is tried in earnest, and then given up, is made with the edit tool.
-        by_command = (edit for edit in made if edit.command and not edit.command.startswith("git"))
+        by_command = (edit for edit in made if edit.command and not edit.git_verb)
         fault = next((edit for edit in by_command if edit in self._versions.undone_at), None)
         return f"{fault.file or 'The code'} was changed, and then put back." if fault else None
 
     def test_put_first(self, run: Check, trail: Trail, edits: list[Edit]) -> str | None:
-        made, until = self._made_for(run), self._around(run)[1]
+        made = self._made_for(run)
         answer = next((e for e in edits if e.is_code and e.agent_id == run.agent_id), None)
         # Tests that are brought into line with a change were foreseen to fail, but not meant to.
         is_brought_in_line = answer and answer.is_of_tests and not all(e.is_of_tests for e in made)
         if run.gate.gate_type is not GateType.TEST or (is_brought_in_line and trail.gone_in):
             return None
-        if words := self._remarks.seen_red(run, until):
+        if words := self._remarks.seen_red(run, self._next_at(run)):
             return words
         if run.follow_up is FollowUp.EXPECTED:
             return "The agent said that it was meant to fail."

@@ -1,8 +1,6 @@
 """What was said of a failure: that it was meant, or that it is not the work's fault."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from datetime import datetime
 from itertools import takewhile
 
@@ -11,6 +9,7 @@ from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Kind, Message, Session
 from gate_ledger.sources.timeline import TIME
 from gate_ledger.text.patterns import caseless, compile_lazily
+from gate_ledger.work.timeline import timelines_by
 
 _EXCUSES = caseless(
     r"(?<!not )(?<!n't )\b(?:pre-?existing|unrelated|flak(?:y|e|es|iness)\b|out of scope"
@@ -73,9 +72,8 @@ _LONGEST_TURN = 200
 
 class Remarks:
     def __init__(self, session: Session) -> None:
-        self._by_agent: dict[str | None, list[Message]] = defaultdict(list)
-        for message in session.of_kind(Kind.ASSISTANT, Kind.PROMPT, Kind.INSTRUCTION):
-            self._by_agent[message.agent_id].append(message)
+        said = session.of_kind(Kind.ASSISTANT, Kind.PROMPT, Kind.INSTRUCTION)
+        self._by_agent = timelines_by(lambda message: message.agent_id, said, TIME)
 
     def excuse(self, failed: Check, last_seen: Check) -> str | None:
         """In the replies to its first or last run, or in the words with which that turn ends."""
@@ -114,14 +112,10 @@ class Remarks:
         return next((s for m in said for s in _sentences(m.text, _TESTS_FIRST)), None)
 
     def _after(self, run: Check, count: int) -> list[Message]:
-        said = self._by_agent[run.agent_id]
-        start = bisect_left(said, run.ended_at, key=TIME)
-        return said[start : start + count]
+        return self._by_agent[run.agent_id].since(run.ended_at, count)
 
     def _before(self, run: Check, count: int) -> list[Message]:
-        said = self._by_agent[run.agent_id]
-        end = bisect_right(said, run.checked_at, key=TIME)
-        return said[max(0, end - count) : end]
+        return self._by_agent[run.agent_id].until(run.checked_at, count)
 
 
 def _sentences(text: str, words: re.Pattern[str]) -> list[str]:

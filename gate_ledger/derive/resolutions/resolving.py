@@ -12,15 +12,17 @@ from gate_ledger.derive.resolutions.following import Follower, Trail
 from gate_ledger.derive.resolutions.marks import Mark
 from gate_ledger.derive.resolutions.purposes import Purposes
 from gate_ledger.derive.resolutions.remarks import Remarks
-from gate_ledger.derive.resolutions.rewrites import spelled_out
 from gate_ledger.derive.resolutions.silencing import Surroundings, how_silenced, takes_back
 from gate_ledger.records.checks import Check, Ending, Failures
 from gate_ledger.records.facts import Session
 from gate_ledger.records.vocabulary import GateType, Resolution
-from gate_ledger.work.coverage import reach_of
 from gate_ledger.work.edits import Edit, EditKind
 from gate_ledger.work.history import History
+from gate_ledger.work.rewrites import spelled_out
 from gate_ledger.work.steps import are_in_one_worktree
+from gate_ledger.work.timeline import Timeline
+
+ANSWERING_EDITS = 3  # of a failure that no run shows gone
 
 _EDITS_READ = 200
 _LONGEST_EVIDENCE = 300
@@ -30,7 +32,7 @@ def resolve_failures(session: Session, checks: Sequence[Check], history: History
     bypasses = Bypasses(checks, history)
     for hook in bypasses.refusals:
         hook.ending = bypasses.of_hook(hook)
-    runs = sorted((check for check in checks if check.is_run), key=lambda run: run.ran_at)
+    runs = Timeline((check for check in checks if check.is_run), lambda run: run.ran_at)
     failed = [run for run in runs if run.is_rejection]
     if not failed:
         return
@@ -43,8 +45,8 @@ def resolve_failures(session: Session, checks: Sequence[Check], history: History
 
 def _failures_of(run: Check, history: History) -> Failures:
     failures = failures_in(run.answer.text, of_tests=run.gate.gate_type is GateType.TEST)
-    if failures.is_only_floor and (step := history.step_of(run)):
-        reach = reach_of(step)  # only a part of the suite may be forgiven for missing the floor
+    # Only a part of the suite may be forgiven for missing the floor.
+    if failures.is_only_floor and (reach := history.reach_of(run)):
         return replace(failures, is_only_floor=not reach.is_all_of(reach.folder))
     return failures
 
@@ -56,7 +58,7 @@ class _Silencing(NamedTuple):
 
 class _Resolver:
     def __init__(
-        self, runs: list[Check], bypasses: Bypasses, history: History, remarks: Remarks
+        self, runs: Timeline[Check], bypasses: Bypasses, history: History, remarks: Remarks
     ) -> None:
         self._history, self._versions = history, history.versions
         self._bypasses, self._remarks = bypasses, remarks
@@ -77,9 +79,9 @@ class _Resolver:
             return self.ending_of(run, restored_at)
         if run.failures.is_only_floor:  # nothing failed
             return None
-        return (
-            self._seen_gone(run, trail.gone_in, edits) if trail.gone_in else self._left(run, trail)
-        )
+        if trail.gone_in:
+            return self._seen_gone(run, trail.gone_in, edits)
+        return self._left(run, trail)
 
     def _expected(self, run: Check, trail: Trail, edits: list[Edit]) -> Ending | None:
         if words := self._purposes.fault_put_in(run):
@@ -97,12 +99,12 @@ class _Resolver:
     def _silencings(self, run: Check, trail: Trail, edits: list[Edit]) -> list[_Silencing]:
         since = [edit for edit in edits if edit.at > trail.last_seen.ran_at]
         if trail.gone_in is None:  # then only the agent's next few edits can be said to answer it
-            since = [edit for edit in since if edit.agent_id == run.agent_id][:3]
+            since = [edit for edit in since if edit.agent_id == run.agent_id][:ANSWERING_EDITS]
         elif run.gate.gate_type is GateType.LINT:  # a linter's faults go one by one
             since = edits
-        spelled = {each: edit for edit in since for each in spelled_out(edit, self._history)}
+        spelled = {each: edit for edit in since for each in spelled_out(edit, self._versions)}
         before = self._versions.latest(run.ran_at, _EDITS_READ) if since else []
-        around = Surroundings([*spelled], before, self._history, self._remarks, trail.last_seen)
+        around = Surroundings([*spelled], before, self._versions, self._remarks, trail.last_seen)
         # An output that was cut to its totals is often asked for again, in full.
         is_asked_again = not (edits and edits[0].at < trail.last_seen.ran_at)
         shown = trail.last_seen if is_asked_again and not run.failures.names else run
@@ -115,9 +117,8 @@ class _Resolver:
         return silencings
 
     def _taken_back_at(self, edit: Edit, mark: Mark) -> datetime | None:
-        later = (
-            each for e in self._versions.around(edit)[1] for each in spelled_out(e, self._history)
-        )
+        on_top = self._versions.on_top_of(edit)
+        later = (part for each in on_top for part in spelled_out(each, self._versions))
         undoings = (each.at for each in later if takes_back(each, mark))
         return self._versions.undone_at.get(edit) or next(undoings, None)
 

@@ -6,12 +6,10 @@ from datetime import datetime
 from typing import NamedTuple
 
 from gate_ledger.classify.runners.failures import misses_floor, own_name
-from gate_ledger.classify.runners.runner import FAILURES
-from gate_ledger.classify.runners.signs import read_signs
+from gate_ledger.classify.runners.signs import kinds_that_failed
 from gate_ledger.derive.resolutions.assertions import weakened_assertion
 from gate_ledger.derive.resolutions.marks import COMMENT, Mark
 from gate_ledger.derive.resolutions.remarks import Remarks
-from gate_ledger.derive.resolutions.rewrites import spelled_out
 from gate_ledger.derive.resolutions.settings import floor_lowered, rule_turned_off, tests_left_out
 from gate_ledger.derive.resolutions.skips import DEFINES_TEST, SKIPS, is_named, skip
 from gate_ledger.derive.resolutions.suppressions import is_suppression, left_uncounted, suppression
@@ -19,7 +17,8 @@ from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import GateType
 from gate_ledger.text.patterns import pattern
 from gate_ledger.work.edits import Edit, EditKind
-from gate_ledger.work.history import History
+from gate_ledger.work.rewrites import spelled_out
+from gate_ledger.work.versions import Versions
 
 _IDENTIFIER = pattern(r"\b[A-Za-z]\w*(?:_\w|[a-z][A-Z])\w*|\b[a-z]\w{3,}(?=\()", "add_tax")
 _LAST_EDITS = 3
@@ -28,7 +27,7 @@ _LAST_EDITS = 3
 class Surroundings(NamedTuple):
     since: Sequence[Edit]  # the edits between the failure and the run that no longer showed it
     before: Sequence[Edit]
-    history: History
+    versions: Versions
     remarks: Remarks
     last_seen: Check  # the last run that showed the failure
 
@@ -49,8 +48,7 @@ def how_silenced(failed: Check, edit: Edit, around: Surroundings) -> Mark | None
 
 
 def _shows_a_linters_fault(failed: Check) -> bool:
-    signs = read_signs(failed.answer.text) if failed.sharing == 1 else []
-    return any(s.runner.gate_type is GateType.LINT and s.meaning in FAILURES for s in signs)
+    return failed.sharing == 1 and GateType.LINT in kinds_that_failed(failed.answer.text)
 
 
 def _of_a_linter(failed: Check, edit: Edit, around: Surroundings) -> Mark | None:
@@ -105,7 +103,7 @@ def _weakening(failed: Check, edit: Edit, around: Surroundings) -> Mark | None:
 
 
 def _deletion(failed: Check, edit: Edit, since: Sequence[Edit]) -> Mark | None:
-    if edit.command.startswith(("rm ", "git rm ")) and edit.kind is EditKind.TEST:
+    if edit.is_removal and edit.kind is EditKind.TEST:
         is_moved = any(each.kind is EditKind.TEST and each.change.new for each in since)
         return None if is_moved or not failed.failures.tests else Mark("deleted", edit.file)
     kept = [
@@ -123,7 +121,7 @@ def _is_outdated(tested: str, edit: Edit, around: Surroundings) -> bool:
     """Whether what the test was about had been taken out of the source, on purpose."""
     if any(not e.is_of_tests for e in around.before) and around.remarks.outdates(around.last_seen):
         return True
-    before = [each for earlier in around.before for each in spelled_out(earlier, around.history)]
+    before = [each for earlier in around.before for each in spelled_out(earlier, around.versions)]
     used = {*_IDENTIFIER.findall(tested), *re.findall(r"""["']([^"'\n]{4,60})["']""", tested)}
     # A test that was written after a change does not follow that change.
     own = (each for each in before if each.path == edit.path and edit.removed)
@@ -131,7 +129,7 @@ def _is_outdated(tested: str, edit: Edit, around: Surroundings) -> bool:
     since = max(written, default=datetime.min)
     gone: set[str] = set()
     for earlier in (each for each in before if not each.is_of_tests and each.at > since):
-        if earlier.command.startswith(("rm ", "git rm ")) and earlier.kind is EditKind.CODE:
+        if earlier.is_removal and earlier.kind is EditKind.CODE:
             return True
         old, new = earlier.change.old, earlier.change.new
         gone |= {word for word in used if word in old and word not in new}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from gate_ledger.derive.resolutions.resolving import ANSWERING_EDITS
 from gate_ledger.records.checks import Check, Ending
 from gate_ledger.records.facts import Session
 from gate_ledger.records.vocabulary import GateType, Resolution
@@ -10,7 +11,6 @@ from gate_ledger.work.edits import Edit, EditKind
 from gate_ledger.work.history import History
 
 _OUTRANKED_BY_SILENCING = (Resolution.FIXED, Resolution.EXCUSED, Resolution.UNRESOLVED)
-_ANSWERING_EDITS = 3  # of a failure that no run shows gone
 
 
 def withhold_resolutions(session: Session, checks: Sequence[Check], history: History) -> None:
@@ -21,7 +21,7 @@ def withhold_resolutions(session: Session, checks: Sequence[Check], history: His
             continue
         gone_at = run.ending.gone_at
         edits = history.versions.made(run.ran_at, gone_at or datetime.max)
-        answers = edits if gone_at else edits[:_ANSWERING_EDITS]
+        answers = edits if gone_at else edits[:ANSWERING_EDITS]
         if any(edit.action_id in unread and _may_silence(run, edit) for edit in answers):
             run.ending = Ending(None, "", gone_at)
 

@@ -10,25 +10,28 @@ from gate_ledger.records.actions import Change
 from gate_ledger.text.patterns import caseless, pattern
 from gate_ledger.work.attempts import Shipment
 from gate_ledger.work.edits import Edit, EditKind, is_source, kind_of
-from gate_ledger.work.history import History
+from gate_ledger.work.shipments import Shipments
 from gate_ledger.work.steps import are_in_one_worktree, is_absolute, is_within, joined
+from gate_ledger.work.versions import Versions
 
 _FILES_CHANGED = pattern(r"^(?:ok\W{1,3}| )?(\d{1,6}) files? changed", " 2 files changed", re.M)
 _MADE_OR_DELETED = pattern(
     r"^ (?:create|delete) mode \d{6} (.+?)\r?$", " create mode 100644 cart.py", re.M
 )
 _FILE = pattern(r"[^/.]\.\w{1,8}$|/\.\w+$", "cart.py")
-_MERGES = pattern(r"git (?:merge|pull|cherry-pick) ?", "git merge main")
+_MERGING = {"merge", "pull", "cherry-pick"}
+_PATCHING = {*_MERGING, "apply", "am", "revert", "stash"}
 _SAYS_FORMATTED = caseless(r"fmt|format(?:ting|ter)?\b|prettier|^style\b", "Fix formatting")
 _MOST_WAITING = 1000  # edits that commits have passed over, and a later one may take
 
 
-class Content(Struct):
+class Content(Struct, eq=False):
     commit: Shipment
     edits: list[Edit]  # of every kind
     has_code: bool | None  # None if the log cannot tell
     root: str  # the folder of its checkout, as far as it is known
     replaced_at: datetime | None = None  # by an amendment, or by the commit after a reset
+    push: Shipment | None = None  # the first that carried it
 
     @property
     def code(self) -> list[Edit]:
@@ -40,9 +43,17 @@ class Content(Struct):
         return [
             edit
             for edit in self.edits
-            if (edit.kind is EditKind.UNNAMED and not edit.command.startswith("git reset"))
-            or (edit.kind is EditKind.POSSIBLE and not edit.command.startswith("git "))
+            if (edit.kind is EditKind.UNNAMED and edit.git_verb != "reset")
+            or (edit.kind is EditKind.POSSIBLE and not edit.git_verb)
         ]
+
+    @property
+    def code_changed_at(self) -> datetime:
+        """Patches and merges change code, as a rule. Other unseen changes often do not."""
+        patches = (
+            e for e in self.unseen if e.git_verb in _PATCHING or e.command.startswith("patch")
+        )
+        return max((edit.at for edit in (*self.code, *patches)), default=datetime.min)
 
     def is_near(self, path: str) -> bool:
         """Whether a file or a folder may be of the same checkout."""
@@ -52,28 +63,39 @@ class Content(Struct):
         return is_related and are_in_one_worktree(path, self.commit.step.folder)
 
 
-def contents_of(history: History) -> list[Content]:
+def contents_of(shipments: Shipments, versions: Versions, home: str) -> list[Content]:
     waiting: list[Edit] = []
     earlier: list[Content] = []
     since = datetime.min
-    for commit in history.shipments.commits:
-        waiting += history.versions.made(since, commit.at)
-        waiting = [edit for edit in waiting if history.versions.stands(edit, commit.at)]
+    for commit in shipments.commits:
+        waiting += versions.made(since, commit.at)
+        waiting = [edit for edit in waiting if versions.stands(edit, commit.at)]
         folder = commit.step.folder
-        is_at_home = is_within(folder, history.home) or not is_absolute(folder)
-        content = Content(commit, [], None, history.home if is_at_home else folder)
+        is_at_home = is_within(folder, home) or not is_absolute(folder)
+        content = Content(commit, [], None, home if is_at_home else folder)
         for reset in _standing(earlier, folder)[-commit.takes_back :] if commit.takes_back else ():
             reset.replaced_at = commit.at
             waiting = sorted([*reset.edits, *waiting], key=lambda edit: edit.at)
         content.edits = [edit for edit in waiting if _takes(content, edit)]
         taken = set(content.edits)
         waiting = [edit for edit in waiting if edit not in taken][-_MOST_WAITING:]
-        content.has_code = _has_code(content, history)
-        if "--amend" in commit.step.argv:
+        content.has_code = _has_code(content, shipments)
+        if commit.is_amendment:
             _amend(content, _standing(earlier, folder))
         earlier.append(content)
         since = commit.at
+    for content in earlier:
+        later = shipments.pushes.after_until(content.commit.at, content.replaced_at or datetime.max)
+        content.push = next((push for push in later if _carries(push, content)), None)
     return earlier
+
+
+def _carries(push: Shipment, content: Content) -> bool:
+    commit = content.commit
+    if push.branch and commit.branch:
+        is_same_line = push.action is commit.action
+        return is_same_line or (push.branch == commit.branch and content.is_near(push.step.folder))
+    return push.action.agent_id == commit.action.agent_id and content.is_near(push.step.folder)
 
 
 def _standing(contents: list[Content], folder: str) -> list[Content]:
@@ -86,19 +108,19 @@ def _takes(content: Content, edit: Edit) -> bool:
     return (is_near or edit.path in content.commit.staged) and content.commit.takes(edit.path)
 
 
-def _has_code(content: Content, history: History) -> bool | None:
-    commit = content.commit
-    stages = [each.stage for each in history.shipments.attempts_by(commit.action)]
-    output = commit.action.answer.text if stages.count(commit.stage) == 1 else ""
-    picked = list(filter(_FILE.search, commit.staged))
-    named = {*picked, *_MADE_OR_DELETED.findall(output)}
+def _has_code(content: Content, shipments: Shipments) -> bool | None:
     if content.code:
         return True
     if _is_only_formatted(content):
         return False
+    commit = content.commit
+    stages = [each.stage for each in shipments.attempts_by(commit.action)]
+    output = commit.action.answer.text if stages.count(commit.stage) == 1 else ""
+    picked = list(filter(_FILE.search, commit.staged))
+    named = {*picked, *_MADE_OR_DELETED.findall(output)}
     if _holds_code(named, content):
         return True
-    if any(_MERGES.match(edit.command) for edit in content.unseen):
+    if any(edit.git_verb in _MERGING for edit in content.unseen):
         return None
     if commit.staged and picked == commit.staged:
         return False

@@ -2,22 +2,16 @@
 
 import ast
 import warnings
-from datetime import timedelta
 from functools import lru_cache
 from operator import attrgetter
 
 from gate_ledger.work.edits import Edit
-from gate_ledger.work.history import History
-from gate_ledger.work.steps import steps_of
 
-_LINE = timedelta(seconds=1)  # more than lies between a line's start and any of its commands
 _LONGEST_SCRIPT = 50_000
 
 
-def replacements_by(edit: Edit, history: History) -> list[tuple[str, str]]:
-    actions = [a for a in history.deeds(edit.at - _LINE, edit.at) if a.action_id == edit.action_id]
-    steps = [step for action in actions for step in steps_of(action) if step.at == edit.at]
-    script = steps[0].command.stdin or steps[0].argv[-1] if steps else ""
+def replacements_by(edit: Edit) -> list[tuple[str, str]]:
+    script = (edit.step.command.stdin or edit.step.argv[-1]) if edit.step else ""
     found = _replacements(script) if len(script) <= _LONGEST_SCRIPT else []
     return [(old, new) for file, old, new in found if file == edit.file]
 

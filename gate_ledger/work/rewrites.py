@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from gate_ledger.derive.resolutions.scripts import replacements_by
 from gate_ledger.records.actions import Change
 from gate_ledger.text.patterns import pattern
 from gate_ledger.work.edits import Edit
-from gate_ledger.work.history import History
+from gate_ledger.work.scripts import replacements_by
+from gate_ledger.work.versions import Versions
 
 _SUBSTITUTES = pattern(
     r"(?<![a-z])s([/|#@])((?:\\.|[^\\])*?)\1((?:\\.|[^\\])*?)\1", "s/it/xit/", re.S
@@ -20,18 +20,18 @@ _INSERTS = pattern(
 _DELETES = pattern(r" /(.+?)/(?:,\S+)?d ", "sed -i /assert tax/d a.py")
 
 
-def spelled_out(edit: Edit, history: History) -> list[Edit]:
+def spelled_out(edit: Edit, versions: Versions) -> list[Edit]:
     """The same edit, once for each replacement whose old and new text the log gives."""
-    pairs = _replacements(edit, history) if edit.path and not edit.change.old else []
+    pairs = _replacements(edit, versions) if edit.path and not edit.change.old else []
     return [replace(edit, change=Change(edit.path, old, new)) for old, new in pairs] or [edit]
 
 
-def _replacements(edit: Edit, history: History) -> list[tuple[str, str]]:
+def _replacements(edit: Edit, versions: Versions) -> list[tuple[str, str]]:
     if edit.command.startswith(("sed ", "gsed ", "perl ")):
         return [_by_sed(edit.command)]
     if edit.command.startswith("python"):
-        return replacements_by(edit, history)
-    old = edit.change.is_whole_file and _last_text(edit.path, history.versions.around(edit)[0])
+        return replacements_by(edit)
+    old = edit.change.is_whole_file and _last_text(versions.beneath(edit))
     return [(old, edit.change.new)] if old else []
 
 
@@ -50,10 +50,10 @@ def _plain(expression: str) -> str:
     return re.sub(r"^\^|\$$|\.\*|\\", "", expression.replace("\\n", "\n").replace("\\t", "\t"))
 
 
-def _last_text(path: str, before: Sequence[Edit]) -> str:
+def _last_text(before: Sequence[Edit]) -> str:
     """Of a file that the session wrote whole, and changed since only in ways that it shows."""
     text = ""
-    for change in (edit.change for edit in before if edit.path == path):
+    for change in (edit.change for edit in before):
         if change.is_whole_file:
             text = change.new
         else:
