@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from fnmatch import fnmatchcase
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -53,7 +54,7 @@ class Reach(NamedTuple):
             posixpath.dirname(place) if posixpath.basename(place) in _USUAL_FOLDERS else place
             for place in self._places()
         }
-        is_part = self.filters or any(map(file_names, self.paths))
+        is_part = self.filters or any(map(_names_files, self.paths))
         return places.pop() if len(places) == 1 and not is_part else None
 
     def covers(self, other: "Reach") -> bool | None:
@@ -97,7 +98,7 @@ def reach_of(step: Step) -> Reach:
         elif word.startswith("-"):
             if not has_value and _TAKES_A_VALUE.match(word):
                 next(words, "")
-        elif "/" in word or word == "." or word in _USUAL_FOLDERS - {"test"} or file_names(word):
+        elif "/" in word or word == "." or word in _USUAL_FOLDERS - {"test"} or _names_files(word):
             paths.add(step.path_of(word.removesuffix("...") or "."))
         elif (takes_names and word != "run") or word.startswith("$"):
             filters.setdefault("", set()).add(word)
@@ -105,6 +106,10 @@ def reach_of(step: Step) -> Reach:
     if step.argv[:2] == ["go", "test"] and "." in step.argv:
         filters["."] = set()
     return Reach(step.folder, frozenset(paths), filters, _left_out(step.argv))
+
+
+def _names_files(word: str) -> bool:
+    return "*." in word or bool(file_names(word))
 
 
 def _left_out(argv: list[str]) -> frozenset[str]:
@@ -123,4 +128,5 @@ def _picks_all(own: set[str], others: set[str] | None) -> bool:
 
 
 def _holds(place: str, other: str) -> bool:
-    return is_within(other, place) or other.startswith(f"{place}::")
+    is_matched = "*" in place and fnmatchcase(other, place)
+    return is_matched or is_within(other, place) or other.startswith(f"{place}::")

@@ -14,6 +14,8 @@ import pytest
         ("go test ./...", "go test ./cart/... -run TestTax -count 1", True),
         ("pytest tests/test_b.py", "pytest tests/test_a.py", False),
         ("pytest -k tax", "pytest", False),
+        ("eslint *.js", "eslint cart.js", True),
+        ("eslint *.js", "eslint .", False),
         ("cd web && npm test", "cd api && npm test", False),
         ("go test .", "go test ./...", None),
         ("pytest -k tax", "pytest -k cart", None),
