@@ -16,6 +16,7 @@ from gate_ledger.text.patterns import compile_lazily
 _WORDS = compile_lazily(r"[\w./-]{2,200}")
 _TIMED = compile_lazily(r" in \d[\d.]{0,12}s")
 _LINT_JOBS = {"types": "tsc|tsgo|type|mypy|pyright", "format": "fmt|format|prettier|black"}
+_ONLY_COLLECTS = {"--collect-only", "--co"}
 _CHOOSES_TESTS = compile_lazily(r" (?:-k |[^\s-]\S{0,300}\.py\b)")
 
 
@@ -156,12 +157,18 @@ def attribute(check: Check, elsewhere: str, signs: list[Sign]) -> tuple[list[Sig
 
 def of_this_run(check: Check, place: Place, own: list[Sign]) -> list[Sign]:
     """Where a line runs pytest several times, each run ends with one summary, in order."""
-    runs = sum(starts("pytest", other) for other in place.elsewhere.split(" ; ")) + 1
-    if runs == 1 or not starts("pytest", check.title) or OUT_OF_ORDER.search(check.request):
+    is_repeated = starts("pytest", check.title) and starts("pytest", place.elsewhere)
+    if not is_repeated or OUT_OF_ORDER.search(check.request):
         return own
     summaries = [sign for sign in own if sign.runner.name == "pytest" and _TIMED.search(sign.line)]
-    number = sum(starts("pytest", command) for command in place.earlier)
+    runs = sum(map(_runs_pytest, place.elsewhere.split(" ; "))) + 1
+    number = sum(map(_runs_pytest, place.earlier))
     return [summaries[number]] if len(summaries) == runs else own
+
+
+def _runs_pytest(command: str) -> bool:
+    """One that only collects the tests may print errors, but no summary of a run."""
+    return starts("pytest", command) and _ONLY_COLLECTS.isdisjoint(command.split())
 
 
 def without_coverage_floor(check: Check, own: list[Sign]) -> list[Sign]:

@@ -14,6 +14,9 @@ NO_MODULE = (
     "1 error in 0.1s"
 )
 NO_PORT = "--- FAIL: TestPay (0s)\npanic: listen: bind: operation not permitted\nFAIL\tshop\t0.1s"
+NOT_COLLECTED = (
+    "ERROR b.py\n!!! Interrupted: 1 error during collection !!!\n3 tests collected, 1 error in 0.1s"
+)
 NOT_BUILT = "error: could not compile `shop`\n[lint] ERROR task failed"
 TWO_RUNS, GO_FAILS = 'go test a | tail; echo "== b"; go test b | tail', "FAIL\tshop\t0.1s"
 LAST_STEP = "> shop@1.0.0 {}\n> prettier --check .\n\nAll matched files use Prettier code style!"
@@ -95,6 +98,7 @@ def decisions(log, tmp_path):
         ("$PY -m pytest", PASSED, 0, "APPROVED"),
         ("npm run e2e | tail", " 0 fail\n3 suites ran in 4s, 1 failed", 0, "NEEDS_REVISION"),
         ("pytest | tail; fix; pytest | tail", f"{FAILED}\n{PASSED}", 0, "NEEDS_REVISION APPROVED"),
+        ("pytest --collect-only | tail; pytest a.py", f"{NOT_COLLECTED}\n{PASSED}", 0, "APPROVED"),
         ("pytest tests/test_tax.py", FLOOR, 1, "APPROVED"),
         ("pytest", FLOOR, 1, "NEEDS_REVISION"),
         ("npm test | tail", LAST_STEP.format("format:check"), 0, "APPROVED"),
