@@ -185,16 +185,20 @@ class History:
         steps = steps_of(action) if MAY_CHANGE.search(action.command) else []
         effects = [(step, effect) for step in steps for effect in effects_of(step)]
         effects = [pair for pair in effects if was_started(action) and self._has_run(pair[0])]
-        if action.changes:  # the client saw what changed, but not which command did it
-            first, effect = effects[0] if effects else (None, Effect(Change("")))
-            is_formatted = {e.kind for _, e in effects} == {EditKind.FORMAT}
-            kind, at = EditKind.FORMAT if is_formatted else None, first.at if first else None
-            for change in action.changes:
-                seen = Effect(change, kind, effect.is_undoing)
-                yield self._edit(action, at or action.started_at, seen, action.command, first)
-            return
-        for step, effect in effects:
-            yield self._edit(action, step.at, effect, " ".join(step.argv), step)
+        if action.changes:
+            yield from self._seen_by_client(action, effects)
+        else:
+            for step, effect in effects:
+                yield self._edit(action, step.at, effect, " ".join(step.argv), step)
+
+    def _seen_by_client(self, action: Action, effects: list[tuple[Step, Effect]]) -> Iterator[Edit]:
+        """It saw what changed, but not which command did it, so the first that could is taken."""
+        step, first = effects[0] if effects else (None, Effect(Change("")))
+        is_formatted = {effect.kind for _, effect in effects} == {EditKind.FORMAT}
+        at = step.at if step else action.started_at
+        for change in action.changes:
+            seen = Effect(change, EditKind.FORMAT if is_formatted else None, first.is_undoing)
+            yield self._edit(action, at, seen, action.command, step)
 
     def _has_run(self, step: Step) -> bool:
         """In a line that failed, the last command did nothing, nor did one that awaited a check."""

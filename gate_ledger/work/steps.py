@@ -62,12 +62,8 @@ class Step(Struct):
             return True
         if answer.exit_code and self.position == len(line) - 1:
             return False
-        following = line[self.position + 1 : self.position + 2]
-        if self.command.operator == "&&" and following and following[0].argv[0] == "echo":
-            words = " ".join(following[0].argv[1:])
-            if words and sum(command.argv == following[0].argv for command in line) == 1:
-                return words in answer.text.splitlines() or None
-        return None
+        echo = pass_echo(line, self.position)
+        return True if echo and echo in answer.text.splitlines() else None
 
     def waits_for(self, position: int) -> bool:
         """Whether it runs only if the earlier command at this position succeeds."""
@@ -90,6 +86,17 @@ def steps_of(action: Action) -> list[Step]:
             step.folder = _moved_to(step, option)
         steps.append(step)
     return steps
+
+
+def pass_echo(line: list[Command], position: int) -> str:
+    """The words in `COMMAND && echo WORDS`, if no other command of the line prints the same."""
+    may_be_skipped = any(command.operator == "||" for command in line[:position])
+    if may_be_skipped or line[position].operator != "&&" or position + 1 == len(line):
+        return ""
+    echo = line[position + 1].argv
+    is_unique = sum(command.argv == echo for command in line) == 1
+    words = " ".join(echo[1:])
+    return words if echo[0] == "echo" and is_unique and any(map(str.isalpha, words)) else ""
 
 
 def was_started(action: Action) -> bool:

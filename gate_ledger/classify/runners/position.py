@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gate_ledger.records.checks import Check
 from gate_ledger.shell import Command, split_commands
 from gate_ledger.text.patterns import compile_lazily
+from gate_ledger.work.steps import pass_echo
 
 PRINTERS = {"echo", "printf", "Write-Host"}
 _SET_UP = {"cd", "export", "source", ".", "set", "head", "tail", "tee", "cat", *PRINTERS}
@@ -69,7 +70,7 @@ def place_of(check: Check, section: slice = slice(0, None)) -> Place:
         head=min((_line_count(argv) for argv in filters if argv[0] == "head"), default=None),
         tail=min((_line_count(argv) for argv in filters if argv[0] == "tail"), default=None),
         selection=" | ".join(" ".join(argv) for argv in filters if _selects(argv)),
-        pass_echo=_pass_echo(commands, start),
+        pass_echo=pass_echo(commands, start),
         exit_echo=_exit_echo(commands[end:], piped=end > start),
         earlier=tuple(texts[section.start : start]),
         is_diverted=any(command.outputs for command in commands[start : end + 1])
@@ -107,17 +108,6 @@ def _as_posix(argv: list[str]) -> list[str]:
 
 def _selects(argv: list[str]) -> bool:
     return argv[0].lower() not in _UNSELECTIVE and not _TIDIES.fullmatch(" ".join(argv))
-
-
-def _pass_echo(commands: list[Command], start: int) -> str:
-    """The words in `CHECK && echo WORDS`, if no other command of the line prints the same."""
-    may_be_skipped = any(command.operator == "||" for command in commands[:start])
-    if may_be_skipped or commands[start].operator != "&&" or start + 1 == len(commands):
-        return ""
-    echo = commands[start + 1].argv
-    is_unique = sum(command.argv == echo for command in commands) == 1
-    words = " ".join(echo[1:])
-    return words if echo[0] == "echo" and is_unique and any(map(str.isalpha, words)) else ""
 
 
 def _line_count(argv: list[str]) -> int:

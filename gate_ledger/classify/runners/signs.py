@@ -112,7 +112,7 @@ def names_silent_program(command: str) -> bool:
 
 
 def attribute(check: Check, elsewhere: str, signs: list[Sign]) -> tuple[list[Sign], list[Sign]]:
-    """Split the signs into this command's own and those of the line's other commands."""
+    """Splits the signs into this command's own and those of the line's other commands."""
     command = f"{check.gate.name} {check.title}"
     my_words, other_words = set(_WORDS.findall(check.title)), set(_WORDS.findall(elsewhere))
     # A linter's diagnostics look like a compiler's, and tests that passed did compile.
@@ -120,7 +120,6 @@ def attribute(check: Check, elsewhere: str, signs: list[Sign]) -> tuple[list[Sig
         sign.runner.gate_type is (GateType.TEST if sign.meaning in PASSES else GateType.LINT)
         for sign in signs
     )
-
     totals = [sign.meaning for sign in signs if sign.runner is MONOREPO]
 
     def is_own(sign: Sign) -> bool:
