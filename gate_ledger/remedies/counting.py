@@ -9,10 +9,10 @@ from statistics import mode
 from msgspec import Struct
 
 from gate_ledger.records.stamps import digest
+from gate_ledger.remedies.common.runs import TESTS
 from gate_ledger.remedies.kind import Advice, Case
 from gate_ledger.remedies.kinds import all_kinds
 from gate_ledger.remedies.observing import COMMON
-from gate_ledger.remedies.runs import TESTS
 from gate_ledger.remedies.signs import CALLS, Sign
 
 Signs = Mapping[str, Sequence[Sign]]  # of one repository, by kind, in order of time
@@ -47,7 +47,7 @@ class Remedy(Struct, kw_only=True):
 
     @property
     def opportunities(self) -> int:
-        return max(self.case.times, sum(sign.times for sign in self.earlier))
+        return self.case.chances
 
     @property
     def later_opportunities(self) -> int:
@@ -116,10 +116,7 @@ def _cases(repository: str, signs: Sequence[Sign], common: dict[str, list[Sign]]
 
 
 def _remedy(kind: str, case: Case, advice: Advice, calls: list[Sign], now: datetime) -> Remedy:
-    first_at, last_at = case.onsets[0], case.last_at
-    earlier = [s for s in case.opportunities if s.last_at >= first_at and s.at <= last_at]
-    later = [sign for sign in case.opportunities if sign.at > last_at]
-    gone_at = _gone_at(case, earlier, later)
+    gone_at = _gone_at(case)
     changed_at = gone_at or case.onsets[all_kinds()[kind].fewest_sessions - 1]
     is_long_enough = bool(calls) and now - calls[0].at > 2 * _WEEK  # or all would be new
     return Remedy(
@@ -128,18 +125,18 @@ def _remedy(kind: str, case: Case, advice: Advice, calls: list[Sign], now: datet
         case=case,
         advice=advice,
         status=Status.GONE if gone_at else Status.OPEN,
-        earlier=earlier,
-        later=later,
+        earlier=case.meanwhile,
+        later=case.later,
         is_recent=now - changed_at <= _WEEK and (is_long_enough or gone_at is not None),
-        worth=_cost(case, advice) * _freshness(last_at, calls, now),
+        worth=_cost(case, advice) * _freshness(case.last_at, calls, now),
     )
 
 
-def _gone_at(case: Case, earlier: list[Sign], later: list[Sign]) -> datetime | None:
+def _gone_at(case: Case) -> datetime | None:
     """When enough sessions had had the opportunity, and had not met the problem."""
     affected = {sign.session_id for sign in case.occurrences}
-    starts = case.starts_of([sign for sign in later if sign.session_id not in affected])
-    spared = 1 - case.sessions / max(sessions_in(earlier), case.sessions)
+    starts = case.starts_of([sign for sign in case.later if sign.session_id not in affected])
+    spared = 1 - case.sessions / max(sessions_in(case.meanwhile), case.sessions)
     for count, start in enumerate(starts, start=1):
         is_unlikely = count >= _FEWEST_LATER and spared**count <= _BY_CHANCE
         # A run of three or four sessions says little of how often a problem occurs.
@@ -164,10 +161,8 @@ def _freshness(last_at: datetime, calls: list[Sign], now: datetime) -> float:
 def _one_for_each_problem(found: list[Remedy]) -> list[Remedy]:
     """A change that is ready to paste goes before one that an agent must first work out."""
     kept: list[Remedy] = []
-    by_worth = sorted(found, key=_place)
-    for remedy in sorted(
-        by_worth, key=lambda r: (r.status is Status.GONE, not r.advice.change_file)
-    ):
+    found = sorted(found, key=_place)
+    for remedy in sorted(found, key=lambda r: (r.status is Status.GONE, not r.advice.change_file)):
         if not any(_is_same_problem(remedy, other) for other in kept):
             kept.append(remedy)
     return kept

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from functools import cached_property
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from gate_ledger.remedies.reviews import Reviews
-from gate_ledger.remedies.signs import Seen, Sign
+from gate_ledger.remedies.signs import Seen, Sign, tally
 from gate_ledger.sources.registry import sources_named
 from gate_ledger.sources.source import Source
 
+ASK_AGENT, DO_ONCE = "Ask your agent once:", "Do once:"  # for a change that belongs in no file
+_ADD = "Add to {file}:"
 _SIDE_BY_SIDE = timedelta(minutes=10)
 
 
@@ -53,6 +55,22 @@ class Case(Struct, dict=True):
     def last_at(self) -> datetime:
         return max(sign.last_at for sign in self.occurrences)
 
+    @cached_property
+    def meanwhile(self) -> list[Sign]:
+        """The opportunities from its first occurrence to its last."""
+        first_at, last_at = self.onsets[0], self.last_at
+        return [s for s in self.opportunities if s.last_at >= first_at and s.at <= last_at]
+
+    @cached_property
+    def later(self) -> list[Sign]:
+        last_at = self.last_at
+        return [sign for sign in self.opportunities if sign.at > last_at]
+
+    @property
+    def chances(self) -> int:
+        """How often it could have occurred meanwhile."""
+        return max(self.times, sum(sign.times for sign in self.meanwhile))
+
     @property
     def minutes(self) -> float | None:
         return _known_sum(sign.minutes for sign in self.occurrences)
@@ -75,27 +93,39 @@ class Case(Struct, dict=True):
     def rules_file(self) -> str:
         return " and ".join(source.rules_file for source in self.sources)
 
-    def commonest(self, detail: str) -> str | None:
-        """The value that most sessions have for a detail. Of those that tie, the latest."""
-        signs = (sign for sign in reversed(self.occurrences) if sign.details.get(detail))
-        pairs = dict.fromkeys((sign.session_id, sign.details[detail]) for sign in signs)
-        counts = Counter(value for _, value in pairs)
-        return counts.most_common(1)[0][0] if counts else None
+    def having(self, detail: str) -> "Case":
+        return structs.replace(self, occurrences=[s for s in self.occurrences if s.details[detail]])
+
+    def tally(self, detail: str, separator: str = "") -> Counter[str]:
+        return tally(self.occurrences, detail, separator)
+
+    def commonest(self, detail: str) -> str:
+        """The value that most sessions have for a detail, or "". Of those that tie, the latest."""
+        counts = self.tally(detail)
+        return max(counts, key=counts.__getitem__, default="")
 
     def agreeing_on(self, detail: str) -> int:
         """How many sessions have its commonest value."""
-        value = self.commonest(detail)
-        signs = (sign for sign in self.occurrences if value and sign.details.get(detail) == value)
-        return len({sign.session_id for sign in signs})
+        return max(self.tally(detail).values(), default=0)
 
 
-class Advice(Struct, kw_only=True):
+class Advice(Struct):
     problem: str  # one sentence, with its counts
-    change_file: str
     change: str  # the text to paste: our own words, short identifiers and commands that worked
-    how: str = "Add to {file}:"  # what to do with it, in a few words
-    risk: float = 0  # the minutes that one would give to be rid of it, for each session that has it
+    risk: float  # the minutes that one would give to be rid of it, for each session that has it
+    how: str  # what to do with the change, in a few words
+    change_file: str = ""
     costs_turns: bool = True  # each occurrence costs the agent a turn
+
+
+def add_rule(case: Case, problem: str, rule: str, *, risk: float, how: str = _ADD) -> Advice:
+    return Advice(problem, rule, risk, how, case.rules_file)
+
+
+def change_settings(
+    case: Case, problem: str, change: str, *, risk: float, how: str = _ADD
+) -> Advice:
+    return Advice(problem, change, risk, how, case.source.project_settings or "")
 
 
 class Kind(Struct, kw_only=True):

@@ -2,24 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import groupby
 
-from msgspec import json
-
-from gate_ledger.records.actions import ActionKind
 from gate_ledger.records.facts import Kind
 from gate_ledger.records.tables import SignRow
 from gate_ledger.remedies import signs
 from gate_ledger.remedies.kinds import all_kinds
-from gate_ledger.remedies.signs import Seen, Sign, opportunity
+from gate_ledger.remedies.signs import Seen, Sign
 from gate_ledger.work.attempts import Stage
 
 COMMON = ""  # in place of a kind, for the opportunities that all kinds share
 _KEPT_APART = 5  # a day's occurrences of one problem that each keep a row, as evidence
-_BY_ACTION = {
-    ActionKind.SHELL: signs.COMMANDS,
-    ActionKind.EDIT: signs.EDITS,
-    ActionKind.DELEGATE: signs.HAND_OVERS,
-}
 _BY_STAGE = {Stage.COMMIT: signs.COMMITS, Stage.PUSH: signs.PUSHES, Stage.MERGE: signs.MERGES}
 
 
@@ -27,34 +21,23 @@ def sign_rows(seen: Seen) -> Iterator[SignRow]:
     observers = {COMMON: _common} | {name: kind.observe for name, kind in all_kinds().items()}
     for name, observe in observers.items():
         for sign in _merged(observe(seen)):
-            yield SignRow(
-                session_id=seen.session.session_id,
-                kind=name,
-                subject=sign.subject,
-                key=sign.key,
-                among=sign.among,
-                first_at=sign.at,
-                last_at=sign.last_at,
-                times=sign.times,
-                minutes=sign.minutes,
-                cost_usd=sign.cost_usd,
-                check_id=sign.check_id,
-                tool_use_id=sign.tool_use_id,
-                details=json.encode(sign.details).decode() if sign.details else None,
-            )
+            sign.session_id = seen.session.session_id
+            yield signs.row_of(sign, name)
 
 
 def _common(seen: Seen) -> Iterator[Sign]:
+    moments = defaultdict(list)
     for action in seen.derived.actions:
-        yield opportunity(action, signs.CALLS)
-        if name := _BY_ACTION.get(action.kind):
-            yield opportunity(action, name)
-    for prompt in seen.session.of_kind(Kind.PROMPT):
-        yield opportunity(prompt.logged_at, signs.PROMPTS)
+        for name in {signs.CALLS, signs.calls_like(action)}:
+            moments[name].append(action.started_at)
+    moments[signs.PROMPTS] = [prompt.logged_at for prompt in seen.session.of_kind(Kind.PROMPT)]
     for shipment in seen.derived.history.shipments.all:
-        yield opportunity(shipment.at, _BY_STAGE[shipment.stage])
+        moments[_BY_STAGE[shipment.stage]].append(shipment.at)
     for check in seen.derived.checks:
-        yield opportunity(check, signs.runs_of(check.gate.name))
+        moments[signs.runs_of(check.gate.name)].append(check.checked_at)
+    for name in sorted(moments):
+        for day in (list(own) for _, own in groupby(sorted(moments[name]), datetime.date)):
+            yield Sign(subject=name, at=day[0], last_at=day[-1], times=len(day))
 
 
 def _merged(found: Iterable[Sign]) -> Iterator[Sign]:

@@ -16,7 +16,6 @@ _PRIVATE_OR_RISKY = pattern(
     "sudo make test",
 )
 _CACHE = pattern(r"=(?:/private)?/tmp/[\w.-]+(?= )", "GOCACHE=/tmp/go-build go test")
-_LONGEST_QUOTE = 70
 
 
 def identifier(text: str | None) -> str | None:
@@ -32,9 +31,3 @@ def command(text: str | None) -> str | None:
 
 def is_unsafe(text: str) -> bool:
     return bool(_PRIVATE_OR_RISKY.search(_CACHE.sub("", text)))
-
-
-def quoted(line: str) -> str:
-    """A tool's words, for the sentence that states a problem. They never go into a change."""
-    words = " ".join(line.split()).rstrip(".")
-    return f'"{words if len(words) <= _LONGEST_QUOTE else words[: _LONGEST_QUOTE - 1] + "…"}"'

@@ -24,11 +24,7 @@ class Review(Struct, kw_only=True):
     checked_at: datetime
 
     def sign(
-        self,
-        subject: str,
-        key: str | None = None,
-        among: str | None = None,
-        details: dict[str, str] | None = None,
+        self, subject: str, key: str | None = None, among: str | None = None, **details: str
     ) -> Sign:
         """An occurrence or, with no key, an opportunity."""
         return Sign(
@@ -38,7 +34,7 @@ class Review(Struct, kw_only=True):
             at=self.checked_at,
             last_at=self.checked_at,
             check_id=self.check_id,
-            details=details or {},
+            details=details,
             session_id=self.session_id,
             source=self.source,
         )

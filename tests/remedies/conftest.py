@@ -12,7 +12,10 @@ from gate_ledger.records.tables import SignRow
 from gate_ledger.remedies.counting import remedies_of
 from gate_ledger.remedies.signs import sign_of
 from gate_ledger.sources.registry import source_of
+from tests.agents import Claude, Codex
+from tests.remedies.deeds import EDIT
 from tests.sessions import read_sessions
+from tests.sources.codex.rollouts import Rollout
 
 
 @pytest.fixture
@@ -46,3 +49,24 @@ def remedies(logs):
         return [remedy for remedy in found if kind in (None, remedy.kind)]
 
     return find
+
+
+@pytest.fixture(params=[Claude, Codex])
+def agent(request):
+    return request.param
+
+
+@pytest.fixture
+def sessions(agent, logs):
+    """Like `days`, for either agent. Each session starts with an edit."""
+    numbers = count()
+
+    def write(how_many, *deeds):
+        for number in (next(numbers) for _ in range(how_many)):
+            start = datetime(2026, 3, 2, 9) + timedelta(days=number)
+            one = agent(logs)
+            one.log = Transcript(f"s{number}", start=start) if agent is Claude else Rollout(start)
+            one.log.prompt("Round the total")
+            one.does(EDIT, *deeds).log.write(logs)
+
+    return write

@@ -1,4 +1,4 @@
-"""One file a kind, each with a `KIND`. A new file is found by itself."""
+"""One file a kind, or a folder for a large one. Each has a `KIND`, and is found by itself."""
 
 from functools import cache
 from importlib import import_module

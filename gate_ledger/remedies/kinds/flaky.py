@@ -7,16 +7,16 @@ after a build, a started service or another environment does not count.
 Change: a rule that has the test made reliable, or moved to a command of its own.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from gate_ledger.classify.runners.failures import own_name
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import GateType, Resolution
-from gate_ledger.remedies import pasting, runs
-from gate_ledger.remedies.kind import Advice, Case, Kind
+from gate_ledger.remedies import pasting
+from gate_ledger.remedies.common import runs
+from gate_ledger.remedies.kind import Advice, Case, Kind, add_rule
 from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity
-from gate_ledger.remedies.words import counted
+from gate_ledger.remedies.words import counted, quoted
 from gate_ledger.text.patterns import pattern
 from gate_ledger.work.edits import is_source
 from gate_ledger.work.history import History
@@ -27,10 +27,14 @@ _FEWEST_BY_CHANCE = 2  # sessions
 _LIVE = pattern(r"(?<![a-z])(?:e2e|integration)(?![a-z])", "tests/e2e/cart.ts")
 _ANY = "*"  # in place of a test's name
 _HARMLESS = {"cd", "echo", "tail", "head", "grep", "rg", "tee", "cat", "sleep", "wc", "sort"}
+_RULE = (
+    "{} fails by chance. Do not just run it again: "
+    "offer to make it reliable, or to move it to a test command of its own."
+)
 
 
 def observe(seen: Seen) -> Iterator[Sign]:
-    tests = runs.runs_of_type(seen.derived.checks, GateType.TEST)
+    tests = [run for run in runs.of_type(seen, GateType.TEST) if run.is_decided]
     for run in tests:
         yield opportunity(run, runs.TEST_RUNS)
         names = [name for name in run.failures.tests if not is_source(name)] or run.failures.tests
@@ -41,11 +45,11 @@ def observe(seen: Seen) -> Iterator[Sign]:
             for suite in dict.fromkeys(map(runs.suite_of, names)):
                 own = [own_name(name) for name in names if runs.suite_of(name) == suite]
                 details = {"by_chance": "\n".join(own) if is_by_chance else ""}
-                yield occurrence(run, runs.TESTS, suite, runs.TEST_RUNS, details=details)
+                yield occurrence(run, runs.TESTS, suite, runs.TEST_RUNS, details)
             # Which of these fails is itself a matter of chance.
             if all(live := [_LIVE.search(name) for name in names]) and live[0]:
                 details = {"by_chance": _ANY if is_by_chance else ""}
-                yield occurrence(run, runs.TESTS, live[0][0], runs.TEST_RUNS, details=details)
+                yield occurrence(run, runs.TESTS, live[0][0], runs.TEST_RUNS, details)
 
 
 def _passed_as_it_was(run: Check, tests: list[Check], seen: Seen) -> bool:
@@ -73,24 +77,16 @@ def _setting(run: Check, history: History) -> tuple[str, ...]:
 
 
 def advise(case: Case) -> Advice | None:
-    sessions = defaultdict(set)
-    for sign in case.occurrences:
-        for each in sign.details["by_chance"].splitlines():
-            sessions[each].add(sign.session_id)
-    test = max(sessions, key=lambda name: len(sessions[name]), default=None)
-    if test is None or len(sessions[test]) < _FEWEST_BY_CHANCE:
+    sessions = case.tally("by_chance", "\n")
+    test = max(sessions, key=sessions.__getitem__, default="")
+    if sessions[test] < _FEWEST_BY_CHANCE:
         return None
     name, group = pasting.identifier(test), pasting.identifier(case.key)
     what = f"`{name}`" if name else f"One of the `{group}` tests" if group else "A test"
-    shown = f"One of the {case.key} tests" if test == _ANY else f"The test {pasting.quoted(test)}"
-    count = counted(min(len(sessions[test]), case.sessions), "session")
-    return Advice(
-        problem=f"{shown} passed on a rerun, or was called flaky, in {count}.",
-        change_file=case.rules_file,
-        change=f"{what} fails by chance. Do not just run it again: "
-        "offer to make it reliable, or to move it to a test command of its own.",
-        risk=5,
-    )
+    shown = f"One of the {case.key} tests" if test == _ANY else f"The test {quoted(test)}"
+    count = counted(min(sessions[test], case.sessions), "session")
+    problem = f"{shown} passed on a rerun, or was called flaky, in {count}."
+    return add_rule(case, problem, _RULE.format(what), risk=5)
 
 
 KIND = Kind(observe=observe, advise=advise)

@@ -8,27 +8,22 @@ formatter that takes no single file, a rule to run it after editing.
 """
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
 from gate_ledger.records.facts import Kind as MessageKind
 from gate_ledger.records.vocabulary import GateType
-from gate_ledger.remedies import pasting, runs
-from gate_ledger.remedies.broken.recurring import meanwhile
-from gate_ledger.remedies.formatters import (
-    ANY_OTHER,
-    FORMATTERS,
-    Formatter,
-    called_by,
-    complaining_in,
-    rewriting_in,
-)
-from gate_ledger.remedies.kind import Advice, Case, Kind
+from gate_ledger.remedies import pasting
+from gate_ledger.remedies.common import runs
+from gate_ledger.remedies.common.folders import from_home
+from gate_ledger.remedies.kind import Advice, Case, Kind, add_rule, change_settings
 from gate_ledger.remedies.signs import COMMITS, Seen, Sign, occurrence, opportunity, runs_of
 from gate_ledger.remedies.words import how_often
-from gate_ledger.text.patterns import caseless
+from gate_ledger.text.patterns import caseless, pattern
 from gate_ledger.work.commands import effects_of
 from gate_ledger.work.edits import EditKind
 from gate_ledger.work.history import History
@@ -37,18 +32,68 @@ from gate_ledger.work.steps import Step, steps_of
 _HOOKS = "hooks that format"
 _FORMATS = caseless(r"fmt|format|prettier|biome|black|ruff", "format-on-edit.sh")
 _LEAST_SHARE = 0.2
+_WEB = "js jsx ts tsx css json"
 _CHANGES_MORE = {"--unsafe", "--apply-unsafe"}
+_FAILED_HOOK = pattern(r"Failed\n- hook id: (\S+)", "Failed\n- hook id: black")
+
+
+class _Formatter(NamedTuple):
+    name: str
+    call: re.Pattern[str]  # opens a command that checks or mends formatting
+    complaint: re.Pattern[str] | None = None
+    endings: str = ""  # of the files that it can be given one at a time
+    also_lints: bool = False
+
+
+_FORMATTERS = (
+    _Formatter(
+        "biome",
+        pattern(r"biome\b", "biome check"),
+        pattern(r"Formatter would have printed|/organizeImports", "Formatter would have printed"),
+        _WEB,
+        also_lints=True,
+    ),
+    _Formatter(
+        "prettier",
+        pattern(r"prettier\b", "prettier --check"),
+        pattern(r"Code style issues found", "Code style issues found in 2 files"),
+        f"{_WEB} md yml yaml",
+    ),
+    _Formatter(
+        "ruff format",
+        pattern(r"ruff format\b", "ruff format --check"),
+        pattern(r"Would reformat: ", "Would reformat: cart.py"),
+        "py",
+    ),
+    _Formatter(
+        "black",
+        pattern(r"black\b", "black --check"),
+        pattern(r"would reformat \S", "would reformat cart.py"),
+        "py",
+    ),
+    _Formatter("gofmt", pattern(r"go(?:fmt|fumpt|imports)\b", "gofmt -l ."), endings="go"),
+    _Formatter(
+        "cargo fmt",
+        pattern(r"cargo (?:\+\S+ )?fmt\b", "cargo fmt --check"),
+        pattern(r"Diff in \S+\.rs", "Diff in src/cart.rs:3:"),
+    ),
+)
+# Any other, and a project's own task.
+_ANY_OTHER = _Formatter(
+    "The formatter",
+    pattern(r"(?:[^\s-]\S* ){0,2}(?!-)[\w:-]*(?:fmt|format)(?![\w./])", "npm run format:check"),
+)
 
 
 def observe(seen: Seen) -> Iterator[Sign]:
     for check in seen.derived.checks:
         if not check.is_rejection or runs.is_excused(check):
             continue
-        rewriting = rewriting_in(check.answer.text) if check.is_git_hook else None
+        rewriting = _rewriting_in(check.answer.text) if check.is_git_hook else None
         if formatter := rewriting or _at_fault(check, seen.derived.history):
             among = COMMITS if check.is_git_hook else runs_of(check.gate.name)
-            details = {"rewrites": "yes" if rewriting else ""}
-            yield occurrence(check, formatter.name, seen.source.name, among, details=details)
+            details = {"rewrites": bool(rewriting)}
+            yield occurrence(check, formatter.name, seen.source.name, among, details)
     yield from _uses_of_formatters(seen)
     hooks = seen.session.of_kind(MessageKind.HOOK)
     after_edits = {h.detail: h for h in hooks if (h.name or "").startswith("PostToolUse")}
@@ -57,18 +102,18 @@ def observe(seen: Seen) -> Iterator[Sign]:
             yield opportunity(hook.logged_at, _HOOKS)
 
 
-def _at_fault(check: Check, history: History) -> Formatter | None:
+def _at_fault(check: Check, history: History) -> _Formatter | None:
     if check.gate.gate_type is GateType.CI:
         return _only_mender(check, history)
     if not (check.is_run or check.is_git_hook):
         return None
-    own, complaining = called_by(check.title), complaining_in(check.answer.text)
+    own, complaining = _called_by(check.title), _complaining_in(check.answer.text)
     if check.sharing > 1:  # the complaint, or the failure, may be another command's
         return own if own is complaining else None
     return complaining or (own if own and not own.also_lints else None)
 
 
-def _only_mender(red: Check, history: History) -> Formatter | None:
+def _only_mender(red: Check, history: History) -> _Formatter | None:
     """The formatter that made the only change between a red run of CI and the next push."""
     pushed_at = next((push.at for push in history.shipments.pushes if push.at > red.ran_at), None)
     if not pushed_at or history.has_changed(red.ran_at, pushed_at) is not False:
@@ -77,9 +122,9 @@ def _only_mender(red: Check, history: History) -> Formatter | None:
     return next((formatter for _, formatter in _formatting_steps(deeds)), None)
 
 
-def _formatting_steps(actions: Iterable[Action]) -> Iterator[tuple[Step, Formatter]]:
+def _formatting_steps(actions: Iterable[Action]) -> Iterator[tuple[Step, _Formatter]]:
     for step in (step for action in actions if not action.has_failed for step in steps_of(action)):
-        formatter = called_by(" ".join(step.argv))
+        formatter = _called_by(" ".join(step.argv))
         if formatter and any(effect.kind is EditKind.FORMAT for effect in effects_of(step)):
             yield step, formatter
 
@@ -88,18 +133,34 @@ def _uses_of_formatters(seen: Seen) -> Iterator[Sign]:
     history = seen.derived.history
     ids = {edit.action_id for edit in history.edits if edit.kind is EditKind.FORMAT}
     for step, formatter in _formatting_steps(a for a in seen.derived.actions if a.action_id in ids):
-        folder = runs.folder_of(step, history.home)
+        folder = pasting.identifier(from_home(step.folder, history.home))
         command = pasting.command(_without_targets(step, formatter))
-        if command and pasting.identifier(folder) and _CHANGES_MORE.isdisjoint(step.argv):
-            details = {"command": command, "folder": folder or ""}
+        if command and folder:
+            details = {"command": command, "folder": folder}
             yield opportunity(step.at, _uses_of(formatter.name), details)
 
 
-def _without_targets(step: Step, formatter: Formatter) -> str | None:
+def _uses_of(formatter: str) -> str:
+    return f"uses of {formatter}"
+
+
+def _called_by(command: str) -> _Formatter | None:
+    return next((each for each in (*_FORMATTERS, _ANY_OTHER) if each.call.match(command)), None)
+
+
+def _rewriting_in(output: str) -> _Formatter | None:
+    """The formatter with which pre-commit changed the files, if no other of its hooks failed."""
+    failed = [_called_by(name.replace("-", " ", 1)) for name in _FAILED_HOOK.findall(output)]
+    is_only_format = failed and all(failed) and "files were modified by this hook" in output
+    return failed[0] if is_only_format else None
+
+
+def _without_targets(step: Step, formatter: _Formatter) -> str | None:
     """Its words for any files. None where we cannot tell a target from an option's value."""
     if not formatter.endings:
         is_narrowed = any("/" in word or word in ("-p", "--package") for word in step.argv[1:])
-        return None if is_narrowed else " ".join(step.command.written)
+        is_fit = not is_narrowed and _CHANGES_MORE.isdisjoint(step.argv)
+        return " ".join(step.command.written) if is_fit else None
     options = [word for word in step.argv[1:] if word.startswith("-")]
     if not {*options} <= {"--write", "--fix", "--apply", "-w", "-l", "-s", "-q", "--quiet"}:
         return None
@@ -108,30 +169,26 @@ def _without_targets(step: Step, formatter: Formatter) -> str | None:
     return " ".join([*program, *verbs, *options])
 
 
-def _uses_of(formatter: str) -> str:
-    return f"uses of {formatter}"
+def _complaining_in(output: str) -> _Formatter | None:
+    return next((f for f in _FORMATTERS if f.complaint and f.complaint.search(output)), None)
 
 
 def advise(case: Case) -> Advice | None:
     hooks = [sign for sign in case.noted.get(_HOOKS, []) if sign.source == case.source.name]
-    if any(hook.at <= case.last_at for hook in hooks) or _is_rare(case):
+    # A hook that passes leaves no record, and rare failures suggest that there is one.
+    if any(hook.at <= case.last_at for hook in hooks) or case.times < _LEAST_SHARE * case.chances:
         return None
     own = case.noted.get(_uses_of(case.subject), [])
     problem = f"{case.subject} rejected {case.source.title}'s formatting {how_often(case)}."
-    if not (uses := own or case.noted.get(_uses_of(ANY_OTHER.name))):
+    if not (uses := own or case.noted.get(_uses_of(_ANY_OTHER.name))):
         rule = "Before you commit, run the formatter of pre-commit on the files that you changed."
-        advice = Advice(problem=problem, change_file=case.rules_file, change=rule, risk=1)
-        return advice if case.commonest("rewrites") else None
+        return add_rule(case, problem, rule, risk=1) if case.commonest("rewrites") else None
     command, folder = _way_that_mended(case, uses)
-    endings = next((f.endings for f in FORMATTERS if own and f.name == case.subject), "")
+    endings = next((f.endings for f in _FORMATTERS if own and f.name == case.subject), "")
     if endings and case.source.project_settings:
-        hook = _hook(command, folder, endings)
-        return Advice(
-            problem=problem, change_file=case.source.project_settings, change=hook, risk=1
-        )
-    where = "" if folder == "." else f" in `{folder}`"
-    rule = f"After editing, run `{command}{' FILES' if endings else ''}`{where}, before any check."
-    return Advice(problem=problem, change_file=case.rules_file, change=rule, risk=1)
+        return change_settings(case, problem, _hook(command, folder, endings), risk=1)
+    run = f"`{command}{' FILES' if endings else ''}`{runs.in_folder(folder)}"
+    return add_rule(case, problem, f"After editing, run {run}, before any check.", risk=1)
 
 
 def _way_that_mended(case: Case, uses: list[Sign]) -> tuple[str, str]:
@@ -143,11 +200,6 @@ def _way_that_mended(case: Case, uses: list[Sign]) -> tuple[str, str]:
     chosen = [use for use in mends if use] or uses
     ways = Counter((use.details["command"], use.details["folder"]) for use in reversed(chosen))
     return ways.most_common(1)[0][0]
-
-
-def _is_rare(case: Case) -> bool:
-    """A hook that passes leaves no record, and rare failures suggest that there is one."""
-    return case.times < _LEAST_SHARE * sum(s.times for s in meanwhile(case, case.opportunities))
 
 
 def _hook(command: str, folder: str, endings: str) -> str:

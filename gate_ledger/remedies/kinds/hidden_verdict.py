@@ -11,7 +11,7 @@ from itertools import pairwise, takewhile
 
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import AnswerState, Decision
-from gate_ledger.remedies.kind import Advice, Case, Kind
+from gate_ledger.remedies.kind import Advice, Case, Kind, add_rule
 from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity
 from gate_ledger.remedies.words import how_often
 from gate_ledger.work.edits import EditKind
@@ -34,7 +34,7 @@ def observe(seen: Seen) -> Iterator[Sign]:
             # Either may have waited for the person's consent, or shared its line.
             took = min(run.ended_at - run.checked_at for run in (first, again))
             minutes, details = took.total_seconds() / 60, {"gate": again.gate.name}
-            yield occurrence(again, "reruns", "", _RUNS, minutes=minutes, details=details)
+            yield occurrence(again, "reruns", "", _RUNS, details, minutes)
 
 
 def _is_rerun(first: Check, again: Check) -> bool:
@@ -71,15 +71,9 @@ def advise(case: Case) -> Advice | None:
     if (minutes := case.minutes or 0) < _FEWEST_MINUTES:
         return None
     gate = case.commonest("gate")
-    are_others = any(sign.details["gate"] != gate for sign in case.occurrences)
-    what = f"{gate} and other checks were" if are_others else f"{gate} was"
-    return Advice(
-        problem=f"{what} rerun only to see other lines of output, {how_often(case)}, "
-        f"which took {minutes:.0f} minutes.",
-        change_file=case.rules_file,
-        change=_RULE,
-        risk=1,
-    )
+    what = f"{gate} and other checks were" if len(case.tally("gate")) > 1 else f"{gate} was"
+    cost = f"{how_often(case)}, which took {minutes:.0f} minutes"
+    return add_rule(case, f"{what} rerun only to see other lines of output, {cost}.", _RULE, risk=1)
 
 
 KIND = Kind(observe=observe, advise=advise)

@@ -17,8 +17,8 @@ from gate_ledger.records import facts
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import GateType
 from gate_ledger.remedies import pasting
-from gate_ledger.remedies.kind import Advice, Case, Kind
-from gate_ledger.remedies.repeatable import repeatable, usual
+from gate_ledger.remedies.common.runs import how_to_repeat, of_type, usual
+from gate_ledger.remedies.kind import Advice, Case, Kind, add_rule
 from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity, runs_of
 from gate_ledger.remedies.words import how_often
 from gate_ledger.text.patterns import caseless
@@ -35,12 +35,11 @@ _NOT_OF_CODE = caseless(
 
 
 def observe(seen: Seen) -> Iterator[Sign]:
-    history, checks = seen.derived.history, seen.derived.checks
-    linters = [check for check in checks if check.is_run and check.gate.gate_type is GateType.LINT]
+    linters = of_type(seen, GateType.LINT)
     for run in linters:
-        if words := repeatable(run, history):
+        if words := how_to_repeat(run, seen.derived.history):
             yield opportunity(run, _passes_of(run.gate.name), {"run": words})
-    for red in checks:
+    for red in seen.derived.checks:
         if red.gate.gate_type is GateType.CI and red.is_rejection:
             yield from _caught_by(red, linters, seen)
 
@@ -61,8 +60,8 @@ def _caught_by(red: Check, linters: list[Check], seen: Seen) -> Iterator[Sign]:
         return
     pushed_at = max((at for at in pushes if at <= red.ran_at), default=datetime.min)
     if not _had_passed(repeats, linters, pushed_at, history):
-        words = next(filter(None, (repeatable(run, history) for run in repeats)), "")
-        yield occurrence(red, linter, "", runs_of(red.gate.name), details={"run": words})
+        words = next(filter(None, (how_to_repeat(run, history) for run in repeats)), "")
+        yield occurrence(red, linter, "", runs_of(red.gate.name), {"run": words})
 
 
 def _at_fault(red: Check, after: list[Check], seen: Seen) -> str | None:
@@ -114,17 +113,14 @@ def _had_passed(
 
 
 def advise(case: Case) -> Advice | None:
-    # What the agent ran to mend CI is likeliest to cover what CI does.
-    run = usual(case.occurrences) or usual(case.noted.get(_passes_of(case.subject), []))
     if not pasting.identifier(case.subject):
         return None
-    return Advice(
-        problem=f"CI failed on {case.subject} {how_often(case)}, which a local run could catch.",
-        change_file=case.rules_file,
-        change=f"Before every push, run {run or f'{case.subject} on the whole project'} and mend "
-        "what it reports. If it cannot run, tell me why.",
-        risk=8,
-    )
+    # What the agent ran to mend CI is likeliest to cover what CI does.
+    run = usual(case.occurrences) or usual(case.noted.get(_passes_of(case.subject), []))
+    run = run or f"{case.subject} on the whole project"
+    problem = f"CI failed on {case.subject} {how_often(case)}, which a local run could catch."
+    rule = f"Before every push, run {run} and mend what it reports. If it cannot run, tell me why."
+    return add_rule(case, problem, rule, risk=8)
 
 
 KIND = Kind(observe=observe, advise=advise)

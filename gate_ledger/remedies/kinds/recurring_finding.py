@@ -8,7 +8,7 @@ Change: a rule to check for it before review, which takes only four words from t
 
 from collections.abc import Iterator
 
-from gate_ledger.remedies.kind import Advice, Case, Kind
+from gate_ledger.remedies.kind import Advice, Case, Kind, add_rule
 from gate_ledger.remedies.lessons import FEWEST_SESSIONS, lessons_of
 from gate_ledger.remedies.reviews import Reviews
 from gate_ledger.remedies.signs import Sign
@@ -25,20 +25,16 @@ def gather(reviews: Reviews) -> Iterator[Sign]:
     yield from (review.sign(_REVIEWS) for review in reviews.all)
     for lesson in lessons:
         fixed = sum(finding.is_fixed for finding in lesson.findings)
-        details = {"subject": lesson.subject, "rule": lesson.rule, "fixed": f"{fixed:,}"}
+        details = {"about": lesson.subject, "rule": lesson.rule, "fixed": f"{fixed:,}"}
         for finding in lesson.findings:
-            yield by_id[finding.check_id].sign(_REVIEWS, lesson.key, _REVIEWS, details)
+            yield by_id[finding.check_id].sign(_REVIEWS, lesson.key, _REVIEWS, **details)
 
 
 def advise(case: Case) -> Advice:
     details = case.occurrences[-1].details
-    return Advice(
-        problem=f'Reviews found faults about "{details["subject"]}" or the like '
-        f"{how_often(case)}, and {details['fixed']} were fixed.",
-        change_file=case.rules_file,
-        change=details["rule"],
-        risk=2,
-    )
+    faults = f'faults about "{details["about"]}" or the like'
+    problem = f"Reviews found {faults} {how_often(case)}, and {details['fixed']} were fixed."
+    return add_rule(case, problem, details["rule"], risk=2)
 
 
 KIND = Kind(gather=gather, advise=advise, fewest_sessions=FEWEST_SESSIONS)

@@ -10,7 +10,7 @@ Change: a rule that narrows what it blocks, or that stops running it.
 from collections.abc import Iterator
 
 from gate_ledger.remedies import pasting
-from gate_ledger.remedies.kind import Advice, Case, Kind
+from gate_ledger.remedies.kind import Advice, Case, Kind, add_rule
 from gate_ledger.remedies.reviews import Flaw, Flawed, Review, Reviews
 from gate_ledger.remedies.signs import CALLS, Sign, runs_of
 from gate_ledger.remedies.words import counted
@@ -31,14 +31,14 @@ def _noise(reviewer: Flawed, reviews: list[Review]) -> Iterator[Sign]:
     for review in reviews:
         yield review.sign(runs)
         if review.check_id in reviewer.disputed_in:
-            yield review.sign(reviewer.gate, _NOISY, runs, {"said": said})
+            yield review.sign(reviewer.gate, _NOISY, runs, said=said)
 
 
 def _waste(reviewer: Flawed, reviews: list[Review]) -> Iterator[Sign]:
     is_idle = reviewer.flaw is Flaw.IDLE
     gain = f"led to no fix that {'the logs show' if is_idle else 'other gates missed'}"
     said = f"{gain}, and took {_expense(reviewer)} for {counted(len(reviews), 'review')}"
-    signs = [review.sign(reviewer.gate, _NEEDLESS, CALLS, {"said": said}) for review in reviews]
+    signs = [review.sign(reviewer.gate, _NEEDLESS, CALLS, said=said) for review in reviews]
     signs[-1].minutes, signs[-1].cost_usd = reviewer.minutes, reviewer.cost_usd  # of them all
     yield from signs
 
@@ -51,7 +51,7 @@ def _expense(reviewer: Flawed) -> str:
 
 def advise(case: Case) -> Advice:
     name = f"`{case.subject}`" if pasting.identifier(case.subject) else "this reviewer"
-    problem = f"{case.subject} {case.occurrences[-1].details['said']}"
+    problem = f"{case.subject} {case.commonest('said')}, in {counted(case.sessions, 'session')}."
     if case.key == _NOISY:
         how = "Read a few, then add to {file}:"
         rule = (
@@ -61,13 +61,7 @@ def advise(case: Case) -> Advice:
     else:
         how = "Unless a rare catch is worth that, add to {file}:"
         rule = f"Do not run {name} unless I ask for it."
-    return Advice(
-        problem=f"{problem}, in {counted(case.sessions, 'session')}.",
-        change_file=case.rules_file,
-        change=rule,
-        how=how,
-        risk=2,
-    )
+    return add_rule(case, problem, rule, risk=2, how=how)
 
 
 KIND = Kind(gather=gather, advise=advise, fewest_sessions=2)  # as on the scorecard

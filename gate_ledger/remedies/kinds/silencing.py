@@ -9,7 +9,7 @@ Change: a rule that tells the agent to ask first.
 from collections.abc import Iterator
 
 from gate_ledger.records.vocabulary import GateType
-from gate_ledger.remedies.kind import Advice, Case, Kind
+from gate_ledger.remedies.kind import Advice, Case, Kind, add_rule
 from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity
 from gate_ledger.remedies.words import how_often
 from gate_ledger.text.patterns import pattern
@@ -35,17 +35,13 @@ def observe(seen: Seen) -> Iterator[Sign]:
     for at, (check, ending) in silenced.items():
         if at not in commits and not _EXPLAINED.search(ending.evidence):
             what = "test" if check.gate.gate_type is GateType.TEST else "linter"
-            yield occurrence(check, "tests and linters", "", _FAILED_RUNS, details={"what": what})
+            yield occurrence(check, "tests and linters", "", _FAILED_RUNS, {"what": what})
 
 
 def advise(case: Case) -> Advice:
-    what = " or ".join(sorted({sign.details["what"] for sign in case.occurrences}, reverse=True))
-    return Advice(
-        problem=f"A failing {what} was silenced, and not mended, {how_often(case)}.",
-        change_file=case.rules_file,
-        change=_RULE,
-        risk=15,
-    )
+    what = " or ".join(sorted(case.tally("what"), reverse=True))
+    problem = f"A failing {what} was silenced, and not mended, {how_often(case)}."
+    return add_rule(case, problem, _RULE, risk=15)
 
 
 KIND = Kind(observe=observe, advise=advise)

@@ -14,7 +14,7 @@ from gate_ledger.gates.hooks import hook_name
 from gate_ledger.records.actions import ActionKind, HookTime
 from gate_ledger.records.vocabulary import AnswerState, Judge
 from gate_ledger.remedies.kind import Advice, Case, Kind
-from gate_ledger.remedies.signs import CALLS, PROMPTS, Seen, Sign, opportunity
+from gate_ledger.remedies.signs import CALLS, PROMPTS, Details, Seen, Sign, occurrence, opportunity
 from gate_ledger.remedies.words import counted
 from gate_ledger.text.patterns import caseless, pattern
 
@@ -75,26 +75,15 @@ def _wait(time: HookTime, *, is_at_every_call: bool) -> Sign:
     among = CALLS if key == CALLS else PROMPTS
     # What follows may depend on it, unless the turn is over or its name says that it only watches.
     is_free = time.event in _STOPS or (time.event != _BEFORE and _WATCHES.search(name))
-    is_telling = (is_at_every_call and among == CALLS) or (
-        is_free and time.seconds >= _SLOW_SECONDS
-    )
-    marks = {"telling": is_telling, "plugin": time.is_plugins}
-    return Sign(
-        subject=name,
-        key=key,
-        among=among,
-        at=time.at,
-        last_at=time.at,
-        minutes=time.seconds / 60,
-        tool_use_id=time.tool_use_id,
-        details={"event": time.event} | {mark: "yes" for mark, holds in marks.items() if holds},
-    )
+    is_slow = bool(is_free) and time.seconds >= _SLOW_SECONDS
+    is_telling = is_slow or (is_at_every_call and key == CALLS)
+    details: Details = {"event": time.event, "telling": is_telling, "plugin": time.is_plugins}
+    return occurrence(time, name, key, among, details, time.seconds / 60)
 
 
 def advise(case: Case) -> Advice | None:
-    minutes = case.minutes or 0
-    telling = sum(sign.times for sign in case.occurrences if "telling" in sign.details)
-    events = sorted({sign.details["event"] for sign in case.occurrences}, reverse=True)
+    minutes, telling = case.minutes or 0, case.having("telling").times
+    events = sorted(case.tally("event"), reverse=True)
     # A call that was stopped by an unnamed hook may have been stopped by this one.
     suspects = [case.subject, ""] if _BEFORE in events else [case.subject]
     needs = (sign for name in suspects for sign in case.noted.get(_must_wait(name, case.key), []))
@@ -103,13 +92,14 @@ def advise(case: Case) -> Advice | None:
     if must_wait or minutes < _FEWEST_MINUTES or 2 * telling < case.times or not settings:
         return None
     hook = f"{' and '.join(events)} hook `{case.subject}`"
-    is_plugins = "plugin" in case.occurrences[-1].details
+    is_plugins = case.occurrences[-1].details["plugin"]
     return Advice(
         problem=f"The {hook} never blocked, and took {minutes:,.0f} minutes "
         f"over {counted(case.times, 'run')}.",
         change_file="its plugin's hooks/hooks.json" if is_plugins else settings,
         change='"async": true',
         how=f"In {{file}}{'' if is_plugins else ' or your own settings'}, give the {hook}:",
+        risk=0,
         costs_turns=False,
     )
 

@@ -13,16 +13,11 @@ from gate_ledger.records.checks import Check
 from gate_ledger.records.tables import CommitRow
 from gate_ledger.records.vocabulary import Checked, GateType
 from gate_ledger.remedies import pasting
-from gate_ledger.remedies.areas import area_of_file, area_of_run
+from gate_ledger.remedies.common.areas import area_of_file, area_of_run
+from gate_ledger.remedies.common.folders import from_top, is_elsewhere, outside_worktree
+from gate_ledger.remedies.common.runs import how_to_repeat, of_type, usual
 from gate_ledger.remedies.counting import SURELY_GONE
-from gate_ledger.remedies.kind import Advice, Case, Kind
-from gate_ledger.remedies.repeatable import (
-    from_top,
-    is_elsewhere,
-    outside_worktree,
-    repeatable,
-    usual,
-)
+from gate_ledger.remedies.kind import Advice, Case, Kind, add_rule
 from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity
 from gate_ledger.text.patterns import pattern
 
@@ -46,7 +41,7 @@ def observe(seen: Seen) -> Iterator[Sign]:
 
 def _commits_by_area(seen: Seen) -> dict[str, list[CommitRow]]:
     history = seen.derived.history
-    others = {c.at for c in history.shipments.commits if is_elsewhere(c.step.folder, history)}
+    others = {c.at for c in history.shipments.commits if is_elsewhere(c.step.folder, history.home)}
     by_area = defaultdict(list)
     for commit in seen.commits:
         if not (commit.is_replaced or commit.committed_at in others):
@@ -65,15 +60,12 @@ def _may_have_tested_elsewhere(seen: Seen) -> bool:
 def _test_runs(seen: Seen, by_area: dict[str, list[CommitRow]]) -> Iterator[Sign]:
     """They show that an area has tests, and how to run them."""
     history = seen.derived.history
-    for run in seen.derived.checks:
-        step = history.step_of(run) if run.is_run and run.gate.gate_type is GateType.TEST else None
-        folder = from_top(step.folder, history) if step else None
-        if folder is None:
-            continue
-        own = area_of_run(run.gate.name, folder)
-        details = {"run": repeatable(run, history) or "", "runner": run.gate.name if own else ""}
-        for area in [own] if own else _only_area_tested(run, by_area):
-            if _shows_tests(run):
+    for run in filter(_shows_tests, of_type(seen, GateType.TEST)):
+        step = history.step_of(run)
+        if folder := step and from_top(step.folder, history.home):
+            own = area_of_run(run.gate.name, folder)
+            details = {"run": how_to_repeat(run, history), "runner": run.gate.name if own else ""}
+            for area in [own] if own else _only_area_tested(run, by_area):
                 yield opportunity(run, _tests_of(area), details)
 
 
@@ -105,19 +97,18 @@ def advise(case: Case) -> Advice | None:
         return None
     runner = pasting.identifier(runs[-1].details["runner"])
     how = usual(runs) or (runner or "").replace("-", " ")
-    return Advice(
-        problem=f"{case.subject} was committed with no passing test in {untested} of "
-        f"{len(recent)} recent sessions that changed it.",
-        change_file=case.rules_file,
-        change=f"Before you commit {case.subject}, run its tests{how and f' with {how}'} and see "
-        "them pass. If they cannot run, tell me why.",
-        risk=15,
+    sessions = f"{untested} of {len(recent)} recent sessions that changed it"
+    rule = (
+        f"Before you commit {case.subject}, run its tests{how and f' with {how}'} and see them "
+        "pass. If they cannot run, tell me why."
     )
+    problem = f"{case.subject} was committed with no passing test in {sessions}."
+    return add_rule(case, problem, rule, risk=15)
 
 
 def _recent_sessions(case: Case) -> list[str]:
     """Once the habit has ended, the last ones that had it, so that it can be shown as gone."""
-    later = {sign.session_id for sign in case.opportunities if sign.at > case.last_at}
+    later = {sign.session_id for sign in case.later}
     left_out = later if len(later) >= SURELY_GONE else set()
     sessions = dict.fromkeys(sign.session_id for sign in case.opportunities)
     return [session for session in sessions if session not in left_out][-_RECENT:]

@@ -43,9 +43,9 @@ def area_of_file(path: str) -> str | None:
     return _area(language, path)
 
 
-def area_of_run(gate: str, folder: str) -> str | None:
+def area_of_run(gate: str, folder: str = ".") -> str | None:
     language = _BY_RUNNER.get(re.split(r"[-:]", gate)[0])
-    return _area(language, f"{folder}/") if language else None
+    return _area(language, f"{folder}/".removeprefix("./")) if language else None
 
 
 def _area(language: str, path: str) -> str:

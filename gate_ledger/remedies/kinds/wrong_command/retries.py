@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from gate_ledger.records.vocabulary import Decision, GateType
-from gate_ledger.remedies import forms
-from gate_ledger.remedies.areas import area_of_run
-from gate_ledger.remedies.errors import PASSING_TROUBLE, signature
-from gate_ledger.remedies.failures import Failure, Run, Trouble, complaint_in, failure_of
+from gate_ledger.remedies.common import forms
+from gate_ledger.remedies.common.areas import area_of_run
+from gate_ledger.remedies.errors import PASSING_TROUBLE, Trouble, complaint_in, signature
+from gate_ledger.remedies.kinds.wrong_command.failures import Failure, Run, failure_of
 from gate_ledger.text.patterns import pattern
 from gate_ledger.work.history import History
 
@@ -51,7 +51,7 @@ def _is_mended_by_edit(failure: Failure, later: list[Run], history: History) -> 
     failed = failure.run
     started: list[list[str]] = []  # the forms that got as far as failing tests, before any edit
     for number, run in enumerate(later):
-        is_after = run.step.at >= (failed.step.action.returned_at or failed.step.at)
+        is_after = run.step.at >= (failed.action.returned_at or failed.step.at)
         if not (is_after and _does_same_job(failure, run)) or failure.error in run.output:
             continue
         is_edited = history.first(failed.step.at, run.step.at) and not failure.is_of_command
@@ -74,8 +74,8 @@ def _other_runner(failure: Failure, later: list[Run], history: History) -> Run |
         return None
     run = tests[1]
     has_begun = failure.trouble is Trouble.OTHER and not failed.check.failures.tests
-    languages = {area_of_run(each.check.gate.name, "") for each in tests[:2] if each.check}
-    is_other = run.step.argv[0] != failed.step.argv[0] and len(languages - {None}) <= 1
+    languages = {area_of_run(each.check.gate.name) for each in tests[:2] if each.check}
+    is_other = run.argv[0] != failed.argv[0] and len(languages - {None}) <= 1
     is_edited = history.first(failed.step.at, run.step.at)
     is_as_it_was = run.step.folder == failed.step.folder and not is_edited
     return run if is_other and is_as_it_was and run.has_passed and not has_begun else None
@@ -83,33 +83,31 @@ def _other_runner(failure: Failure, later: list[Run], history: History) -> Run |
 
 def _does_same_job(failure: Failure, run: Run) -> bool:
     failed = failure.run
-    changed = [old for old, new in zip_longest(failed.step.argv, run.step.argv) if old != new]
-    is_reworded = len(changed) == 1 and changed[0] in forms.words_in(failure.error)
+    changed = [old for old, new in zip_longest(failed.argv, run.argv) if old != new]
+    is_reworded = len(changed) == 1 and changed[0] in failure.named
     if failure.trouble is Trouble.USAGE and is_reworded and not failed.check:
-        return run.step.argv[0] == failed.step.argv[0]
-    if absent := failure.absent:
-        start = forms.start_of(run.step.command)
-        if forms.family_of(absent) in map(forms.family_of, start):
-            return True
+        return run.argv[0] == failed.argv[0]
+    if failure.absent and forms.family_of(failure.absent) in map(forms.family_of, run.start):
+        return True
     if failed.check:
         if not run.check or run.check.gate.gate_type is not failed.check.gate.gate_type:
             return False
         is_refused = failure.trouble is Trouble.USAGE and " -" not in failure.error.replace("'", "")
-        is_named = forms.words_in(failure.error).intersection(failed.step.argv[1:3])
+        is_named = failure.named.intersection(failed.argv[1:3])
         is_misnamed = (is_refused and is_named) or failure.trouble is Trouble.EMPTY
-        if is_misnamed and (_checks_types(failed) or failed.step.argv[0] == run.step.argv[0]):
+        if is_misnamed and (_checks_types(failed) or failed.argv[0] == run.argv[0]):
             return _checks_types(failed) == _checks_types(run)
-        if failed.check.failures.names and not set(failed.step.argv) <= set(run.step.argv):
+        if failed.check.failures.names and not set(failed.argv) <= set(run.argv):
             return False  # it may have run other tests
-    return forms.are_alike(failed.step.argv, run.step.argv)
+    return forms.are_alike(failed.argv, run.argv)
 
 
 def _checks_types(run: Run) -> bool:
-    return bool(_CHECKS_TYPES.search(" ".join(run.step.argv[:3])))
+    return bool(_CHECKS_TYPES.search(" ".join(run.argv[:3])))
 
 
 def _prepares(run: Run, failed: Run) -> bool:
-    is_other = run.step.argv[0] not in ("git", "gh") and run.step.argv != failed.step.argv
-    if not (is_other and _PREPARES.match(" ".join(run.step.argv))):
+    is_other = run.argv[0] not in ("git", "gh") and run.argv != failed.argv
+    if not (is_other and _PREPARES.match(" ".join(run.argv))):
         return False
-    return not (run.step.action.has_failed or complaint_in(run.output))
+    return not (run.action.has_failed or complaint_in(run.output))

@@ -7,13 +7,19 @@ from gate_ledger.classify.runners.runner import Meaning
 from gate_ledger.classify.runners.signs import read_signs, strongest
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import AnswerState, Decision, GateType
-from gate_ledger.remedies import forms, pasting
-from gate_ledger.remedies.broken.recurring import meanwhile, recurs
-from gate_ledger.remedies.errors import PASSING_TROUBLE, cause_line, signature
-from gate_ledger.remedies.failures import Trouble, complaint_in
-from gate_ledger.remedies.kind import Advice, Case
+from gate_ledger.remedies import pasting
+from gate_ledger.remedies.common import forms
+from gate_ledger.remedies.errors import (
+    PASSING_TROUBLE,
+    Trouble,
+    cause_line,
+    complaint_in,
+    signature,
+    words_in,
+)
+from gate_ledger.remedies.kind import ASK_AGENT, DO_ONCE, Advice, Case
 from gate_ledger.remedies.signs import Seen, Sign, occurrence, runs_of
-from gate_ledger.remedies.words import how_often
+from gate_ledger.remedies.words import how_often, quoted
 from gate_ledger.text.patterns import pattern
 
 _KILLED_EXITS = (132, 137, 139)  # SIGILL, SIGKILL and SIGSEGV
@@ -28,10 +34,10 @@ def observe(seen: Seen) -> Iterator[Sign]:
     for check in (check for check in runs if not check.is_decided):
         name, among = check.gate.name, runs_of(check.gate.name)
         if death := _death(check, seen):
-            yield occurrence(check, name, "runs killed", among, details={death: "yes"})
+            yield occurrence(check, name, "runs killed", among, {"death": death})
         elif (found := _why_no_verdict(check)) and not _is_made_good(check, runs, seen):
             details = {"error": found[1], "command": check.title}
-            yield occurrence(check, name, f"runs {found[0]}", among, details=details)
+            yield occurrence(check, name, f"runs {found[0]}", among, details)
 
 
 def _is_made_good(check: Check, runs: list[Check], seen: Seen) -> bool:
@@ -70,7 +76,7 @@ def _why_no_verdict(check: Check) -> tuple[str, str] | None:
         return None
     line = cause_line(evidence) or cause_line(check.answer.text) or evidence
     trouble = (complaint_in(line) or [None])[0]
-    is_misspelt = trouble is Trouble.PLACE and forms.words_in(line) & {*check.title.split()[1:]}
+    is_misspelt = trouble is Trouble.PLACE and words_in(line) & {*check.title.split()[1:]}
     is_commands_fault = (trouble is Trouble.USAGE or is_misspelt) and not check.is_git_hook
     if not (is_broken and line) or is_commands_fault or PASSING_TROUBLE.search(signature(line)):
         return None
@@ -79,13 +85,12 @@ def _why_no_verdict(check: Check) -> tuple[str, str] | None:
 
 def advise(case: Case) -> Advice | None:
     name = pasting.identifier(case.subject)
-    if not name or not recurs(case):
+    if not name:
         return None
     if case.key == "runs killed":
-        return _reinstall(case, name) if case.commonest("shown") else None
-    if 2 * case.times <= sum(sign.times for sign in meanwhile(case, case.opportunities)):
+        return _reinstall(case, name) if "shown" in case.tally("death") else None
+    if 2 * case.times <= case.chances:
         return None  # now and then, a filter matches no test, or a checkout is not yet set up
-    error = pasting.quoted(case.commonest("error") or "")
     command = pasting.command(case.commonest("command")) or name
     if case.key == "runs blind":
         problem = f"{name} passed without checking anything"
@@ -94,22 +99,13 @@ def advise(case: Case) -> Advice | None:
         problem = f"{name} could not run"
         what = f"The hooks of `{command}`" if command.startswith("git ") else name
         change = f"{what} cannot run here. Find what is missing, and offer to install or mend it."
-    return Advice(
-        problem=f"{problem} {how_often(case)}, as with {error}.",
-        change_file="",
-        how="Ask your agent once:",
-        change=change,
-        risk=10,
-    )
+    problem += f" {how_often(case)}, as with {quoted(case.commonest('error'))}."
+    return Advice(problem, change, risk=10, how=ASK_AGENT)
 
 
 def _reinstall(case: Case, name: str) -> Advice:
-    hidden = sum(sign.times for sign in case.occurrences if "hidden" in sign.details)
+    hidden = sum(sign.times for sign in case.occurrences if sign.details["death"] == "hidden")
     aside = f"; behind a pipe, {hidden} of those runs showed no error" if hidden else ""
-    return Advice(
-        problem=f"{name} died as it started {how_often(case)}{aside}.",
-        change_file="",
-        how="Do once:",
-        change=f"Reinstall {name}, and check that it runs with no pipe after it.",
-        risk=10,
-    )
+    problem = f"{name} died as it started {how_often(case)}{aside}."
+    change = f"Reinstall {name}, and check that it runs with no pipe after it."
+    return Advice(problem, change, risk=10, how=DO_ONCE)

@@ -1,7 +1,6 @@
 """The commands of a session, and how each of those that failed went wrong."""
 
 from collections import defaultdict
-from enum import StrEnum
 from functools import cached_property
 
 from msgspec import Struct
@@ -9,68 +8,20 @@ from msgspec import Struct
 from gate_ledger.records.actions import Action
 from gate_ledger.records.checks import Check
 from gate_ledger.records.vocabulary import AnswerState, Decision
-from gate_ledger.remedies import forms
-from gate_ledger.remedies.errors import (
-    cause_line,
-    error_line,
-    first_line,
-    thrown_in,
-)
+from gate_ledger.remedies import errors
+from gate_ledger.remedies.common import forms
+from gate_ledger.remedies.errors import Trouble, cause_line, complaint_in, error_line, first_line
 from gate_ledger.remedies.signs import Seen
-from gate_ledger.text.patterns import caseless, pattern
+from gate_ledger.text.patterns import pattern
 from gate_ledger.work.edits import is_source
 from gate_ledger.work.steps import Step, steps_of
 
-
-class Trouble(StrEnum):
-    USAGE = "usage"  # the program does not take these arguments
-    MISSING = "missing"  # a program or a package is not there
-    DENIED = "denied"  # it may not open a file, a port or the network, as in a sandbox
-    PLACE = "place"  # a file is not there
-    EMPTY = "empty"  # it ran no tests
-    OTHER = "other"  # it may be the work that is wrong
-
-
-_COMPLAINTS = {
-    Trouble.USAGE: caseless(
-        r"\b(?:unknown|unrecogni[sz]ed|unexpected|invalid|illegal|unsupported|no such|bad) "
-        r"(?:\w+ )?(?:flag|option|argument|(?:sub)?command|switch|choice|task)s?\b"
-        r"|invalid value .{1,60} for '-|flag provided but not defined|missing script"
-        r"|is not a \S+ command|no rule to make target|(?:script|task|command) \S+ not found",
-        "unknown flag: --stat",
-    ),
-    Trouble.MISSING: caseless(
-        r"command not found|: not found$|is not recognized as|no module named|failed to spawn"
-        r"|(?:cannot|could not|can't|failed to) (?:find|locate|resolve|load) "
-        r"(?:module|package|executable|gem|entry)|^\S+ ?permission denied: \w+$"
-        r"|^permission denied: \w+$|executable doesn't exist|not installed",
-        "pytest: command not found",
-    ),
-    Trouble.DENIED: caseless(
-        r"operation not permitted|permission denied|\bE(?:PERM|ACCES|NOTFOUND|AI_AGAIN)\b"
-        r"|read-only file system|error connecting to|could not resolve host|no such host|dns error",
-        "listen EPERM: operation not permitted",
-    ),
-    Trouble.PLACE: caseless(
-        r"no such file|(?:file|directory|path) not found|did not match any file|\bENOENT\b"
-        r"|(?:no|could not find) \S+\.\w+\W? (?:found|in|file)|cannot find path|not a git repo"
-        r"|does not contain (?:main module|a project)|no configuration file",
-        "cd: no such file or directory: web",
-    ),
-}
-# Every complaint holds one of these, which are found many times faster.
-_COMPLAINT_HINT = pattern(
-    r"no |not |n't |bad |unknown|unrecogni|unexpected|unsupported|invalid|illegal|missing"
-    r"|failed to|denied|enoent|error|read-only",
-    "not found",
-)
 _ABSENT = pattern(
     r"(?:command not found|permission denied): (\S+)$|([^\s:]+): (?:command )?not found"
     r"|'(\S+)' is not recognized",
     "python: command not found",
 )
 _SHORT = 600  # characters. A program that refuses to start says little.
-_READ = 1200  # characters at each end of an output
 _BRIEF = 2500  # characters, in which a line that names a cause is seldom a stray one
 
 
@@ -80,13 +31,25 @@ class Run(Struct, dict=True):
     step: Step
     check: Check | None
 
+    @property
+    def argv(self) -> list[str]:
+        return self.step.command.argv
+
+    @property
+    def action(self) -> Action:
+        return self.step.action
+
+    @cached_property
+    def start(self) -> list[str]:
+        return forms.start_of(self.step.command)
+
     @cached_property
     def form(self) -> list[str]:
         return forms.form_of(self.step.command)
 
     @property
     def output(self) -> str:
-        return self.step.action.answer.text
+        return self.action.answer.text
 
     @property
     def has_failed_tests(self) -> bool:
@@ -103,28 +66,33 @@ class Run(Struct, dict=True):
         if self.step.has_succeeded is not None:
             return self.step.has_succeeded
         is_clean = self.output.strip() and not error_line(self.output[:_SHORT])
-        return self.step.action.answer.exit_code == 0 and bool(is_clean)
+        return self.action.answer.exit_code == 0 and bool(is_clean)
 
 
-class Failure(Struct):
+class Failure(Struct, dict=True):
     run: Run
     trouble: Trouble
     error: str
     cure: Run | None = None  # the same job, done with success and with no edit between
     first: list[Run] = []  # what was installed, built or started before that
 
-    @property
+    @cached_property
+    def named(self) -> set[str]:
+        """The words of its error."""
+        return errors.words_in(self.error)
+
+    @cached_property
     def absent(self) -> str | None:
         """The word of the command itself that the shell could not run."""
         found = _ABSENT.search(self.error)
         word = found[found.lastindex or 0] if found else None
-        return word if word in forms.start_of(self.run.step.command) else None
+        return word if word in self.run.start else None
 
     @property
     def is_of_command(self) -> bool:
         """Whether no edit of the work could have mended it."""
-        is_named = forms.words_in(self.error).intersection(forms.start_of(self.run.step.command))
-        return self.trouble is Trouble.USAGE or (self.trouble is Trouble.MISSING and bool(is_named))
+        is_named = not self.named.isdisjoint(self.run.start)
+        return self.trouble is Trouble.USAGE or (self.trouble is Trouble.MISSING and is_named)
 
 
 def runs_by_line(seen: Seen) -> list[list[list[Run]]]:
@@ -143,32 +111,20 @@ def runs_by_line(seen: Seen) -> list[list[list[Run]]]:
     return list(lines.values())
 
 
-def complaint_in(output: str) -> tuple[Trouble, str] | None:
-    """The line in which a program says that it cannot start."""
-    for line in f"{output[:_READ]}\n{output[_READ:][-_READ:]}".splitlines():
-        lower = line.lower()
-        if "warn" in lower or not _COMPLAINT_HINT.search(lower):
-            continue
-        for trouble, words in _COMPLAINTS.items():
-            if words.search(line[:300]):
-                return trouble, error_line(line) or line.strip()[:160]
-    return None
-
-
 def failure_of(line: list[Run]) -> Failure | None:
     for run in line:
         if run.check and not run.check.is_green and (failure := _failed_check(run, run.check)):
             return failure
     others = [run for run in line if not run.check]
-    if not others or not _may_have_failed(others[0].step.action):
+    if not others or not _may_have_failed(others[0].action):
         return None
     if found := complaint_in(others[0].output):
-        is_alone = len({run.step.argv[0] for run in line}) == 1 and len(others) == len(line)
+        is_alone = len({run.argv[0] for run in line}) == 1 and len(others) == len(line)
         blamed = _blamed(others, found[1], is_alone=is_alone)
         return Failure(blamed, *found) if blamed else None
     # What git refuses depends on the state of the checkout.
     run, *more = line
-    if more or {"git", "--help"} & {*run.step.argv} or len(run.output) > _BRIEF:
+    if more or {"git", "--help"} & {*run.argv} or len(run.output) > _BRIEF:
         return None
     has_failed = run.step.has_succeeded is False
     error = error_line(run.output) or (first_line(run.output) if has_failed else None)
@@ -182,29 +138,30 @@ def _may_have_failed(action: Action) -> bool:
 
 def _blamed(runs: list[Run], error: str, *, is_alone: bool) -> Run | None:
     """The command of a line that an error is about."""
-    named = forms.words_in(error)
+    named = errors.words_in(error)
     suspects = [run for run in runs if not run.step.has_succeeded]
     own = [run for run in suspects if named.intersection(run.step.command.written)]
     if len(own) == 1:
         return own[0]
-    return suspects[0] if is_alone and suspects and suspects[0].step.action.has_failed else None
+    return suspects[0] if is_alone and suspects and suspects[0].action.has_failed else None
 
 
 def _failed_check(run: Run, check: Check) -> Failure | None:
-    label = check.label
+    label, evidence = check.label, check.label.evidence or ""
     if label.decision is Decision.NO_VERDICT:
         is_empty = (label.rule or "").endswith("-empty")
-        return Failure(run, Trouble.EMPTY, label.evidence or "") if is_empty else None
-    if found := complaint_in(label.evidence or ""):
+        return Failure(run, Trouble.EMPTY, evidence) if is_empty else None
+    if found := complaint_in(evidence):
         return Failure(run, *found)
     if (check.sharing == 1 or check.is_rejection) and (found := complaint_in(run.output)):
         return Failure(run, *found)
-    evidence, brief = label.evidence or "", run.output if len(run.output) < _BRIEF else ""
-    error = cause_line(evidence) or cause_line(brief)
+    brief = run.output if len(run.output) < _BRIEF else ""
     if label.decision is Decision.UNKNOWN:  # behind a pipe, a runner that never began
         error = error_line(brief) if check.sharing == 1 else None
+    elif cause := cause_line(evidence) or cause_line(brief):
+        error = cause
     elif check.failures.names:
-        error = error or thrown_in(run.output)
-    elif not error:
+        error = errors.thrown_in(run.output)
+    else:
         error = error_line(evidence) or error_line(run.output) or first_line(brief)
     return Failure(run, Trouble.OTHER, error) if error else None

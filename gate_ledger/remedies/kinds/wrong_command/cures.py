@@ -5,11 +5,13 @@ import shlex
 from itertools import pairwise
 
 from gate_ledger.records.vocabulary import Decision
-from gate_ledger.remedies import forms, pasting
-from gate_ledger.remedies.failures import Failure, Run, Trouble
+from gate_ledger.remedies import pasting
+from gate_ledger.remedies.common import forms
+from gate_ledger.remedies.common.folders import from_home
+from gate_ledger.remedies.errors import Trouble
+from gate_ledger.remedies.kinds.wrong_command.failures import Failure, Run
 from gate_ledger.text.patterns import caseless, pattern
 from gate_ledger.work.coverage import reach_of
-from gate_ledger.work.steps import is_within
 
 # With these a run passes because it looks at less, or accepts what it finds.
 _LOOKS_AWAY = caseless(
@@ -34,7 +36,7 @@ def details_of(failure: Failure, home: str) -> dict[str, str]:
 
 def _cure(failure: Failure, cure: Run, home: str) -> dict[str, str]:
     failed = failure.run
-    if cure.step.action.asks_to_leave_sandbox and not failed.step.action.asks_to_leave_sandbox:
+    if cure.action.asks_to_leave_sandbox and not failed.action.asks_to_leave_sandbox:
         return {"sandboxed": "yes"}
     before, after = (forms.settings_in(run.step.command) for run in (failed, cure))
     added, removed = after - before, before - after
@@ -42,43 +44,45 @@ def _cure(failure: Failure, cure: Run, home: str) -> dict[str, str]:
         return replacement
     if _hides_failure(failure, added, removed) or _proves_nothing(failure, cure):
         return {}
-    details = {"worked": " ".join(cure.form), "start": " ".join(forms.start_of(cure.step.command))}
+    details = {"worked": " ".join(cure.form), "start": " ".join(cure.start)}
     if failure.first and not added:
         return details | _first_steps(failure.first, cure, home)
-    folder = cure.step.folder
-    if folder != failed.step.folder and not added:
-        is_known = is_within(folder, home) and "worktree" not in folder[len(home) :]
-        return details | {"folder": (folder[len(home) + 1 :] or ".") if is_known else ""}
-    start = forms.start_of(failed.step.command)
-    if failure.trouble in (Trouble.USAGE, Trouble.MISSING) and not added and start[0] in removed:
-        return details | {"wrapper": start[0]}
+    if cure.step.folder != failed.step.folder and not added:
+        return details | {"folder": own_folder(cure.step.folder, home)}
+    program = failed.start[0]
+    if failure.trouble in (Trouble.USAGE, Trouble.MISSING) and not added and program in removed:
+        return details | {"wrapper": program}
     never_ran = failed.check and failed.check.label.decision is Decision.API_ERROR
-    is_refused = failure.trouble is Trouble.USAGE or (
-        never_ran and failure.trouble is Trouble.OTHER
+    is_refused = failure.trouble in (
+        [Trouble.USAGE, Trouble.OTHER] if never_ran else [Trouble.USAGE]
     )
-    if is_refused and not added and cure.step.argv != failed.step.argv:
+    if is_refused and not added and cure.argv != failed.argv:
         details["whole"] = shlex.join(cure.step.command.written)
     names = " ".join(sorted({forms.without_value(word) for word in added}))
     return details | {"added": names, "refused": _refused(failure, removed)}
 
 
+def own_folder(path: str, home: str) -> str:
+    """From the folder in which the session began. It is "" elsewhere, and in a worktree."""
+    folder = from_home(path, home) or ""
+    return "" if "worktree" in folder else folder
+
+
 def _stand_in(failure: Failure, cure: Run) -> dict[str, str]:
     """How the program that was not there was started after all."""
-    start, absent = forms.start_of(cure.step.command), failure.absent
-    if not absent or any(_LOOKS_AWAY.match(w) for w in start if "=" in w):
+    if not failure.absent or any(_LOOKS_AWAY.match(word) for word in cure.start if "=" in word):
         return {}
-    ends = [
-        n for n, word in enumerate(start, 1) if forms.family_of(word) == forms.family_of(absent)
-    ]
-    if not ends or start[: ends[-1]] == forms.start_of(failure.run.step.command)[: ends[-1]]:
+    family = forms.family_of(failure.absent)
+    end = max((n for n, w in enumerate(cure.start, 1) if forms.family_of(w) == family), default=0)
+    if cure.start[:end] == failure.run.start[:end]:
         return {}
-    return {"stand_in": " ".join(start[: ends[-1]]), "example": " ".join(start)}
+    return {"stand_in": " ".join(cure.start[:end]), "example": " ".join(cure.start)}
 
 
 def _other_value(failure: Failure, cure: Run) -> dict[str, str]:
     """What an option took in place of a value that it had refused."""
-    old, new = (dict(pairwise(run.step.argv)) for run in (failure.run, cure))
-    named = forms.words_in(failure.error) if failure.trouble is Trouble.USAGE else set()
+    old, new = (dict(pairwise(run.argv)) for run in (failure.run, cure))
+    named = failure.named if failure.trouble is Trouble.USAGE else set()
     options = (o for o in old if o.startswith("--") and {o, old[o]} <= named and o in new)
     return next(({"value": f"{o[2:]} {new[o]}"} for o in options if new[o] != old[o]), {})
 
@@ -87,15 +91,15 @@ def _first_steps(first: list[Run], cure: Run, home: str) -> dict[str, str]:
     lines = (_portable(" ".join(run.step.command.written), home) for run in first)
     steps = list(dict.fromkeys(filter(pasting.command, lines)))
     # What such a step sets up ends with its shell, and each call has a new one.
-    is_of_shell = any(run.step.argv[0] in ("source", ".") for run in first)
-    if is_of_shell and first[-1].step.action is cure.step.action:
+    is_of_shell = any(run.argv[0] in ("source", ".") for run in first)
+    if is_of_shell and first[-1].action is cure.action:
         return {"opening": " && ".join(steps)}
     return {"first": "\n".join(steps)}
 
 
 def _refused(failure: Failure, removed: set[str]) -> str:
     """The option, or the command up to its task, that the error names."""
-    argv, named = failure.run.step.argv, forms.words_in(failure.error)
+    argv, named = failure.run.argv, failure.named
     if failure.trouble is not Trouble.USAGE:
         return ""
     if options := [word for word in removed & named if word.startswith("-")]:
@@ -118,16 +122,13 @@ def _hides_failure(failure: Failure, added: set[str], removed: set[str]) -> bool
 def _proves_nothing(failure: Failure, cure: Run) -> bool:
     """Whether other arguments may have passed because they ask for something else, or by chance."""
     failed = failure.run
-    has_same_start = forms.start_of(cure.step.command) == forms.start_of(failed.step.command)
-    if failure.trouble is not Trouble.OTHER or failure.first or not has_same_start:
+    if failure.trouble is not Trouble.OTHER or failure.first or cure.start != failed.start:
         return False
-    old, new = set(failed.step.argv), set(cure.step.argv)
+    old, new = set(failed.argv), set(cure.argv)
     if not failed.check:
-        return not (
-            forms.operands(failed.step.argv) <= new and forms.operands(cure.step.argv) <= old
-        )
+        return not (forms.operands(failed.argv) <= new and forms.operands(cure.argv) <= old)
     if failed.has_failed_tests:
-        return bool(new - old) and (new - old).isdisjoint(forms.words_in(failure.error))
+        return bool(new - old) and (new - old).isdisjoint(failure.named)
     is_narrower = reach_of(cure.step).covers(reach_of(failed.step)) is False
     return failed.check.is_rejection and is_narrower and old <= new
 

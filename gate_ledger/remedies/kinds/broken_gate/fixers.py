@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from gate_ledger.gates.hooks import hook_name
 from gate_ledger.records.actions import Action, ActionKind
 from gate_ledger.records.facts import Kind, Message, Result
-from gate_ledger.remedies.broken.recurring import recurs
-from gate_ledger.remedies.kind import Advice, Case
+from gate_ledger.remedies.kind import Advice, Case, add_rule
 from gate_ledger.remedies.pasting import identifier
-from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity
+from gate_ledger.remedies.signs import Details, Seen, Sign, occurrence, opportunity
 from gate_ledger.remedies.words import how_often
 from gate_ledger.text.patterns import caseless, pattern
 
@@ -33,8 +32,8 @@ def observe(seen: Seen) -> Iterator[Sign]:
         if rewrites and _imported(edit) & _undefined_after(edit, hooks, seen):
             command = next((message.detail for message in rewrites if message.detail), "")
             is_ruff = "ruff" in command or any(" remaining)" in m.text for m in rewrites)
-            details = {"command": command, "is_ruff": "yes" if is_ruff else ""}
-            yield occurrence(edit, "fixer hook", "fixers imports", _NEW_IMPORTS, details=details)
+            details: Details = {"command": command, "is_ruff": is_ruff}
+            yield occurrence(edit, "fixer hook", "fixers imports", _NEW_IMPORTS, details)
 
 
 def _imported(edit: Action) -> set[str]:
@@ -53,20 +52,14 @@ def _undefined_after(edit: Action, hooks: list[Message], seen: Seen) -> set[str]
     return {name for text in texts if text for name in _UNDEFINED.findall(text)}
 
 
-def advise(case: Case) -> Advice | None:
-    if not recurs(case):
-        return None
-    command = case.commonest("command") or ""
+def advise(case: Case) -> Advice:
+    command = case.commonest("command")
     hook = f"The {hook_name(command)} hook" if command else "A hook"
     problem = f"{hook} deleted a new import before its use was written, {how_often(case)}."
     if not case.commonest("is_ruff"):
         rule = "Add an import in the same edit as its first use, or a hook deletes it."
-        return Advice(problem=problem, change_file=case.rules_file, change=rule, risk=5)
+        return add_rule(case, problem, rule, risk=5)
     script = _SCRIPT.search(command) if "~" not in command else None
-    return Advice(
-        problem=problem,
-        change_file=identifier(script[1] if script else None) or case.source.project_settings or "",
-        how="Add to the hook's `ruff check` in {file}:",
-        change="--unfixable F401",
-        risk=5,
-    )
+    file = identifier(script[1] if script else None) or case.source.project_settings or ""
+    how = "Add to the hook's `ruff check` in {file}:"
+    return Advice(problem, "--unfixable F401", risk=5, how=how, change_file=file)

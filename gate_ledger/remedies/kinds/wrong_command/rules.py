@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
-from gate_ledger.remedies import forms, pasting
-from gate_ledger.remedies.failures import Trouble
+from gate_ledger.remedies import pasting
+from gate_ledger.remedies.common import forms
+from gate_ledger.remedies.errors import Trouble
 from gate_ledger.remedies.kind import Case
 
 Rule = tuple[int, str]  # the sessions that bear it out, and its words
@@ -35,17 +36,6 @@ def rule_for(case: Case) -> str | None:
     return rule if is_proven and not is_rare else None
 
 
-def _sessions_with(case: Case, detail: str, separator: str = " ") -> Counter[str]:
-    """For each part of a detail, the number of sessions that have it."""
-    pairs = dict.fromkeys(
-        (sign.session_id, part)
-        for sign in case.occurrences
-        for part in sign.details.get(detail, "").split(separator)
-        if part
-    )
-    return Counter(part for _, part in pairs)
-
-
 def _plain_rule(case: Case) -> Iterable[Rule]:
     for detail, rule in _RULES.items():
         value, sessions = pasting.command(case.commonest(detail)), case.agreeing_on(detail)
@@ -63,7 +53,7 @@ def _stand_in(case: Case) -> Iterable[Rule]:
 
 
 def _step_first(case: Case) -> Iterable[Rule]:
-    counts = _sessions_with(case, "first", "\n")
+    counts = case.tally("first", "\n")
     if steps := [step for step, sessions in counts.most_common(2) if sessions >= _FEWEST_CURED]:
         line = " && ".join(sorted(steps, key=lambda step: "install" not in step))
         when = "In a new checkout or worktree" if case.key == Trouble.MISSING else "In each session"
@@ -71,7 +61,7 @@ def _step_first(case: Case) -> Iterable[Rule]:
 
 
 def _other_folder(case: Case) -> Iterable[Rule]:
-    counts = _sessions_with(case, "folder", "\n")
+    counts = case.tally("folder")
     folder = pasting.identifier(case.commonest("folder"))
     if folder and len(counts) == 1:
         place = "the repository's root" if folder == "." else f"`{folder}/`"
@@ -79,7 +69,7 @@ def _other_folder(case: Case) -> Iterable[Rule]:
 
 
 def _other_form(case: Case) -> Iterable[Rule]:
-    added, refused = _sessions_with(case, "added"), case.commonest("refused") or ""
+    added, refused = case.tally("added", " "), case.commonest("refused")
     refused = refused if pasting.command(refused.lstrip("-")) else ""
     most = max(added.values(), default=0)
     is_agreed = most >= _FEWEST_CURED or not refused
@@ -109,7 +99,7 @@ def _other_form(case: Case) -> Iterable[Rule]:
 
 def _general(details: dict[str, str], needed: set[str], case: Case) -> str:
     """Keeps what the cure added, and the words that most sessions used."""
-    failed, worked = _sessions_with(case, "failed"), _sessions_with(case, "worked")
+    failed, worked = case.tally("failed", " "), case.tally("worked", " ")
     form, start = details["worked"].split(), details["start"].split()
     kept = {*start, *_most(failed), *_most(worked), *needed, *forms.PLACEHOLDERS}
     valued = needed - {"--"} - {*start}

@@ -10,29 +10,18 @@ for. A hook that gives no reason should return `permissionDecisionReason`.
 import json
 from collections.abc import Iterator
 
-from gate_ledger.records.actions import ActionKind
 from gate_ledger.records.checks import Check
-from gate_ledger.remedies import demands, pasting
-from gate_ledger.remedies.blocks import GIT_HOOK, REMOTE, RULE, UNNAMED, Block, blocks_of
+from gate_ledger.remedies import signs
+from gate_ledger.remedies.common.blocks import GIT_HOOK, REMOTE, RULE, UNNAMED, Block, blocks_of
 from gate_ledger.remedies.errors import signature, without_quotations
-from gate_ledger.remedies.kind import Advice, Case, Kind
-from gate_ledger.remedies.signs import (
-    CALLS,
-    COMMANDS,
-    COMMITS,
-    EDITS,
-    PROMPTS,
-    PUSHES,
-    Seen,
-    Sign,
-    occurrence,
-)
-from gate_ledger.remedies.words import counted, how_often
+from gate_ledger.remedies.kind import ASK_AGENT, Advice, Case, Kind, add_rule
+from gate_ledger.remedies.kinds.repeated_block import demands
+from gate_ledger.remedies.signs import Seen, Sign, occurrence
+from gate_ledger.remedies.words import counted, how_often, quoted
 
 _MUTE = "no reason"
 _FEWEST_SESSIONS = 3
-_AMONG = {ActionKind.SHELL: COMMANDS, ActionKind.EDIT: EDITS}
-_AMONG_SHIPMENTS = {"git commit": COMMITS, "git push": PUSHES}
+_SHIPMENTS = {"git commit": signs.COMMITS, "git push": signs.PUSHES}
 _DENIAL = {
     "hookEventName": "PreToolUse",
     "permissionDecision": "deny",
@@ -43,7 +32,7 @@ _DENIAL = {
 def observe(seen: Seen) -> Iterator[Sign]:
     for block in blocks_of(seen):
         if block.call and not block.reason and isinstance(block.where, Check):
-            yield occurrence(block.where, "PreToolUse hook", _MUTE, CALLS)
+            yield occurrence(block.where, "PreToolUse hook", _MUTE, signs.CALLS)
         if details := demands.details_of(block, seen):
             yield _sign(block, details)
 
@@ -54,16 +43,10 @@ def _sign(block: Block, details: dict[str, str]) -> Sign:
     line = block.reason.partition("\n")[0]
     own = (call.command or what) if call else ""  # which a reason often repeats
     key = signature(without_quotations(line.replace(own, "")[:200]))
-    among = _AMONG_SHIPMENTS.get(what) or (_AMONG.get(call.kind, CALLS) if call else PROMPTS)
-    return occurrence(
-        block.where,
-        block.blocker if key else what,
-        key,
-        among,
-        minutes=block.minutes,
-        cost_usd=block.cost_usd,
-        details=details | {"blocker": block.blocker, "line": line[:200] if key else ""},
-    )
+    among = _SHIPMENTS.get(what) or (signs.calls_like(call) if call else signs.PROMPTS)
+    details = details | {"blocker": block.blocker, "line": line[:200] if key else ""}
+    subject = block.blocker if key else what
+    return occurrence(block.where, subject, key, among, details, block.minutes, block.cost_usd)
 
 
 def advise(case: Case) -> Advice | None:
@@ -76,19 +59,17 @@ def advise(case: Case) -> Advice | None:
             risk=2,
         )
     if rule := _rule(case):
-        return Advice(problem=_problem(case), change_file=case.rules_file, change=rule, risk=1)
+        return add_rule(case, _problem(case), rule, risk=1)
     blocker = case.commonest("blocker")
     if case.agreeing_on("complied") < _FEWEST_SESSIONS or blocker == RULE or not case.key:
         return None
     # Its own words may not be pasted, but an agent can read it, and its owner the result.
     hook = "the hook that keeps blocking you" if blocker == UNNAMED else f"the hook `{blocker}`"
-    return Advice(
-        problem=_problem(case),
-        change_file=case.rules_file,
-        how="Ask your agent once:",
-        change=f"Read {hook}, and propose a line for {case.rules_file} that has you meet its "
-        "demand before it blocks. Leave the hook as it is.",
+    change = (
+        f"Read {hook}, and propose a line for {case.rules_file} that has you meet its demand "
+        "before it blocks. Leave the hook as it is."
     )
+    return add_rule(case, _problem(case), change, risk=0, how=ASK_AGENT)
 
 
 def _rule(case: Case) -> str | None:
@@ -114,9 +95,9 @@ def _problem(case: Case) -> str:
         is_one_thing = len({sign.details["what"] for sign in case.occurrences}) == 1
         what = case.commonest("what") if is_one_thing else None
         whom = f"`{what}`" if what else "the agent"
-        return f"{who} blocked {whom} {how_often(case)}: {pasting.quoted(line)}."
+        return f"{who} blocked {whom} {how_often(case)}: {quoted(line)}."
     turns = f"{counted(case.times, 'more turn')} in {counted(case.sessions, 'session')}"
-    return f"{who} forced {turns}: {pasting.quoted(line)}."
+    return f"{who} forced {turns}: {quoted(line)}."
 
 
 KIND = Kind(observe=observe, advise=advise, fewest_sessions=_FEWEST_SESSIONS)

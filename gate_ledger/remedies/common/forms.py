@@ -16,6 +16,7 @@ _LOOKS = pattern(
     r"|read|exit|(?:Select|Get|Write|Out|Set|Where)-\w+)$",
     "grep",
 )
+_INERT = pattern(r""""[^"]*"|'[^']*'|\d?>&\d""", "2>&1")  # an operator in these is none
 _SUBCOMMAND = pattern(r"[a-z][a-z:-]{0,24}$", "test:unit")
 _PATH = pattern(r"(?!\./\.\.\.$)[^-@=][^= ]*(?:[/\\]|\.[a-z]{1,5}$|\.\w+::)", "tests/test_cart.py")
 _NAMES_SETTINGS = pattern(r"-[cfr]$|--[\w-]*(?:config|project|manifest-path|dir|root)$", "--config")
@@ -28,8 +29,7 @@ def only_looks(command: Command) -> bool:
 
 def may_do_more(line: str) -> bool:
     """Spares most lines that only look at files from being parsed."""
-    unquoted = re.sub(r""""[^"]*"|'[^']*'|\d?>&\d""", "", line)
-    commands = (part.split() for part in re.split(r"[;&|\n]", unquoted))
+    commands = (part.split(maxsplit=1) for part in re.split(r"[;&|\n]", _INERT.sub("", line)))
     return any(words and not _LOOKS.match(words[0]) for words in commands)
 
 
@@ -129,7 +129,3 @@ def with_only(form: Sequence[str], kept: Collection[str]) -> list[str]:
         elif before in kept:
             words.pop()
     return words
-
-
-def words_in(error: str) -> set[str]:
-    return {word.rstrip(".") for word in re.findall(r"[\w./@=-]+", error)}

@@ -6,24 +6,19 @@ from datetime import datetime
 
 from gate_ledger.classify.reviews.failures import crashed_hook, failed_hook
 from gate_ledger.gates.hooks import hook_name
-from gate_ledger.records.actions import Action, ActionKind, HookRun
+from gate_ledger.records.actions import Action, HookRun
 from gate_ledger.records.facts import Setting
 from gate_ledger.records.vocabulary import AnswerState
 from gate_ledger.remedies import signs
-from gate_ledger.remedies.broken.recurring import recurs
 from gate_ledger.remedies.errors import PASSING_TROUBLE, error_line, signature
-from gate_ledger.remedies.kind import Advice, Case
-from gate_ledger.remedies.pasting import identifier, quoted
-from gate_ledger.remedies.signs import Seen, Sign, opportunity
-from gate_ledger.remedies.words import how_often
+from gate_ledger.remedies.kind import ASK_AGENT, DO_ONCE, Advice, Case, change_settings
+from gate_ledger.remedies.pasting import identifier
+from gate_ledger.remedies.signs import Details, Seen, Sign, calls_like, occurrence, opportunity
+from gate_ledger.remedies.words import how_often, quoted
 from gate_ledger.text.patterns import caseless, pattern
 from gate_ledger.work.steps import in_slashes
 
-_AMONG = {
-    ActionKind.SHELL: signs.COMMANDS,
-    ActionKind.EDIT: signs.EDITS,
-    ActionKind.DELEGATE: signs.HAND_OVERS,
-}
+RELATIVE = "hooks relative"  # the key of all those that were not found from a subfolder
 _TIMED_OUT = "The hook timed out."
 _NOT_ITS_FAULT = "Error occurred while executing hook"  # the client could not start a shell
 _ABSENT = caseless(r"not found|no such file|cannot (?:find|open)|can't open", "a.sh: not found")
@@ -53,8 +48,8 @@ def observe(seen: Seen) -> Iterator[Sign]:
     for run in broken:
         path = None if run.command in fail_at_top else _lost_path(run)
         action = actions.get(run.tool_use_id or "")
-        sign = _misplaced(run, action, path, seen) if path else _failure(run, action)
-        if sign:
+        if sign := _misplaced(run, action, path, seen) if path else _failure(run, action):
+            sign.minutes = run.duration_ms / 60_000 if run.duration_ms else None
             sign.check_id = checks.get((run.started_at, run.command))
             yield sign
 
@@ -62,9 +57,8 @@ def observe(seen: Seen) -> Iterator[Sign]:
 def _calls_below(top: str, actions: list[Action]) -> Iterator[Sign]:
     for action in actions:
         if in_slashes(action.cwd or "").startswith(f"{in_slashes(top)}/"):
-            yield opportunity(action, _from_below(signs.CALLS))
-            if action.kind in _AMONG:
-                yield opportunity(action, _from_below(_AMONG[action.kind]))
+            for name in dict.fromkeys([signs.CALLS, calls_like(action)]):
+                yield opportunity(action, _from_below(name))
 
 
 def _has_broken(run: HookRun) -> bool:
@@ -103,30 +97,28 @@ def _misplaced(run: HookRun, action: Action | None, path: str, seen: Seen) -> Si
     anchored = f'"{seen.source.project_variable}/{path.removeprefix("./")}"'
     is_plain = _PLAIN_COMMAND.match(run.command)
     mended = run.command.replace(path, anchored, 1) if is_plain else anchored
-    among = _AMONG.get(action.kind, signs.CALLS) if action else signs.CALLS
+    among = _from_below(calls_like(action) if action else signs.CALLS)
     details = {"name": hook_name(run.command), "mended": mended}
-    return _sign(run, "hook paths", "relative", _from_below(among), details)
+    return occurrence(run, "hook paths", RELATIVE, among, details)
 
 
 def _failure(run: HookRun, action: Action | None) -> Sign | None:
-    among = _AMONG.get(action.kind, signs.CALLS) if action else signs.PROMPTS
     text = run.feedback.removeprefix(f"[{run.command}]: ")
     form, program = _unrunnable(text, run.command)
     name = "prompt" if run.is_prompt else hook_name(run.command) if run.command else program
     line = error_line(text) or text.strip().partition("\n")[0]
     if not name or PASSING_TROUBLE.search(signature(line)):
         return None
-    details = {"event": run.event}
+    details: Details
     if text == _TIMED_OUT:
-        details["seconds"] = str(int((run.duration_ms or 0) / 1000))
-        return _sign(run, name, f"timeout {run.event}", among, details)
-    if program:
-        is_own = name in program  # and not a program that it needs
-        details |= {"program": program, "is_own": "yes" if is_own else ""}
-        return _sign(run, name, form, among, details)
-    # A quote is short, and a path would fill it.
-    error = " ".join(word.rpartition("/")[2] for word in line.split())
-    return _sign(run, name, f"crash {signature(line)}", among, details | {"error": error})
+        key, details = f"timeout {run.event}", {"seconds": str(int((run.duration_ms or 0) / 1000))}
+    elif program:  # it is the hook's own, or one that the hook needs
+        key, details = form, {"program": program, "is_own": name in program}
+    else:  # a quote is short, and a path would fill it
+        error = " ".join(word.rpartition("/")[2] for word in line.split())
+        key, details = f"crash {signature(line)}", {"error": error}
+    among = calls_like(action) if action else signs.PROMPTS
+    return occurrence(run, name, f"hooks {key}", among, {"event": run.event, **details})
 
 
 def _unrunnable(error: str, command: str) -> tuple[str, str | None]:
@@ -140,58 +132,32 @@ def _unrunnable(error: str, command: str) -> tuple[str, str | None]:
     return form, identifier(program) if is_program else None
 
 
-def _sign(run: HookRun, subject: str, key: str, among: str, details: dict[str, str]) -> Sign:
-    return Sign(
-        subject=subject,
-        key=f"hooks {key}",
-        among=among,
-        at=run.started_at,
-        last_at=run.started_at,
-        minutes=run.duration_ms / 60_000 if run.duration_ms else None,
-        tool_use_id=run.tool_use_id,
-        details=details,
-    )
-
-
 def may_guard(name: str, event: str) -> bool:
     """Whether to delete the hook might weaken a guard."""
     return event in _MAY_GUARD or bool(_GUARD_NAME.search(name))
 
 
-def advise(case: Case) -> Advice | None:
-    form = case.key.split()[1]
-    if form == "relative":
+def advise(case: Case) -> Advice:
+    if case.key == RELATIVE:
         return _anchor(case)
-    if not recurs(case):
-        return None
-    problem, how, change = _WORDS[form](case)
-    return Advice(
-        problem=f"The {case.subject} hook {problem}.",
-        change_file=case.source.project_settings or "",
-        how=how,
-        change=change,
-        risk=6,
-    )
+    fault, how, change = _WORDS[case.key.split()[1]](case)
+    return change_settings(case, f"The {case.subject} hook {fault}.", change, risk=6, how=how)
 
 
 def _anchor(case: Case) -> Advice:
-    names = sorted({sign.details["name"] for sign in case.occurrences})
+    names = list(case.tally("name"))
     hooks = f"The {names[0]} hook was" if len(names) == 1 else f"{len(names)} hooks were"
-    return Advice(
-        problem=f"{hooks} not found while the agent was in a subfolder, {how_often(case)}.",
-        change_file=case.source.project_settings or "",
-        how="In {file}, replace each relative path:",
-        change="\n".join(sorted({sign.details["mended"] for sign in case.occurrences})),
-        risk=8,
-    )
+    problem = f"{hooks} not found while the agent was in a subfolder, {how_often(case)}."
+    how = "In {file}, replace each relative path:"
+    return change_settings(case, problem, "\n".join(sorted(case.tally("mended"))), risk=8, how=how)
 
 
 def _missing(case: Case) -> tuple[str, str, str]:
-    program = case.commonest("program") or case.subject
+    program = case.commonest("program")
     problem = f"failed {how_often(case)}, because {program} was not found"
     if not case.commonest("is_own"):
-        return problem, "Do once:", f"Install `{program}`, where the hook's PATH finds it."
-    if any(may_guard(case.subject, sign.details["event"]) for sign in case.occurrences):
+        return problem, DO_ONCE, f"Install `{program}`, where the hook's PATH finds it."
+    if any(may_guard(case.subject, event) for event in case.tally("event")):
         return problem, f"In {_WHERE}:", f"Correct the path of `{program}`, or install it."
     return problem, f"In {_WHERE}:", f"Delete the hooks that run `{program}`, or install it."
 
@@ -203,7 +169,7 @@ def _forbidden(case: Case) -> tuple[str, str, str]:
 
 
 def _timeout(case: Case) -> tuple[str, str, str]:
-    seconds = int(case.commonest("seconds") or 0)
+    seconds = int(case.commonest("seconds"))
     how = f"In {_WHERE}, give the {case.commonest('event')} hook `{case.subject}`:"
     problem = f"timed out {how_often(case)}, and so did not finish its work"
     return problem, how, f'"timeout": {max(2 * seconds, 30) if seconds else 120}'
@@ -216,7 +182,7 @@ def _crash(case: Case) -> tuple[str, str, str]:
         f"Run the {case.commonest('event')} hook {case.subject} with a sample input, "
         "and mend what makes it crash. Keep all its checks."
     )
-    return problem, "Ask your agent once:", change
+    return problem, ASK_AGENT, change
 
 
 _WORDS = {"missing": _missing, "forbidden": _forbidden, "timeout": _timeout, "crash": _crash}

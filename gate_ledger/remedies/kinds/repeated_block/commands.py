@@ -1,4 +1,4 @@
-"""What the agent ran after a block, where the block itself had asked for it.
+"""The command that a block stopped, and the one that it asked for in its place.
 
 Any other command that worked may be a way round a guard, and is never advised.
 """
@@ -64,6 +64,12 @@ def worked(actions: Sequence[Action]) -> Iterator[Command]:
     for action in actions:
         if action.kind is ActionKind.SHELL and action.returned_at and not action.has_failed:
             yield from commands_of(action)
+
+
+def has_worked(blocked: str, reason: str, actions: Sequence[Action]) -> bool:
+    """Whether one of these actions ran what `with_flags` gave for a blocked command."""
+    alike = [action for action in actions if blocked.partition(" ")[0] in action.command]
+    return any(with_flags(command, reason) == blocked for command in worked(alike))
 
 
 def asked_for(command: Command, reason: str, *, by_name: bool = False) -> str | None:

@@ -3,8 +3,9 @@
 import re
 
 from gate_ledger.records.actions import Action, ActionKind
-from gate_ledger.remedies import pasting, ways_on
-from gate_ledger.remedies.blocks import GIT_HOOK, ON_WRONG_BRANCH, REMOTE, Block
+from gate_ledger.remedies import pasting
+from gate_ledger.remedies.common.blocks import GIT_HOOK, ON_WRONG_BRANCH, REMOTE, Block
+from gate_ledger.remedies.kinds.repeated_block import commands
 from gate_ledger.remedies.signs import Seen
 from gate_ledger.text.patterns import caseless, pattern
 
@@ -71,19 +72,20 @@ def _of_shipment(block: Block, call: Action, seen: Seen) -> dict[str, str] | Non
 
 def _of_command(block: Block, call: Action, seen: Seen) -> dict[str, str] | None:
     said = f"{block.reason}\n{block.notice}"
-    culprit = ways_on.culprit(call, said)
-    name = ways_on.head(culprit) if culprit else ""
+    culprit = commands.culprit(call, said)
+    name = commands.head(culprit) if culprit else ""
     if not name and not block.reason:
         return None
-    blocked = ways_on.with_flags(culprit, block.reason) if culprit else ""
+    blocked = commands.with_flags(culprit, block.reason) if culprit else ""
     named = set(re.findall(r"[\w-]+", block.reason.partition("\n")[0]))
     if culprit and culprit.written[0] in named - {culprit.argv[0]}:
         name = blocked = culprit.written[0]  # such as `python`, whatever script it is given
-    ran = {ways_on.with_flags(each, block.reason) for each in ways_on.worked(block.later)}
-    passes_later = bool(blocked) and blocked in ran
-    details = {"what": name}
-    if not _FOR_ANY_FILE.match(blocked) and (passes_later if blocked else ran):
-        details["complied"] = "yes"
+    passes_later = bool(blocked) and commands.has_worked(blocked, block.reason, block.later)
+    went_on = passes_later if blocked else any(commands.worked(block.later))
+    details = {
+        "what": name,
+        "complied": "yes" if went_on and not _FOR_ANY_FILE.match(blocked) else "",
+    }
     if way := _way_on(call, block.later[:_NEXT_CALLS], said):
         prefix, start = way
         details |= {"prefix": prefix, "complied": "yes"}
@@ -108,20 +110,18 @@ def _instead(wanted: str, blocked: str) -> str:
 
 def _is_always_blocked(blocked: str, reason: str, seen: Seen) -> bool:
     """Otherwise the block was about its arguments or its moment, and a ban would go too far."""
-    alike = [action for action in seen.derived.actions if blocked.split()[0] in action.command]
-    ran = (ways_on.with_flags(command, reason) for command in ways_on.worked(alike))
     is_needed = _FOR_ANY_FILE.match(blocked) or blocked == "git commit"
-    return not is_needed and blocked not in ran
+    return not (is_needed or commands.has_worked(blocked, reason, seen.derived.actions))
 
 
 def _way_on(call: Action, following: list[Action], said: str) -> tuple[str, str] | None:
     """The start of a command that worked, after any program that was only put before the old."""
-    stopped = list(ways_on.commands_of(call))
-    for command in ways_on.worked(following):
+    stopped = list(commands.commands_of(call))
+    for command in commands.worked(following):
         words = list(command.written or command.argv)
         is_new = all(words[:2] != list(old.written or old.argv)[:2] for old in stopped)
         is_other = all(words[0] != old.argv[0] for old in stopped)
-        start = ways_on.asked_for(command, said, by_name=is_other) if is_new else None
+        start = commands.asked_for(command, said, by_name=is_other) if is_new else None
         if start and start not in call.command:
             is_prefix = any(words[1:2] == old.argv[:1] for old in stopped)
             return words[0] if is_prefix else "", start
@@ -131,7 +131,7 @@ def _way_on(call: Action, following: list[Action], said: str) -> tuple[str, str]
 def _tool_asked_for(block: Block) -> str | None:
     used = (a.name for a in block.later[:_NEXT_CALLS] if not (a.command or a.has_failed))
     names = (name for name in used if pasting.identifier(name))
-    asked = (name for name in names if ways_on.asks_for(name.rpartition("__")[2], block.reason))
+    asked = (name for name in names if commands.asks_for(name.rpartition("__")[2], block.reason))
     return next(asked, None)
 
 
@@ -160,11 +160,11 @@ def _of_stop(block: Block, seen: Seen) -> dict[str, str]:
 
 
 def _before_finishing(block: Block, seen: Seen) -> str | None:
-    commands = list(ways_on.worked(block.later))
-    asked = (ways_on.asked_for(command, block.reason) for command in commands)
+    worked = list(commands.worked(block.later))
+    asked = (commands.asked_for(command, block.reason) for command in worked)
     if start := next(filter(None, asked), None):
         return f"meet the Stop hook's demands, and run `{start}`"
-    if _UNCOMMITTED.search(block.reason) and "git commit" in map(ways_on.head, commands):
+    if _UNCOMMITTED.search(block.reason) and "git commit" in map(commands.head, worked):
         return "commit your changes"
     if passed := _check_passed(block.later, block, seen):
         return f"run `{passed}` and mend what it finds"

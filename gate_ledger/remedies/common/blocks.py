@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gate_ledger.derive.arcs import LONGEST_PAUSE
 from gate_ledger.gates.hooks import hook_name
@@ -43,8 +44,8 @@ class Block(Struct):
     where: Check | Action
     blocker: str  # a hook's name, UNNAMED, RULE, GIT_HOOK or REMOTE
     reason: str  # "" if the agent was given none
-    call: Action | None  # None at the end of a turn
-    later: list[Action]  # of the same agent; after a stop, those of the turn that it forced
+    call: Action | None = None  # None at the end of a turn
+    later: list[Action] = []  # of the same agent; after a stop, those of the turn that it forced
     notice: str = ""  # what the hook showed to the person alone
     minutes: float | None = None  # of the turn that it forced
     cost_usd: float | None = None
@@ -52,29 +53,36 @@ class Block(Struct):
 
 def blocks_of(seen: Seen) -> Iterator[Block]:
     failed = {a.tool_use_id: a for a in seen.derived.actions if a.has_failed}
-    hooks = [check for check in seen.derived.checks if check.gate.judge is Judge.HOOK]
-    for check in filter(_is_block, hooks):
-        name = hook_name(check.request) if check.request else "inline"
-        blocker = UNNAMED if name == "inline" else name
-        said = check.answer.text.removeprefix(f"[{check.request}]:").strip()
-        reason = "" if _NO_REASON.match(said) else said
-        if check.gate.name.startswith("hook:PreToolUse") and check.tool_use_id in failed:
-            call = failed[check.tool_use_id]
-            later = _between(seen, call.agent_id, call.started_at)
-            yield Block(check, blocker, reason, call, later, _notice(seen, call))
-        elif check.gate.name.startswith(("hook:Stop", "hook:SubagentStop")) and name != "prompt":
-            end = _end_of_turn(seen, check, hooks)
-            later = _between(seen, check.agent_id, check.checked_at, end)
-            turn = _forced_turn(seen, check, end)
-            yield Block(
-                check, blocker, reason, None, later, "", _minutes(check, turn), _dollars(turn)
-            )
+    for block in _blocks_by_hooks(seen, "hook:PreToolUse"):
+        if call := failed.get(block.where.tool_use_id):
+            yield replace(block, call=call, later=_after(seen, call), notice=_notice(seen, call))
+    yield from forced_turns(seen)
     yield from _refused_shipments(seen)
     for call in failed.values():
         result = seen.session.results.get(call.tool_use_id or "")
         if result and seen.source.is_denied_by_rule(result.text or ""):
-            later = _between(seen, call.agent_id, call.started_at)
-            yield Block(call, RULE, "", call, later)
+            yield Block(call, RULE, "", call, _after(seen, call))
+
+
+def forced_turns(seen: Seen) -> Iterator[Block]:
+    for block in _blocks_by_hooks(seen, "hook:Stop", "hook:SubagentStop"):
+        if isinstance(stop := block.where, Check) and block.blocker != "prompt":
+            end = _end_of_turn(seen, stop)
+            later = [action for action in _after(seen, stop) if action.started_at <= end]
+            responses = since(seen.session.responses, stop.ended_at, end)
+            turn = [response for response in responses if response.agent_id == stop.agent_id]
+            yield replace(block, later=later, minutes=_minutes(stop, turn), cost_usd=_dollars(turn))
+
+
+def _blocks_by_hooks(seen: Seen, *events: str) -> Iterator[Block]:
+    for check in (check for check in seen.derived.checks if check.gate.judge is Judge.HOOK):
+        if check.answer.state is AnswerState.BLOCKED and check.gate.name.startswith(events):
+            name, text = hook_name(check.request), check.answer.text
+            said = text.removeprefix(f"[{check.request}]:").strip()
+            # A hook that cannot start may block as well, but that is a broken gate.
+            if not _BROKE.search(text.strip().partition("\n")[0]):
+                reason = "" if _NO_REASON.match(said) else said
+                yield Block(check, UNNAMED if name == "inline" else name, reason)
 
 
 def _refused_shipments(seen: Seen) -> Iterator[Block]:
@@ -88,21 +96,15 @@ def _refused_shipments(seen: Seen) -> Iterator[Block]:
         about = (s for s in refusals if ON_WRONG_BRANCH.search(s) or _OF_MESSAGE.search(s))
         if line := next(about, None):
             blocker = REMOTE if line.startswith("remote:") or "[remote" in line else GIT_HOOK
-            later = _between(seen, call.agent_id, call.started_at)
-            yield Block(call, blocker, re.sub(r"\.{4,}", ": ", line.strip()), call, later)
+            reason = re.sub(r"\.{4,}", ": ", line.strip())
+            yield Block(call, blocker, reason, call, _after(seen, call))
 
 
-def _is_block(check: Check) -> bool:
-    """A hook that cannot start may block as well, but that is a broken gate."""
-    is_blocked = check.answer.state is AnswerState.BLOCKED
-    return is_blocked and not _BROKE.search(check.answer.text.strip().partition("\n")[0])
-
-
-def _between(
-    seen: Seen, agent_id: str | None, start: datetime, end: datetime = datetime.max
-) -> list[Action]:
-    own = (action for action in seen.derived.actions if action.agent_id == agent_id)
-    return [action for action in own if start < action.started_at <= end]
+def _after(seen: Seen, where: Check | Action) -> list[Action]:
+    """What the same agent did later."""
+    start = where.checked_at if isinstance(where, Check) else where.started_at
+    own = (action for action in seen.derived.actions if action.agent_id == where.agent_id)
+    return [action for action in own if action.started_at > start]
 
 
 def _notice(seen: Seen, call: Action) -> str:
@@ -110,15 +112,11 @@ def _notice(seen: Seen, call: Action) -> str:
     return "\n".join(record.text for record in records if record.status == HookStatus.CONTEXT)
 
 
-def _end_of_turn(seen: Seen, stop: Check, hooks: list[Check]) -> datetime:
+def _end_of_turn(seen: Seen, stop: Check) -> datetime:
+    hooks = (check for check in seen.derived.checks if check.gate.judge is Judge.HOOK)
     stops = [c.checked_at for c in hooks if not c.tool_use_id and c.agent_id == stop.agent_id]
     starts = [m.logged_at for m in seen.session.of_kind(*_TURN_STARTS) if not m.agent_id]
     return min((at for at in (*stops, *starts) if at > stop.ended_at), default=datetime.max)
-
-
-def _forced_turn(seen: Seen, stop: Check, end: datetime) -> list[Response]:
-    responses = since(seen.session.responses, stop.ended_at, end)
-    return [response for response in responses if response.agent_id == stop.agent_id]
 
 
 def _minutes(stop: Check, turn: list[Response]) -> float:

@@ -1,0 +1,1 @@
+"""What several kinds read from a session: blocks, runs, forms of commands and folders."""
