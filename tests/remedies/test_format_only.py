@@ -40,6 +40,14 @@ def test_formatting_gets_a_hook_or_a_rule(agent, sessions, remedies):
     assert words in found.advice.change
 
 
+def test_the_change_names_no_worktree(sessions, remedies):
+    in_worktree = run("cd .worktrees/tax/api && ruff format cart.py", "1 file reformatted")
+    sessions(3, UNFORMATTED, in_worktree)
+    [found] = remedies("format_only")
+    assert "api" in found.advice.change
+    assert "worktrees" not in found.advice.change
+
+
 @pytest.mark.parametrize(
     "deeds",
     [

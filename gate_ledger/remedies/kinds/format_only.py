@@ -19,7 +19,7 @@ from gate_ledger.records.facts import Kind as MessageKind
 from gate_ledger.records.vocabulary import GateType
 from gate_ledger.remedies import pasting
 from gate_ledger.remedies.common import runs
-from gate_ledger.remedies.common.folders import from_home
+from gate_ledger.remedies.common.folders import from_top
 from gate_ledger.remedies.kind import Advice, Case, Kind, add_rule, change_settings
 from gate_ledger.remedies.signs import COMMITS, Seen, Sign, occurrence, opportunity, runs_of
 from gate_ledger.remedies.words import how_often
@@ -133,7 +133,7 @@ def _uses_of_formatters(seen: Seen) -> Iterator[Sign]:
     history = seen.derived.history
     ids = {edit.action_id for edit in history.edits if edit.kind is EditKind.FORMAT}
     for step, formatter in _formatting_steps(a for a in seen.derived.actions if a.action_id in ids):
-        folder = pasting.identifier(from_home(step.folder, history.home))
+        folder = pasting.identifier(from_top(step.folder, history.home))
         command = pasting.command(_without_targets(step, formatter))
         if command and folder:
             details = {"command": command, "folder": folder}
