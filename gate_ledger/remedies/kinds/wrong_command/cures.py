@@ -45,21 +45,31 @@ def _cure(failure: Failure, cure: Run, home: str) -> dict[str, str]:
     if _hides_failure(failure, added, removed) or _proves_nothing(failure, cure):
         return {}
     details = {"worked": " ".join(cure.form), "start": " ".join(cure.start)}
-    if failure.first and not added:
-        return details | _first_steps(failure.first, cure, home)
-    if cure.step.folder != failed.step.folder and not added:
-        return details | {"folder": own_folder(cure.step.folder, home)}
-    program = failed.start[0]
-    if failure.trouble in (Trouble.USAGE, Trouble.MISSING) and not added and program in removed:
-        return details | {"wrapper": program}
-    never_ran = failed.check and failed.check.label.decision is Decision.API_ERROR
-    is_refused = failure.trouble in (
-        [Trouble.USAGE, Trouble.OTHER] if never_ran else [Trouble.USAGE]
-    )
-    if is_refused and not added and cure.argv != failed.argv:
+    if not added and (other := _with_nothing_added(failure, cure, removed, home)):
+        return details | other
+    if _was_refused(failure) and not added and cure.argv != failed.argv:
         details["whole"] = shlex.join(cure.step.command.written)
     names = " ".join(sorted({forms.without_value(word) for word in added}))
     return details | {"added": names, "refused": _refused(failure, removed)}
+
+
+def _with_nothing_added(
+    failure: Failure, cure: Run, removed: set[str], home: str
+) -> dict[str, str]:
+    """The step that came first, the other folder, or the wrapper that was dropped."""
+    if failure.first:
+        return _first_steps(failure.first, cure, home)
+    if cure.step.folder != failure.run.step.folder:
+        return {"folder": own_folder(cure.step.folder, home)}
+    program = failure.run.start[0]
+    is_dropped = failure.trouble in (Trouble.USAGE, Trouble.MISSING) and program in removed
+    return {"wrapper": program} if is_dropped else {}
+
+
+def _was_refused(failure: Failure) -> bool:
+    check = failure.run.check
+    never_ran = check is not None and check.label.decision is Decision.API_ERROR
+    return failure.trouble is Trouble.USAGE or (never_ran and failure.trouble is Trouble.OTHER)
 
 
 def own_folder(path: str, home: str) -> str:

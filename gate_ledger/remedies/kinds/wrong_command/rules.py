@@ -83,8 +83,7 @@ def _other_form(case: Case) -> Iterable[Rule]:
     ]
     if not cured or not (refused or needed == {"--"} or most >= _FEWEST_CURED):
         return
-    counts = Counter(filter(pasting.command, (_general(each, needed, case) for each in cured)))
-    form = max(counts, key=lambda form: (counts[form], len(form)), default=None)
+    form = _commonest_form(case, cured, needed)
     if not form:  # a variable's value may be too private, or too intricate, to paste
         name, is_variable, rest = " ".join(needed).partition("=")
         if is_variable and not rest and name.isidentifier() and not pasting.is_unsafe(f"{name}="):
@@ -97,11 +96,16 @@ def _other_form(case: Case) -> Iterable[Rule]:
         yield most, f"For `{case.subject}`, use the form that works here: `{form}`."
 
 
-def _general(details: dict[str, str], needed: set[str], case: Case) -> str:
+def _commonest_form(case: Case, cured: list[dict[str, str]], needed: set[str]) -> str | None:
+    usual = {*_most(case.tally("failed", " ")), *_most(case.tally("worked", " "))}
+    counts = Counter(filter(pasting.command, (_general(each, needed, usual) for each in cured)))
+    return max(counts, key=lambda form: (counts[form], len(form)), default=None)
+
+
+def _general(details: dict[str, str], needed: set[str], usual: set[str]) -> str:
     """Keeps what the cure added, and the words that most sessions used."""
-    failed, worked = case.tally("failed", " "), case.tally("worked", " ")
     form, start = details["worked"].split(), details["start"].split()
-    kept = {*start, *_most(failed), *_most(worked), *needed, *forms.PLACEHOLDERS}
+    kept = {*start, *usual, *needed, *forms.PLACEHOLDERS}
     valued = needed - {"--"} - {*start}
     named = []
     for before, word in pairwise(["", *form]):
