@@ -2,7 +2,7 @@
 
 from gate_ledger.classify.pull_requests import read_comments
 from gate_ledger.classify.reviews.failures import crashed_hook, failed_hook, failure
-from gate_ledger.classify.reviews.markdown import excerpt
+from gate_ledger.classify.reviews.markdown import as_stated, excerpt
 from gate_ledger.classify.reviews.products import last_answer
 from gate_ledger.classify.reviews.prose import Reading, read_answer
 from gate_ledger.classify.reviews.structured import read_structured
@@ -36,17 +36,17 @@ def _read(check: Check) -> Reading:
             return Reading(failure("tool-failed", text))
         case AnswerState.BLOCKED, Judge.HOOK:
             return Reading(
-                failed_hook(text) or _stated(Decision.NEEDS_REVISION, "hook-blocked", text)
+                failed_hook(text) or as_stated(Decision.NEEDS_REVISION, "hook-blocked", text)
             )
         case AnswerState.WARNED, _:
             crash = crashed_hook(text)
             return Reading(crash) if crash else _no_verdict("hook-warned", text)
         case AnswerState.ANSWERED, Judge.HOOK:
-            return Reading(_stated(Decision.APPROVED, "hook-passed", text))
+            return Reading(as_stated(Decision.APPROVED, "hook-passed", text))
         case AnswerState.ANSWERED, Judge.HUMAN:
-            return Reading(_stated(Decision.APPROVED, "person-approved", text))
+            return Reading(as_stated(Decision.APPROVED, "person-approved", text))
         case AnswerState.DENIED, Judge.HUMAN if text.strip():
-            label = _stated(Decision.NEEDS_REVISION, "person-gave-feedback", text)
+            label = as_stated(Decision.NEEDS_REVISION, "person-gave-feedback", text)
             return Reading(label, [make_finding(text.strip(), None, text.strip())])
         case AnswerState.ANSWERED, Judge.TOOL:
             return Reading(label_run(check))
@@ -83,10 +83,6 @@ def settle_blocking(decision: Decision, findings: list[Finding]) -> None:
             finding.blocking = finding.severity is worst
 
 
-def _stated(decision: Decision, rule: str, words: str) -> Label:
-    return Label(decision, LabelSource.STATED, rule, excerpt(words) or None)
-
-
 def _no_verdict(rule: str, words: str) -> Reading:
     return Reading(Label(Decision.NO_VERDICT, LabelSource.RULE, rule, excerpt(words) or None))
 
@@ -96,5 +92,5 @@ def _label_ci_run(answer: Answer) -> Label:
     if answer.exit_code is None:
         return _no_verdict("ci-end-not-seen", answer.text).label
     if answer.exit_code:
-        return _stated(Decision.NEEDS_REVISION, "ci-failed", answer.text)
-    return _stated(Decision.APPROVED, "ci-passed", answer.text)
+        return as_stated(Decision.NEEDS_REVISION, "ci-failed", answer.text)
+    return as_stated(Decision.APPROVED, "ci-passed", answer.text)

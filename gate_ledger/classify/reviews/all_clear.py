@@ -1,7 +1,5 @@
 """The words with which a reviewer sums up that it found nothing, or that the work is good."""
 
-from itertools import pairwise
-
 from gate_ledger.classify.reviews.markdown import Line
 from gate_ledger.classify.reviews.products import printed
 from gate_ledger.languages import cue
@@ -24,7 +22,7 @@ _ALL_CLEAR = pattern(
     r"|vulnerabilit\w{1,3}|defects?|violations?|inconsistenc\w{1,3}|contradictions?"
     r"|discrepanc\w{1,3})\b"
     rf"|{_NONE_OF_A_KIND}"
-    r"|\bnothing (?:to (?:flag|fix|report|change)|blocking|actionable|worth \w{1,9}ing)"
+    r"|\bnothing (?:to (?:flag|fix|report|change)|blocking|actionable|survived|worth \w{1,9}ing)"
     r"|^\W{0,2}none\W{0,2}$|^(?:overall )?risk level: (?:low|none)\b"
     r"|\bno (?:breaking changes|duplication (?:was )?found|(?:\w{1,15} ){1,2}opportunit"
     r"|(?:further )?(?:changes?|action|fixes) (?:are |is )?(?:needed|required|recommended))"
@@ -39,9 +37,9 @@ _PRAISE = pattern(
     r"|^clean(?:$|\.| [-–—])|checks out|correctly implement|implemented correctly"
     r"|(?:ready|safe|good) (?:to|for) (?:merge|ship|go)|lgtm|can (?:proceed|be merged)"
     r"|(?:all|the requested) (?:\w{1,20} ){0,3}(?:landed|applied) (?:correctly|cleanly)"
-    r"|all (?:\w{1,9} )?(?:verifications|checks) pass"
+    r"|all (?:\w{1,9} )?(?:verifications|checks) pass|(?:^|\. )proceed(?: with \w{1,15})?\.$"
     r"|\bpreserves (?:the )?existing|all (?:[\w.&-]{1,20} ){0,14}(?:are|have been) "
-    r"(?:\w{1,12} )?(?:met|addressed|resolved|fixed|accurate|verified))"
+    r"(?:\w{1,12} )?(?:met|addressed|resolved|fixed|accurate|verified|validated))"
     rf"|{cue('praise')}",
     "the change looks good",
 )
@@ -51,7 +49,6 @@ _RESERVATION = pattern(
     rf"|not (?:yet )?(?:ready|safe|good))\b|{cue('reservation')}",
     "fine, but slow",
 )
-_SUMMARY = pattern(rf"(?:summary|conclusion|verdict|assessment|{cue('recap')})$", "in summary")
 _CONTRAST = pattern(r"\b(?:but|however|except|(?:al)?though|one)\b", "however, it is slow")
 _HEADS_A_PART = pattern(
     r"^(?:[\w-]{1,15} ){0,4}(?:verified|checked|clean)\b.{0,60}[:)]$", "checked, no issues found:"
@@ -59,11 +56,6 @@ _HEADS_A_PART = pattern(
 _OF_THE_WHOLE = pattern(
     rf"(?:^\W{{0,4}}|[.:—] |\b(?:i|we) (?:\w{{1,6}} )?)(?:{_ALL_CLEAR.pattern})[^.]{{0,30}}",
     "result: no issues found",
-)
-_ALL_HOLD = pattern(
-    r"(?:^|[.:—] )all (?:[\w-]{1,15} ){0,2}(?:points|criteria|requirements|must-haves|claims)"
-    r" (?:are |were )?(?:pass|verified|met|satisfied|accurate)\b",
-    "all five criteria are met",
 )
 # With these a reviewer clears the work only of graver faults, or of further ones.
 _ONLY_OF_SOME = pattern(
@@ -88,13 +80,8 @@ def says_all_clear(line: Line) -> bool:
 
 def gives_clean_bill(lines: list[Line]) -> bool:
     """Whether the reviewer sums up that it found nothing at all."""
-    for line in _summing_up(lines):
-        said = says_all_clear(line) and _OF_THE_WHOLE.search(line.lower)
-        if said and not _ONLY_OF_SOME.search(said[0]):
-            return True
-        if _ALL_HOLD.search(line.lower) and not _RESERVATION.search(line.lower):
-            return True
-    return False
+    claims = (_OF_THE_WHOLE.search(x.lower) for x in _summing_up(lines) if says_all_clear(x))
+    return any(claim and not _ONLY_OF_SOME.search(claim[0]) for claim in claims)
 
 
 def praising_line(lines: list[Line]) -> Line | None:
@@ -105,10 +92,5 @@ def praising_line(lines: list[Line]) -> Line | None:
 
 def _summing_up(lines: list[Line]) -> list[Line]:
     """The lines that may speak of the whole work."""
-    summaries = [
-        line
-        for heading, line in pairwise(lines)
-        if heading.level and _SUMMARY.search(heading.lower)
-    ]
-    edges = lines[:EDGE_LINES] + summaries[-1:] + lines[-EDGE_LINES:]
+    edges = lines[:EDGE_LINES] + lines[-EDGE_LINES:]
     return [line for line in edges if not (line.item or line.lower.startswith("|"))]

@@ -135,7 +135,8 @@ _AT_LIMIT = pattern(
 _NEXT_STEP = pattern(
     r"(?:^|[.!] )(?:(?:now|next|first),? )?(?:let me|i['’]ll|i will|i need to) (?:now |also )?"
     r"(?:check|read|look|verify|examine|inspect|search|run|see|start|continue|review)\b"
-    r"(?:[^.]|\.\w){0,200}[.:…]{0,3}$",
+    r"(?:[^.]|\.\w){0,200}[.:…]{0,3}$"
+    r"|^no response requested\.$|^[\w ]{0,40}review (?:launched|started)\b[^.]{0,40}\.?$",
     "the parser is fine. now let me check the tests:",
 )
 _QUOTED = compile_lazily(r'"[^"]{1,200}"|「[^」]{1,200}」')

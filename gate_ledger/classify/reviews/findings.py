@@ -4,13 +4,14 @@ import re
 from itertools import groupby, pairwise, takewhile
 
 from gate_ledger.classify.reviews.markdown import BOLD_LEVEL, Line
-from gate_ledger.classify.reviews.no_faults import is_praise, is_withdrawn
+from gate_ledger.classify.reviews.no_faults import asks_nothing, is_praise, is_withdrawn
 from gate_ledger.classify.reviews.outline import Outline, Section, lead_of
 from gate_ledger.classify.reviews.repeats import Found, fold_repeats
 from gate_ledger.classify.reviews.sections import (
     Role,
     is_settled,
     says_nothing_found,
+    section_role,
     without_finding_id,
 )
 from gate_ledger.classify.reviews.severity import BLOCKING, WORD, severity_named, split_tag
@@ -29,9 +30,6 @@ _LOWERED = pattern(
     "downgraded to minor",
     re.M,
 )
-_ONLY_VERDICT = pattern(
-    r"(?:changes (?:required|requested)|request changes|approved?)\b", "approve"
-)
 _ANNOUNCES = pattern(
     r"(?:\b(?:one|two|three|four|five|[1-9]|following) (?:\w{1,12} )?(?:issue|problem|bug|blocker)"
     r"s?|\b(?:must|to)[ -]fix|\bfix now)\b(?!.{0,200}\b(?:fixed|resolved|addressed)\b).{0,200}:$",
@@ -46,6 +44,7 @@ _SEVERITY_COLUMN = pattern(
 _TITLE_COLUMN = pattern(
     rf"issue|finding|summary|description|problem|title|{cue('title_column')}", "issue"
 )
+_CELL = pattern(r"(?:`[^`]{0,200}`|\\\||[^|]){0,1500}\|", " `a | b` is wrong |")
 
 
 def read_findings(lines: list[Line]) -> list[Found]:
@@ -59,7 +58,7 @@ def read_findings(lines: list[Line]) -> list[Found]:
     return fold_repeats(fold_repeats(first, closing), tabled)
 
 
-def recommendations(lines: list[Line]) -> list[Found]:
+def recommendations(lines: list[Line]) -> list[Finding]:
     """The numbered points under a heading such as "Recommendations", as minor findings."""
     points: list[list[Line]] = []
     level = 0  # of that heading, while under it
@@ -76,8 +75,9 @@ def recommendations(lines: list[Line]) -> list[Found]:
     for point in points:
         detail = "\n".join(line.text for line in point)
         title = split_tag(_SUBSECTION.sub("", lead_of(point[0], point[0].text)))[1]
-        found.append((make_finding(title, Severity.LOW, detail), point[0].raw))
-    return [pair for pair in found if _stands(pair[0]) and not is_settled(pair[0].title.lower())]
+        if not asks_nothing(detail.lower()):
+            found.append(make_finding(title, Severity.LOW, detail))
+    return [advice for advice in found if _stands(advice) and not is_settled(advice.title.lower())]
 
 
 def announced_findings(lines: list[Line]) -> list[Finding]:
@@ -113,11 +113,8 @@ def _found(sections: list[Section]) -> list[Found]:
 
 def _stands(finding: Finding) -> bool:
     """Whether it is neither praise nor taken back. A blocking rating outweighs kind words."""
-    if is_withdrawn(finding.detail.lower()):
-        return False
-    title = finding.title.lower()
-    is_kind = _ONLY_VERDICT.fullmatch(title) or is_praise(title, finding.detail.lower())
-    return finding.blocking or not is_kind
+    title, detail = finding.title.lower(), finding.detail.lower()
+    return not is_withdrawn(detail) and (finding.blocking or not is_praise(title, detail))
 
 
 def _is_finding(section: Section) -> bool:
@@ -148,31 +145,35 @@ def _finding(section: Section) -> Found:
 
 def _table_findings(lines: list[Line]) -> list[Found]:
     """Each finding, with the row that it comes from."""
-    tables = groupby(lines, key=lambda line: line.raw[0] == "|")
-    return [found for is_table, rows in tables if is_table for found in _read_table(list(rows))]
+    runs = [list(run) for _, run in groupby(lines, key=lambda line: line.raw[0] == "|")]
+    tables = [pair for pair in pairwise([lines[:1], *runs]) if pair[1][0].raw[0] == "|"]
+    return [found for above, rows in tables for found in _read_table(above[-1], rows)]
 
 
-def _read_table(rows: list[Line]) -> list[Found]:
+def _read_table(heading: Line, rows: list[Line]) -> list[Found]:
+    """The rows that a column rates, or else the heading above the table."""
+    of_heading = section_role(heading.lower)[1] if heading.level else None
     header = _cells(rows[0].lower)
     rated = next((i for i, name in enumerate(header) if _SEVERITY_COLUMN.search(name)), None)
-    if rated is None or "count" in header:
+    if (rated is None and not of_heading) or "count" in header:
         return []
     others = [i for i in range(len(header)) if i != rated]
     named = [i for i in others if _TITLE_COLUMN.search(header[i])]
     found = []
     for row in rows[1:]:
         cells = _cells(row.text)
-        if len(cells) != len(header) or not (severity := severity_named(cells[rated])):
+        if len(cells) != len(header):
             continue
+        severity = of_heading if rated is None else severity_named(cells[rated])
         titles = [cells[i] for i in named + others if len(cells[i].strip("#0123456789 ")) > 5]
         titles = [title for title in titles if any(map(str.isalpha, clean_title(title)))]
         titles.sort(key=is_only_label)
         settled = any(is_settled(f": {cell.lower()}") for cell in cells)
         settled |= severity is Severity.LOW and any(cell.startswith("✅") for cell in cells)
-        if titles and not settled and not says_nothing_found(titles[0].lower()):
+        if severity and titles and not settled and not says_nothing_found(titles[0].lower()):
             found.append((make_finding(titles[0], severity, row.text), row.raw))
     return found
 
 
 def _cells(row: str) -> list[str]:
-    return [cell.strip() for cell in row.strip("|").split("|")]
+    return [cell[:-1].strip() for cell in _CELL.findall(row.strip("|") + "|")]

@@ -23,8 +23,8 @@ _DEMAND = pattern(
     r"|defect|flaw)s?\b"
     r"|(?:is|found|introduces?) (?:a|one|two|three|\d) (?:\w{1,12} )?(?:bug|regression|blocker)s?\b"
     r"|(?:critical|blocking|major|serious|high-severity|important) (?:issue|problem|gap"
-    r"|finding|vulnerability)s?\b"
-    r"|(?:one|two|three|\d) (?:real|genuine) (?:issue|problem)s?\b"
+    r"|finding|vulnerability|inconsistenc(?:y|ie))s?\b"
+    r"|(?:one|two|three|\d) (?:real|genuine)(?: issue| problem|, [\w-]{1,20} defect)s?\b"
     r"|(?:is|are) not (?:yet )?ready (?:to|for) (?:merg|ship|implement|prod)|needs revision"
     r"|must(?: be |-| )(?:fix|address|resolv|correct)|needs? to be fixed|needs fixing"
     r"|(?:fix|address|resolv)\w{0,3} [^.]{0,40}before (?:merg|ship|releas|implement|proceed))"
@@ -68,7 +68,7 @@ _FAULT_MARK = pattern(
 # What presents a finding with no severity as a bug.
 _PRESENTED_AS_BUG = pattern(
     r"(?<!test )(?<!tests )\bwill (?!not |never )(?:\w{1,12} )?(?:fail|break)\b"
-    r"|\bcrashes (?:with|when|on|if)\b"
+    r"|\bcrashes (?:with|when|on|if)\b|\b(?:is|are) broken\b"
     r"|\breturns (?:the |an? )?(?:wrong|incorrect)\b|" + _DEMAND.pattern,
     "it crashes when the list is empty",
 )
@@ -77,7 +77,7 @@ _HIGH_SCORE = pattern(
     r"\bconfidence\W{1,4}(?:[89]\d|100)\b|\bcriticality\W{1,4}(?:[89]|10)\b", "Confidence: 85", re.I
 )
 _FAILURE_SCENARIO = pattern(
-    r"\b(?:Failure scenario|(?:FAILURE.)?SCENARIO): (?![Nn]one|N/A)",
+    r"\b(?:Failure scenario|Concrete failure|(?:FAILURE.)?SCENARIO): (?![Nn]one|N/A)",
     "Failure scenario: an empty cart is charged",
 )
 _EFFECT = pattern(
@@ -93,7 +93,7 @@ _ONLY_UPKEEP = pattern(
 # Cheap tests that spare most lines the searches for a precondition and for a demand.
 _PRECONDITION_HINT = pattern(rf"before|prior to|{cue('before_merging')}", "before merging")
 _DEMAND_HINT = pattern(
-    r"bug|error|discrepan|defect|flaw"
+    r"bug|error|discrepan|inconsisten|defect|flaw"
     r"|regress|block|issue|problem|gap|finding|must|fix|before|ready|revision"
     r"|crash|panic|deadlock|corrupt|loses|breaks|approve|merg|ship|off-by|race|leak|remain"
     rf"|request|vulnerab|{cue('must_fix')}|{cue('please_fix')}",

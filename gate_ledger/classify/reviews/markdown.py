@@ -51,6 +51,10 @@ def excerpt(text: str) -> str:
     return text.strip()[:LONGEST_EVIDENCE]
 
 
+def as_stated(decision: Decision, rule: str, words: str, conditional: bool = False) -> Label:
+    return Label(decision, LabelSource.STATED, rule, excerpt(words) or None, conditional)
+
+
 def by_rule(decision: Decision, rule: str, words: str, *, guessed: bool = False) -> Label:
     """A decision that the reviewer did not state, with the words that it rests on."""
     return Label(decision, LabelSource.RULE, rule, excerpt(words), guessed=guessed)

@@ -15,6 +15,7 @@ _PRAISE = pattern(
     r"|(?:^|[-–—:] )(?:correct|fine|acceptable) (?:as[- ]is|for (?:now|this))"
     r"|^all (?:\w{1,12} ){1,3}(?:met|satisfied)$"
     r"|^ok [-–—] |^no action (?:needed|required)$"
+    r"|^(?:changes (?:required|requested)|request changes|approved?|approved as.is)$"
     r"|^not a real |\bnon-issue\b|✅.{0,8}$",
     "the query is efficient",
 )
@@ -37,7 +38,7 @@ _WITHDRAWN = pattern(
     r"(?:^|[.:—–(] ?|\n)\W{0,2}(?:self-corrected|withdrawn|retracted|disregard this|never ?mind"
     r"|scratch that|(?:i )?(?:withdraw|retract)(?:ing)? this)(?: finding| one)?(?:$|[.,:)]| [-–—])"
     r"|\b(?:on (?:closer|second|further) \w{1,12}|actually),? (?:this|it|that) is "
-    r"(?:fine|correct|not an? (?:real )?(?:issue|bug|problem))\.?$",
+    r"(?:fine|correct|not an? (?:real )?(?:issue|bug|problem))\.?$|\. not actionable\.$",
     "on closer inspection, this is fine.",
 )
 _FAULT_IN_TITLE = pattern(
@@ -56,7 +57,7 @@ _FAULT_IN_BODY = pattern(
 )
 _ASKS_NOTHING = pattern(
     r"\bno (?:edits?|changes?|action) (?:is |are )?(?:needed|required)|^files "
-    r"|^no [^.]{1,40} (?:detected|found)\b|\b(?:is|are) fine\b",
+    r"|^no [^.]{1,40} (?:detected|found|issues)\b|\b(?:is|are) fine\b",
     "no edits needed",
 )
 

@@ -76,6 +76,8 @@ class Outline:
         if _only_clears(self._open[-1]) and split_tag(line.text[:200])[0]:
             self._open.pop()
         parent = self._open[-1]
+        if _opens_list(line, parent):
+            parent.role = Role.FAULTS
         section = None if parent.role is Role.ASIDE and level > 3 else _section(line, level, parent)
         if not section:
             parent.body.append(line)
@@ -172,6 +174,14 @@ def _only_clears(section: Section) -> bool:
     return bool(line and line.level == BOLD_LEVEL and says_nothing_found(line.lower))
 
 
+def _opens_list(line: Line, parent: Section) -> bool:
+    """Whether a numbered heading shows that one such as "P2: Quality" above it heads a group."""
+    if parent.role is not Role.FINDING or parent.title.count(" ") > 2 or len(parent.body) > 1:
+        return False
+    is_numbered = line.number or without_finding_id(line.text) != line.text
+    return bool(parent.rated and line.level and is_numbered)
+
+
 def _section(line: Line, level: int, parent: Section) -> Section | None:
     """The section that a line opens, or None where it only adds detail to its parent."""
     inside_finding = parent.role is Role.FINDING
@@ -223,7 +233,8 @@ def _point(line: Line, level: int, parent: Section) -> Section | None:
         )
     named = unnumbered != line.text
     numbered = named or (line.number and level < ITEM_LEVEL)
-    if parent.role is Role.FAULTS and (level != BOLD_LEVEL):
+    is_label = line.level and not numbered and title.endswith(":") and title.count(" ") < 3
+    if parent.role is Role.FAULTS and level != BOLD_LEVEL and not is_label:
         return Section(level, Role.FINDING, line, title, parent.severity, named=named)
     if numbered and not names_no_fault(title):
         return Section(level, Role.FINDING, line, title, named=named)

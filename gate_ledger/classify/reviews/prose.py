@@ -11,7 +11,7 @@ from gate_ledger.classify.reviews.repeats import Found
 from gate_ledger.classify.reviews.stated import stated_verdict
 from gate_ledger.classify.reviews.tally import counted_findings, recorded_findings
 from gate_ledger.classify.reviews.told import findings_to_show, is_chapter_heading
-from gate_ledger.classify.reviews.topics import without_topics
+from gate_ledger.classify.reviews.topics import is_complaint, without_topics
 from gate_ledger.classify.reviews.waivers import waive
 from gate_ledger.records.checks import Finding, Label
 from gate_ledger.records.vocabulary import Decision, LabelSource
@@ -49,6 +49,8 @@ def _read_review(lines: list[Line]) -> Reading:
         found = _with_counted(found, counted)
     elif (not label or label.decision is Decision.APPROVED) and gives_clean_bill(lines):
         lines, found = without_topics(lines, found)
+    elif label and label.decision is Decision.APPROVED:
+        found = [pair for pair in found if is_complaint(pair[0])]
     waive([f for f, words in found if not is_chapter_heading(f, words)], lines)
     if not label or label.guessed:
         implied = implied_label(lines, found, is_counted=is_counted)

@@ -42,7 +42,7 @@ _GROUP = pattern(
 _OPTIONAL_GROUP = pattern(
     rf"\W{{0,4}}(?:suggested improvements|soft fixes"
     rf"|(?:improvement|optimi[sz]ation|simplification|refactoring) opportunities){_END}"
-    r"|[\w ]{1,30}\((?:(?:not |non-)blocking|advisory)(?:,[^()]{1,40})?\)\W{0,4}$",
+    r"|[\w ]{1,30}\((?:(?:not |non-)blocking|advisory|nice-to-have)(?:,[^()]{1,40})?\)\W{0,4}$",
     "suggested improvements",
 )
 _DEMANDS = pattern(
@@ -53,13 +53,13 @@ _DEMANDS = pattern(
 _MUST_FIX_GROUP = pattern(
     rf"\W{{0,4}}(?:(?:(?:{_FAULTS}|things|items|what) (?:that |which )?)?"
     r"(?:must|needs?(?: to)?) (?:be )?(?:fix|address|chang|resolv|correct)\w{0,3}"
-    r"|mandatory (?:fixes|changes)"
+    r"|mandatory (?:fixes|changes)|must[ -]do|[\w -]{1,30}\((?:(?!no)\w{1,9} )?blockers\)"
     r"|(?:actions?|fix(?:es)?) required|required actions?|what(?:'s| is) (?:wrong|broken)"
     rf"|(?:{_FAULTS} )?(?:(?:should|to)[ -])?(?:be )?(?:fix|address|resolv)\w{{0,2}}"
     rf" \(?before (?:merg|ship|releas)\w{{0,4}}){_END}",
     "what needs to be fixed",
 )
-_TRAFFIC_LIGHT = pattern(r"^\W{0,4}(?:red|orange|amber|yellow)(?::| [-–—]{1,2}) ", "red: issues")
+_TRAFFIC_LIGHT = pattern(r"^\W{0,4}(?:red|orange|amber|yellow)(?::| [-–—]{1,2})? ", "red: issues")
 _ANY_WORD = pattern(rf"(?<![a-z-]){WORD}", "issues - high")
 _ASIDE = pattern(
     r"\W{0,4}(?:not applicable|won't fix|green(?:$|:| [-–—(])"
@@ -94,7 +94,8 @@ _NOTHING = pattern(
     r"all (?:\w{1,12} ){0,6}(?:been|are|were) (?:now )?(?:resolved|addressed|fixed)\W{0,2}$|"
     r"[\W_]{0,4}(?:(?:none|n/a|nothing|0)(?:$|[^\w\s]"
     r"| [-–—(]| found| identified| at | that | blocking"
-    r"| verified| detected| noted| remain| to | in | for | critical| new)"
+    r"| verified| detected| noted| remain| to | for | critical| new"
+    r"| in (?:[\w-]{1,20} ?){1,3}(?:$|[^\w\s-]))"
     r"|(?:i|we) (?:(?:did not|didn't) (?:find|identify|see|spot) any|found none)(?:\.|$)"
     r"|(?:(?:i |we )?(?:found|see|have) |there (?:are|were) )?no (?:🔴 )?(?:[\w/,-]{1,20} ){0,4}"
     r"(?:issues?|findings?|problems?|concerns?|bugs?|blockers?|gaps?|vulnerabilit\w{1,3}"
@@ -105,17 +106,17 @@ _NOTHING = pattern(
 _SETTLED = pattern(
     r"^[✅✓✔]|(?:[-–—:(\[→] ?|[✅✓] ?)(?:now |fully |correctly )?"
     r"(?:addressed|resolved|fixed|correct|ok|good|clean|fine|acceptable|pass|verified|adequate|sound"
-    r"|confirmed fixed|validated"
+    r"|confirmed fixed|validated|satisfied|appropriate|safe"
+    r"|(?<=[-–—] )(?:approved|aligned|consistent)"
     r"|not an? (?:\w{1,10} )?(?:issue|bug|problem|concern)|false positive"
-    r"|no (?:\w{1,12} )?(?:(?:issue|defect)s?(?: found| here)?|concerns?|action\b.{0,9}))"
+    r"|no (?:\w{1,12} )?(?:(?:issue|defect|finding)s?(?: found| here)?|concerns?|action\b.{0,9}))"
     rf"(?:$|[.)\],]| [-–—(✅])|{cue('settled')}",
     "the lock leaks - fixed",
 )
 _FIXED_BY = pattern(
-    r"\w{1,10}: \W{0,3}(?:fixed|resolved|addressed) (?:in|by|with|via)\b", "status: fixed in step 3"
-)
-_IN_PART = pattern(
-    r"\b(?:but|however|only|not|still|part\w{0,5}|except)\b", "fixed, but only for reads"
+    r"\w{1,10}: \W{0,3}(?:fixed|resolved|addressed) (?:in|by|with|via)\b"
+    r"(?!.{0,1500}\b(?:but|however|only|not|still|part\w{0,5}|except)\b)",
+    "status: fixed in step 3",
 )
 _NO_FAULT = pattern(
     r"(?:assessment|analysis|check|overview|report|review|summary|recommendations|verification"
@@ -161,7 +162,7 @@ def names_no_fault(title: str) -> bool:
 
 def status_is_settled(lower: str) -> bool:
     """Whether a line such as `Status: fixed in step 3` closes its finding."""
-    return is_settled(lower[:60]) or bool(_FIXED_BY.match(lower) and not _IN_PART.search(lower))
+    return is_settled(lower[:60]) or bool(_FIXED_BY.match(lower))
 
 
 def is_settled(lower: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from gate_ledger.classify.reviews.markdown import BOLD_LEVEL, Line, excerpt
+from gate_ledger.classify.reviews.markdown import BOLD_LEVEL, Line, as_stated
 from gate_ledger.classify.reviews.products import printed
 from gate_ledger.classify.reviews.sections import without_finding_id
 from gate_ledger.languages import cue
@@ -24,7 +24,7 @@ _LABEL = pattern(
     r"|(?P<verdict>(?:\w{1,12} ){0,2}verdict|decision|disposition|gate|spec(?: compliance)?"
     rf"|{printed('verdict_labels')}|{cue('verdict_label')})"
     r"|assessment|recommend(?:ation)?|status|result|conclusion|outcome|overall|readiness|summary"
-    rf"|bottom line|(?:code )?quality|{cue('result_label')})"
+    rf"|rating|bottom line|(?:code )?quality|{cue('result_label')})"
     r"(?: ?\([^()]{1,30}\))?(?: ?[?:：]{1,2}|】| [-–—]{1,2} |$)",
     "final verdict: approved",
 )
@@ -60,7 +60,7 @@ _APPROVES = pattern(
     r"|(?:spec[ -])?compliant|ship(?: it|-ready)?|merge(?:able|-ready)?|proceed|production[ -]ready"
     rf"|good to (?:go|merge)|safe to merge|{printed('approving_words')})"
     rf"(?:{_ENDS}|(?=[_-]with))|{printed('approves')}"
-    rf"|(?:nice|clean|go|ok|sound)(?:\W{{0,3}}$|\. | [-–—])"
+    rf"|(?:nice|clean|go|ok|sound|accurate)(?:\W{{0,3}}$|\. | [-–—])"
     rf"|{cue('approves')})",
     "approved with suggestions",
 )
@@ -139,9 +139,9 @@ def read_verdict(words: str, rule: str, evidence: str) -> Label | None:
     if _TEMPLATE.match(value):
         return None
     if _REJECTS.match(value) or value.startswith("❌"):
-        return _label(Decision.NEEDS_REVISION, rule, evidence)
+        return as_stated(Decision.NEEDS_REVISION, rule, evidence)
     if _ESCALATES.match(value):
-        return _label(Decision.ESCALATE, rule, evidence)
+        return as_stated(Decision.ESCALATE, rule, evidence)
     if _APPROVES.match(value) and not _HEDGE.match(value):
         return _approval(value, rule, evidence)
     return None
@@ -151,12 +151,8 @@ def _approval(value: str, rule: str, evidence: str) -> Label:
     sentence = value.replace("_", " ").replace("-with-", " with ").partition(". ")[0]
     clauses = re.split(r"; |, and ", sentence)
     if any(_CONDITION.search(clause) and not _OPTIONAL.search(clause) for clause in clauses):
-        return _label(Decision.NEEDS_REVISION, rule, evidence, conditional=True)
-    return _label(Decision.APPROVED, rule, evidence)
-
-
-def _label(decision: Decision, rule: str, evidence: str, conditional: bool = False) -> Label:
-    return Label(decision, LabelSource.STATED, rule, excerpt(evidence), conditional)
+        return as_stated(Decision.NEEDS_REVISION, rule, evidence, conditional=True)
+    return as_stated(Decision.APPROVED, rule, evidence)
 
 
 def _verdicts(lines: list[Line]) -> Iterator[tuple[int, Label]]:
@@ -192,7 +188,7 @@ def _labelled(
     if not label:
         return
     if name["verdict"] and value.startswith("blocked") and "could not" in value:
-        label = _label(Decision.API_ERROR, "could-not-verify", evidence)
+        label = as_stated(Decision.API_ERROR, "could-not-verify", evidence)
     firm = bool(_FIRM.match(value))
     if name["overall"] or name["question"] or (name["verdict"] and (firm or not in_part)):
         yield CERTAIN, label
@@ -208,7 +204,7 @@ def _answer(value: str, evidence: str) -> Label | None:
         return None
     if answer[1]:
         return _approval(value, "ready-to-merge", evidence)
-    return _label(Decision.NEEDS_REVISION, "ready-to-merge", evidence, conditional=not answer[2])
+    return as_stated(Decision.NEEDS_REVISION, "ready-to-merge", evidence, conditional=not answer[2])
 
 
 def _bare(line: Line, at_edge: bool) -> Label | None:
@@ -216,7 +212,7 @@ def _bare(line: Line, at_edge: bool) -> Label | None:
     if _MARK.match(line.lower):
         return read_verdict(line.lower, "verdict-word", line.raw)
     if _APPROVAL_TAG.match(line.lower):
-        return _label(Decision.APPROVED, "approval-tag", line.raw)
+        return as_stated(Decision.APPROVED, "approval-tag", line.raw)
     firm = (line.bold or line.level or at_edge) and _FIRM.match(line.lower)
     heads_report = _VERDICT_LINE.fullmatch(line.lower)
     in_capitals = (

@@ -29,7 +29,7 @@ _OPENING_PLACE = pattern(
 )
 _LABEL = pattern(
     rf"(?:`?{_FILE}(?:{_AT_LINE}[\d, –-]{{1,30}})?`?|(?:phase|step|part) \d{{1,3}}"
-    r"|recommendation|suggestion)?(?: ?\([^()]{0,80}\))?[):\s]{0,4}",
+    r"|recommendation|suggestion|confidence: \d{1,3})?(?: ?\([^()]{0,80}\))?[):\s]{0,4}",
     "Step 2",
     re.I,
 )
@@ -39,8 +39,8 @@ _CLOSING_PLACE = pattern(
     "The total is wrong (cart.py:12)",
 )
 _KIND = pattern(
-    r"(?:issue|problem|finding|violation|description|what|recommendation) ?:\s|\d{1,2}\.\d{1,2} "
-    r"|(?:\w{1,15} )?(?:issue|gap|bug) #\d{1,3}: |[a-z]\d{1,2}\. "
+    r"(?:issue|problem|finding|violation|description|what|recommendation|title) ?:\s"
+    r"|\d{1,2}\.\d{1,2} |(?:\w{1,15} )?(?:issue|gap|bug) #\d{1,3}: |[a-z]\d{1,2}(?:\.| —) "
     r"|\([a-z, -]{1,30}\) (?=[\w./@-]{1,200}:\d)",
     "Issue: the total is wrong",
     re.I,

@@ -4,7 +4,7 @@ import re
 
 from gate_ledger.classify.reviews.findings import announced_findings, recommendations
 from gate_ledger.classify.reviews.markdown import Line
-from gate_ledger.classify.reviews.no_faults import asks_nothing, is_chapter
+from gate_ledger.classify.reviews.no_faults import is_chapter
 from gate_ledger.classify.reviews.repeats import Found, unrepeated
 from gate_ledger.classify.reviews.sections import says_nothing_found
 from gate_ledger.classify.reviews.titles import make_finding
@@ -52,16 +52,10 @@ def findings_to_show(label: Label, lines: list[Line], found: list[Found]) -> lis
     findings = [finding for finding, _ in found]
     sure = [finding for finding, words in found if not is_chapter_heading(finding, words)]
     if label.decision is not Decision.NEEDS_REVISION or any(f.blocking for f in findings):
-        return sure + _new_advice(lines, sure)
+        return sure + unrepeated(recommendations(lines), sure)
     if len(sure) < len(found) and not any(finding.severity for finding in findings):
         return announced_findings(lines) or findings
     return _prose_findings(lines, found) + findings
-
-
-def _new_advice(lines: list[Line], findings: list[Finding]) -> list[Finding]:
-    """The recommendations that are not the cure for one of the findings."""
-    advice = [point for point, _ in recommendations(lines)]
-    return unrepeated([x for x in advice if not asks_nothing(x.detail.lower())], findings)
 
 
 def is_chapter_heading(finding: Finding, words: str) -> bool:

@@ -7,6 +7,7 @@ from gate_ledger.classify.reviews.repeats import Found
 from gate_ledger.classify.reviews.told import tells_fault
 from gate_ledger.records.checks import Finding
 from gate_ledger.text.patterns import pattern
+from gate_ledger.text.words import character_pairs
 
 LONGEST_SUBJECT = 6  # in words
 
@@ -15,9 +16,18 @@ _ASKS = pattern(
     r"|(?:should|could) be \w{1,15}ed|must be fixed|needs fixing|(?:a|real) bug)\b",
     "consider a shorter name",
 )
-_CLAIM = pattern(
-    r"\b(?:is|are|not|never|missing|wrong|broken|bug|crashes|fails|breaks)\b", "the total is wrong"
+
+_COMPLAINS = pattern(
+    r"\b(?:should|could|but|however|missing|lacks?|stale|unused|typo|inconsisten|duplicat|redundan"
+    r"|suggest|recommend|issue:|problem:|fix is)",
+    "the comment is stale",
 )
+
+
+def is_complaint(finding: Finding) -> bool:
+    """Under a stated pass, "findings" may be only what was checked. A fault must show itself."""
+    is_unreadable = character_pairs(finding.title)  # the words above are English
+    return _stands(finding) or bool(is_unreadable or _COMPLAINS.search(finding.detail.lower()))
 
 
 def without_topics(lines: list[Line], found: list[Found]) -> tuple[list[Line], list[Found]]:
@@ -29,9 +39,9 @@ def without_topics(lines: list[Line], found: list[Found]) -> tuple[list[Line], l
 
 
 def _is_subject(section: Section) -> bool:
-    """Whether it is numbered, makes no claim in its title and asks for nothing."""
+    """Whether it is numbered, tells of no fault in its title and asks for nothing."""
     title = section.title.lower()
-    if not (section.line and section.line.number) or section.severity or _CLAIM.search(title):
+    if not (section.line and section.line.number) or section.severity or tells_fault(title):
         return False
     asks = any(_ASKS.search(line.lower) for line in section.body)
     return len(title.split()) <= LONGEST_SUBJECT and not asks

@@ -40,6 +40,12 @@ def test_the_topics_of_a_clean_review_are_no_findings():
     assert read(review) == (PASS, [])
 
 
+@pytest.mark.parametrize("fault", ["The manual is stale", "The export crashes on an empty cart"])
+def test_what_a_stated_pass_only_confirms_is_no_finding(fault):
+    review = f"Status: passed\nKey findings:\n- Every route has a test\n- {fault}"
+    assert read(review) == (PASS, [fault])
+
+
 @pytest.mark.parametrize("clear", ["## Checked (no issue)", "No blocking issues."])
 def test_clearing_a_part_keeps_the_findings(clear):
     review = f"{clear}\n## Findings\n1. The receipt has the old logo"

@@ -54,6 +54,8 @@ def test_a_table_row_is_titled_by_its_description_and_not_its_file():
     "words",
     [
         "B2. Totals are rounded twice",
+        "N1 — Totals are rounded twice",
+        "Title: Totals are rounded twice",
         "cart.py — Totals are rounded twice",
         "`cart.py` line 12: Totals are rounded twice",
         "Logic issue #3: Totals are rounded twice",
@@ -121,6 +123,7 @@ I disagree.
     [
         "The retry policy is well-designed",
         "No performance impact",
+        "The range matches the design (no finding)",
         "The lock may leak. On closer inspection, this is fine.",
         "The lock may leak (withdrawn)",
         "Lookup by binary search\n   Verdict: needed for speed; no issue",
@@ -140,3 +143,27 @@ def test_kind_words_do_not_hide_a_fault(title):
 def test_a_finding_takes_the_rating_that_it_was_lowered_to():
     review = "### [High] The cache is never emptied\nDowngraded to minor, as it is small."
     assert rated_titles(review) == [("The cache is never emptied", Severity.LOW)]
+
+
+@pytest.mark.parametrize(
+    "review",
+    [
+        "### P1 -- Bugs\n**1. Refunds are paid twice**\nOn a retry.",
+        "## [BLOCKING] Findings\nThese cost money.\n### B1. Refunds are paid twice",
+        "**RED FIX NOW (blocking)**\n**1. Refunds are paid twice**",
+        "### High\n| Place | Claim |\n|---|---|\n| cart.py:3 | Refunds are paid twice |",
+        "**Must-do (launch blockers):**\n| # | Issue |\n|---|---|\n| 1 | Refunds are paid twice |",
+        "| Sev | Issue | Code |\n|---|---|---|\n| High | Refunds are paid twice | `a | b` \\| c |",
+        "## Major findings\n### Finding 1 — Confidence: 90\nRefunds are paid twice",
+        "## Major findings\n1. Refunds are paid twice\n\n**Further reading:**\n- The manual",
+        "## Major findings\n1. Refunds are paid twice\n2. The tax table — APPROVED",
+        "## Major findings\n1. Refunds are paid twice\n2. The import is late. Not actionable.",
+    ],
+)
+def test_a_heading_or_a_label_is_not_taken_for_the_finding(review):
+    assert rated_titles(review) == [("Refunds are paid twice", Severity.HIGH)]
+
+
+def test_a_fault_may_open_like_an_all_clear():
+    review = "## Major issues\n1. Nothing in the plan detects a lost refund\n2. None in this file."
+    assert rated_titles(review) == [("Nothing in the plan detects a lost refund", Severity.HIGH)]
