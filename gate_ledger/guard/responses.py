@@ -11,7 +11,6 @@ from gate_ledger.derive.session import Derived, derive_checks
 from gate_ledger.errors import LedgerError
 from gate_ledger.gates.catalog import Catalog, load_catalog
 from gate_ledger.guard import journal
-from gate_ledger.guard.concerns import Concern, concerns
 from gate_ledger.guard.events import Event, asks_if_untested, guarded_command, mode_of
 from gate_ledger.guard.unanswered import awaits_answers, surely_unanswered, without_fate
 from gate_ledger.masking.masks import mask
@@ -40,6 +39,8 @@ class Owed(NamedTuple):
 
 
 def before_command(event: Event, config: Config) -> Event | None:
+    from gate_ledger.guard.concerns import Concern, concerns  # no other event waits for these
+
     mode, untested = mode_of(config), asks_if_untested(config)
     command = guarded_command(event, config)
     assert command, "the hook has checked"

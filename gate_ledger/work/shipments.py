@@ -34,9 +34,9 @@ class Shipments:
         for action in self._lines:
             if attempts := attempts_in(action):
                 settle(attempts)
-                for attempt in attempts if action.action_id == about_to_run else ():
-                    attempt.has_happened = True
                 self._attempts[action.action_id] = attempts
+        for attempt in self._attempts.get(about_to_run or "", []):
+            attempt.has_happened = True
         self._confirm_by_later_lines()
         tried = (attempt for attempts in self._attempts.values() for attempt in attempts)
         self.all = Timeline(attempt for attempt in tried if attempt.has_happened)

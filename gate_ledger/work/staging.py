@@ -36,7 +36,7 @@ class _Index:
     def follow(self, step: Step) -> None:
         match step.argv:
             case ["git", "add" | "rm" | "mv", *words]:
-                paths = _paths(step, words) or [EVERYTHING] * (not _TAKES_ALL.isdisjoint(words))
+                paths = _paths(step, words) or ([EVERYTHING] if _TAKES_ALL & {*words} else [])
                 self.staged += paths
                 self.unstaged = _outside(self.unstaged, paths)
             case ["git", "reset", *words] if "--hard" not in words:
