@@ -25,10 +25,10 @@ from gate_ledger.labelling.text import present_dry_run
 from gate_ledger.pipeline import derive, extract
 from gate_ledger.pipeline.extract import Sources
 from gate_ledger.questions import checks, discovery, findings, labels
+from gate_ledger.questions.common.blocks import saying
 from gate_ledger.questions.common.period import Moment
 from gate_ledger.questions.common.scope import Inputs, Narrowing, Subject, scope_of
 from gate_ledger.records.vocabulary import Topic
-from gate_ledger.render.page import Section, Text
 from gate_ledger.render.result import Presenter, Result, Tables
 from gate_ledger.render.vega import Drawers
 from gate_ledger.report import publishing
@@ -78,7 +78,7 @@ class Ledger:
     def extract(self, source_dir: Sources = None) -> Result:
         """Reads what is new in the logs."""
         with steps.extracted(self.path, self._settings, source_dir) as (_, done, said):
-            return Result({"extracted": steps.as_frame([done])}, _saying(said))
+            return Result({"extracted": steps.as_frame([done])}, lambda _: saying(said))
 
     def discover(
         self, source_dir: Sources = None, *, all: bool = False, **asking: Unpack[Asking]
@@ -159,30 +159,26 @@ class Ledger:
                 lambda given: checks.one_check(given.db, checks.check_meant(given.db, check_id)),
                 checks.present_one,
             )
-        is_filtered = any([decision, follow_up, resolution, error_class, finding, shipped])
-        analyse = partial(
-            checks.list_checks,
-            decision=decision,
-            follow_up=follow_up,
-            resolution=resolution,
-            error_class=error_class,
-            finding=finding,
-            shipped=shipped,
-        )
-        present = self._listing(checks.present_list, all)
+        wanted = {
+            "decision": decision,
+            "follow_up": follow_up,
+            "resolution": resolution,
+            "error_class": error_class,
+        }
+        is_filtered = any([*wanted.values(), finding, shipped])
+        analyse = partial(checks.list_checks, wanted=wanted, finding=finding, shipped=shipped)
+        present = partial(checks.present_list, everything=all, flags=self._ledger_flags)
         return self._answer(analyse, present, narrowing, checks.SUBJECT, is_filtered=is_filtered)
 
     def remedies(
         self, remedy_id: str | None = None, *, all: bool = False, **narrowing: Unpack[Narrowing]
     ) -> Result:
         """Lists what to change, and what has stopped; given an id, shows one with its evidence."""
-        from gate_ledger.questions.advice.remedied import warn_of_mistyped
         from gate_ledger.questions.remedies import tables, text
         from gate_ledger.questions.stats.history import why_no_remedy
         from gate_ledger.render.timelines import remedy_chart
 
         flags = scope_of(self.path, narrowing).flags()
-        warn_of_mistyped(self._config)
         if remedy_id is not None:
             analyse = partial(tables.one_remedy, remedy_id=remedy_id)
             present = partial(text.present_one, flags=flags)
@@ -201,7 +197,7 @@ class Ledger:
     ) -> Result:
         """Lists findings, newest first, with what became of each. `fate` may be "unknown"."""
         analyse = partial(findings.list_findings, fate=fate, blocking=blocking)
-        present = self._listing(findings.present_list, all)
+        present = partial(findings.present_list, everything=all, flags=self._ledger_flags)
         is_filtered = bool(fate or blocking)
         return self._answer(analyse, present, narrowing, findings.SUBJECT, is_filtered=is_filtered)
 
@@ -222,7 +218,7 @@ class Ledger:
 
         if revisions is None:
             analyse = partial(tables.list_commits, tests=tests)
-            present = self._listing(text.present_list, all)
+            present = partial(text.present_list, everything=all, flags=self._ledger_flags)
             drawers = {"commits": commits_chart}
             return self._answer(
                 analyse, present, narrowing, text.SUBJECT, drawers, is_filtered=bool(tests)
@@ -393,11 +389,8 @@ class Ledger:
 
     @property
     def _ledger_flags(self) -> list[str]:
+        """For a suggested command that names its subject, and so needs no filter."""
         return scope_of(self.path, {}).flags()
-
-    def _listing(self, present: Callable[..., list[Section]], everything: bool) -> Presenter:
-        """A list's hint names one check or commit, so it needs the ledger and no filter."""
-        return partial(present, limit=None if everything else 20, flags=self._ledger_flags)
 
     def _apply_config(self) -> None:
         with opening.reading(self.path):  # there must be a ledger already
@@ -421,7 +414,7 @@ class Ledger:
             given = Inputs(db, scope, config)
             tables = analyse(given)
             if subject and (reason := subject.reason_for_none(given, tables, is_filtered)):
-                present = _saying(reason)
+                return Result(tables, lambda _: saying(reason), drawers)
             return Result(tables, present, drawers)
 
     def _after_asking(
@@ -436,10 +429,6 @@ class Ledger:
         if asked and asking.get("dry_run"):
             return asked
         return self._answer(lambda given: analyse(given.db), present)._after(asked)
-
-
-def _saying(sentence: str) -> Presenter:
-    return lambda _: [Section("", [Text(sentence)])]
 
 
 def _listed(names: str | Sequence[str] | None) -> list[str]:

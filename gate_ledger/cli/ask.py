@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -19,7 +20,6 @@ from gate_ledger.cli.options import (
     Llm,
     Model,
     Printer,
-    with_shared_options,
 )
 
 
@@ -36,7 +36,6 @@ class ReportFormat(StrEnum):
     MARKDOWN = "markdown"
 
 
-@with_shared_options
 def stats(
     *,
     by: Annotated[SplitBy | None, Option(help="Split the figures by this.")] = None,
@@ -49,7 +48,6 @@ def stats(
     printer.show(files.open().stats(by=by.value if by else None, all=everything, **vars(filters)))
 
 
-@with_shared_options
 def error_analysis(
     *, filters: Filters, everything: Everything = False, printer: Printer, files: FilesOrExports
 ) -> None:
@@ -57,54 +55,46 @@ def error_analysis(
     printer.show(files.open().error_analysis(all=everything, **vars(filters)))
 
 
-@with_shared_options
-def checks(
-    *,
-    check_id: CheckId = None,
+@dataclass
+class CheckFilters:
+    """What the listed checks decided or found, and what followed."""
+
     decision: Annotated[
         str | None,
         Option(metavar="NAME", help="Only this decision, such as NEEDS_REVISION or failed."),
-    ] = None,
+    ] = None
     follow_up: Annotated[
         str | None,
         Option(metavar="NAME", help="Only rejections with this follow-up, such as edited."),
-    ] = None,
+    ] = None
     resolution: Annotated[
-        str | None,
-        Option(metavar="NAME", help="Only failed runs that ended so, such as silenced."),
-    ] = None,
+        str | None, Option(metavar="NAME", help="Only failed runs that ended so, such as silenced.")
+    ] = None
     error_class: Annotated[
         str | None,
         Option(metavar="NAME", help="Only this class: OMISSION, SYSTEMATIC or INCOHERENT."),
-    ] = None,
+    ] = None
     finding: Annotated[
         str | None, Option(metavar="TEXT", help="Only those with this in a finding's title.")
-    ] = None,
+    ] = None
     shipped: Annotated[
         bool, Option("--shipped", help="Only rejections that were open at a commit, push or merge.")
-    ] = False,
+    ] = False
+
+
+def checks(
+    *,
+    check_id: CheckId = None,
+    wanted: CheckFilters,
     filters: Filters,
     everything: Everything = False,
     printer: Printer,
     files: FilesOrExports,
 ) -> None:
     """List checks, or show one in full."""
-    printer.show(
-        files.open().checks(
-            check_id,
-            decision=decision,
-            follow_up=follow_up,
-            resolution=resolution,
-            error_class=error_class,
-            finding=finding,
-            shipped=shipped,
-            all=everything,
-            **vars(filters),
-        )
-    )
+    printer.show(files.open().checks(check_id, all=everything, **vars(wanted), **vars(filters)))
 
 
-@with_shared_options
 def remedies(
     *,
     remedy_id: Annotated[
@@ -119,7 +109,6 @@ def remedies(
     printer.show(files.open().remedies(remedy_id, all=everything, **vars(filters)))
 
 
-@with_shared_options
 def findings(
     *,
     fate: Annotated[
@@ -138,12 +127,10 @@ def findings(
     files: FilesOrExports,
 ) -> None:
     """List findings, and what became of each."""
-    printer.show(
-        files.open().findings(fate=fate, blocking=blocking, all=everything, **vars(filters))
-    )
+    result = files.open().findings(fate=fate, blocking=blocking, all=everything, **vars(filters))
+    printer.show(result)
 
 
-@with_shared_options
 def commits(
     *,
     revisions: Annotated[
@@ -166,7 +153,6 @@ def commits(
     printer.show(files.open().commits(revisions, tests=tests, all=everything, **vars(filters)))
 
 
-@with_shared_options
 def checklist(
     *,
     filters: Filters,
@@ -183,7 +169,6 @@ def checklist(
     Printer(form).show(result)
 
 
-@with_shared_options
 def report(
     *,
     output: Annotated[
@@ -212,7 +197,6 @@ def report(
         print(opened.report(output, no_text=no_text, format=form, **vars(filters)))
 
 
-@with_shared_options
 def sql(
     *,
     query: Annotated[

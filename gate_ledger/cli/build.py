@@ -5,15 +5,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from gate_ledger.cli.options import (
-    Everything,
-    Files,
-    Format,
-    ModelPass,
-    Printer,
-    SourceDirs,
-    with_shared_options,
-)
+from gate_ledger.cli.options import Everything, Files, Format, ModelPass, Printer, SourceDirs
 from gate_ledger.config import ledger_path, load_config
 
 if TYPE_CHECKING:
@@ -23,7 +15,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-@with_shared_options
 def update(
     *, source_dir: SourceDirs = None, model_pass: ModelPass, printer: Printer, files: Files
 ) -> None:
@@ -48,7 +39,6 @@ def update(
     _write_report(path, summary, form, printed if form is Format.TABLE else None, asking)
 
 
-@with_shared_options
 def demo(printer: Printer, files: Files) -> None:
     """Try it on synthetic logs, in a ledger of its own."""
     from gate_ledger.ledger import Ledger
@@ -77,7 +67,6 @@ def _write_report(
         log.info("Report: %s", path)
 
 
-@with_shared_options
 def discover(
     *,
     source_dir: SourceDirs = None,
@@ -90,19 +79,16 @@ def discover(
     printer.show(files.open().discover(source_dir, all=everything, **vars(model_pass)))
 
 
-@with_shared_options
 def extract(*, source_dir: SourceDirs = None, printer: Printer, files: Files) -> None:
     """Copy what is new in the logs into the ledger."""
     printer.show(files.open().extract(source_dir))
 
 
-@with_shared_options
 def classify(model_pass: ModelPass, printer: Printer, files: Files) -> None:
     """Label each check with its decision."""
     printer.show(files.open().classify(**vars(model_pass)))
 
 
-@with_shared_options
 def classify_errors(model_pass: ModelPass, printer: Printer, files: Files) -> None:
     """Label each rejected review with its kind of error."""
     printer.show(files.open().classify_errors(**vars(model_pass)))

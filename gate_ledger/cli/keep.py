@@ -10,12 +10,11 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from gate_ledger.cli.options import Files, Printer, Source, SourceDirs, with_shared_options
+from gate_ledger.cli.options import Files, Printer, Source, SourceDirs
 from gate_ledger.errors import LedgerError
 from gate_ledger.render.keyboard import can_ask
 
 
-@with_shared_options
 def export(
     *,
     folder: Annotated[Path, Argument(metavar="DIR", help="A new folder, or an earlier export.")],
@@ -29,7 +28,6 @@ def export(
     printer.show(files.open().export(folder, no_text=no_text))
 
 
-@with_shared_options
 def merge(
     *,
     sources: Annotated[list[Path], Argument(metavar="SOURCE...", help="Ledgers or exports.")],
@@ -47,7 +45,6 @@ def _matches(pattern: Path) -> list[Path]:
     return sorted(map(Path, found)) or [pattern]
 
 
-@with_shared_options
 def forget(
     *,
     project: Annotated[
@@ -89,7 +86,6 @@ def forget(
     printer.show(forget(yes=True))
 
 
-@with_shared_options
 def doctor(*, source_dir: SourceDirs = None, printer: Printer, files: Files) -> None:
     """Show paths, skipped logs and faults in the ledger."""
     result = files.open().doctor(source_dir)

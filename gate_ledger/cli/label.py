@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from gate_ledger.cli.options import CheckId, Files, Gate, Printer, with_shared_options
+from gate_ledger.cli.options import CheckId, Files, Gate, Printer
 from gate_ledger.errors import refuse_blank
 from gate_ledger.records.vocabulary import Decision, ErrorClass, Fate
 
@@ -37,7 +37,6 @@ class GivenDecision(StrEnum):
     NO_VERDICT = "NO_VERDICT"
 
 
-@with_shared_options
 def label(
     *,
     check_id: CheckId = None,

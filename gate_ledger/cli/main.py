@@ -14,6 +14,7 @@ from typer.core import TyperGroup
 
 import gate_ledger
 from gate_ledger.cli import ask, build, guard, keep, label, trial, variance
+from gate_ledger.cli.options import with_shared_options
 from gate_ledger.errors import LedgerError, is_closed_pipe
 
 _TRACEBACK_VARIABLE = "GATE_LEDGER_TRACEBACK"
@@ -60,7 +61,7 @@ for group, commands in GROUPS.items():
         if isinstance(command, typer.Typer):
             app.add_typer(command, rich_help_panel=group)
         else:
-            app.command(rich_help_panel=group)(command)
+            app.command(rich_help_panel=group)(with_shared_options(command))
 
 
 def _print_version(asked: bool) -> None:

@@ -1,5 +1,6 @@
 """The commands that ask whether the agent is flaky, has drifted, or forgets its rules."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -7,14 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from gate_ledger.cli.options import (
-    Everything,
-    FilesOrExports,
-    Filters,
-    Printer,
-    Task,
-    with_shared_options,
-)
+from gate_ledger.cli.options import Everything, FilesOrExports, Filters, Printer, Task
 from gate_ledger.derive.constraints import THRESHOLD, WINDOW
 from gate_ledger.errors import LedgerError, refuse_blank
 
@@ -30,7 +24,6 @@ class Verdict(StrEnum):
     NOT_COMPARABLE = "not_comparable"
 
 
-@with_shared_options
 def stability(
     *,
     outcomes: Annotated[
@@ -53,43 +46,55 @@ def stability(
     )
 
 
-@with_shared_options
-def compare(
-    *,
+@dataclass
+class Sides:
+    """What is compared with what, and how."""
+
     a: Annotated[
         str | None, Argument(metavar="A", help="The value of --by to compare against.")
-    ] = None,
-    b: Annotated[
-        str | None, Argument(metavar="B", help="The value of --by to compare with A.")
-    ] = None,
-    by: Annotated[str | None, Option(metavar="FACTOR", help=f"One of {_FACTORS}.")] = None,
+    ] = None
+    b: Annotated[str | None, Argument(metavar="B", help="The value of --by to compare with A.")] = (
+        None
+    )
+    by: Annotated[str | None, Option(metavar="FACTOR", help=f"One of {_FACTORS}.")] = None
     at: Annotated[
         str | None,
         Option(
             metavar="DATE", help="Compare runs from this day, month or age on with earlier ones."
         ),
-    ] = None,
+    ] = None
     metric: Annotated[
         str,
         Option(
             metavar="NAME",
             help="pass-rate, instability, first-pass, recovery, or a measure such as cost_usd.",
         ),
-    ] = "pass-rate",
+    ] = "pass-rate"
     lower_is_better: Annotated[
         bool, Option("--lower-is-better", help="Lower values of your own measure are better.")
-    ] = False,
+    ] = False
     strata: Annotated[
         list[str] | None,
         Option(metavar="FACTOR", help="Compare within these, in place of task and model."),
-    ] = None,
+    ] = None
     min_difference: Annotated[
         float | None,
         Option(
             metavar="X",
             help="The smallest difference that matters. Default: 0.1, or 10% of a measure.",
         ),
-    ] = None,
+    ] = None
+
+    def __post_init__(self) -> None:
+        refuse_blank({"--at": self.at})
+        is_half_a_pair = (self.a is None) != (self.b is None)
+        if bool(self.by) == bool(self.at) or is_half_a_pair or (self.at and self.a):
+            raise typer.BadParameter("give `A B --by FACTOR`, `--by FACTOR` alone, or `--at DATE`.")
+
+
+def compare(
+    *,
+    sides: Sides,
     fail_on: Annotated[
         list[Verdict] | None,
         Option(
@@ -103,28 +108,13 @@ def compare(
     files: FilesOrExports,
 ) -> None:
     """Say whether B is better or worse than A, beyond noise."""
-    refuse_blank({"--at": at})
-    if bool(by) == bool(at) or (a is None) != (b is None) or (at and a):
-        raise typer.BadParameter("give `A B --by FACTOR`, `--by FACTOR` alone, or `--at DATE`.")
-    result = files.open().compare(
-        a,
-        b,
-        by=by,
-        at=at,
-        metric=metric,
-        lower_is_better=lower_is_better,
-        strata=strata,
-        min_difference=min_difference,
-        task=task,
-        **vars(filters),
-    )
+    result = files.open().compare(task=task, **vars(sides), **vars(filters))
     printer.show(result)
     for verdict in fail_on or ():
         if verdict.value in result.tables["comparison"]["verdict"]:
             raise LedgerError(f"A verdict is {verdict}, and --fail-on {verdict} was given.")
 
 
-@with_shared_options
 def compaction(
     *,
     terms: Annotated[

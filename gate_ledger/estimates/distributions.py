@@ -15,9 +15,10 @@ def t_cdf(t: float, freedom: int) -> float:
         return NORMAL.cdf(t)
     angle, is_odd = atan(t / sqrt(freedom)), freedom % 2
     term, total = cos(angle) if is_odd else 1.0, 0.0
+    cos_squared = cos(angle) ** 2
     for power in range(is_odd, freedom - 1, 2):
         total += term
-        term *= cos(angle) ** 2 * (power + 1) / (power + 2)
+        term *= cos_squared * (power + 1) / (power + 2)
     within = 2 / pi * (angle + sin(angle) * total) if is_odd else sin(angle) * total
     return (1 + within) / 2
 

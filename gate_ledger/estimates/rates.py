@@ -3,7 +3,7 @@
 A table of rates has one shape: its grouping columns, then count, total, rate, low and high.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import sqrt
 
@@ -31,6 +31,21 @@ def shares(
         pl.lit(names).cast(pl.List(pl.Enum(names))).alias(column)
     ).explode("count", column)
     return _with_intervals(spread, [*by, column]).cast({column: pl.String})
+
+
+def shares_and_counts(
+    rows: pl.DataFrame, is_rated: pl.Expr, by: Sequence[str], column: str, values: Sequence[str]
+) -> pl.DataFrame:
+    """The shares among the rated rows. The values of the other rows have a count alone."""
+    counts = rows.filter(~is_rated).group_by(*by, column).len("count")
+    rated = shares(rows.filter(is_rated), by, column, values)
+    return pl.concat([rated, counts], how="diagonal_relaxed")
+
+
+def banded(column: str, tops: Mapping[int, str], above: str) -> pl.Expr:
+    """A number as the name of its band, to group by. `tops` has the highest of each, rising."""
+    bands = (pl.when(pl.col(column) <= top).then(pl.lit(name)) for top, name in tops.items())
+    return pl.coalesce(*bands, pl.when(pl.col(column) > max(tops)).then(pl.lit(above)))
 
 
 def _with_intervals(tallies: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:

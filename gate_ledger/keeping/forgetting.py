@@ -2,18 +2,17 @@
 
 import shutil
 from pathlib import Path
-from typing import NamedTuple
 
 import polars as pl
 
 from gate_ledger.config import Config
 from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.pipeline import derive
+from gate_ledger.questions.common.blocks import command
 from gate_ledger.questions.common.period import Moment, start_of
 from gate_ledger.questions.common.scope import Scope, folders_named
 from gate_ledger.render.result import Tables
 from gate_ledger.report import publishing
-from gate_ledger.shell.quoting import command_line
 from gate_ledger.sources.registry import refuse_unknown_source
 from gate_ledger.store import drafts, forgetting, forks, helpers, opening, trials
 from gate_ledger.store.database import Database
@@ -45,14 +44,9 @@ _HOLDING_SHARED_HISTORY = """
 """
 
 
-class Choice(NamedTuple):
-    tables: Tables
-    shared: list[forks.Shared]
-
-
 def chosen(
     db: Database, project: str | None, session: str | None, before: Moment, source: str | None
-) -> Choice:
+) -> tuple[Tables, list[forks.Shared]]:
     """Whole sessions, since half of one would leave wrong cycles and follow-ups."""
     refuse_blank({"--project": project, "--session": session, "--before": before})
     refuse_unknown_source(source)
@@ -87,7 +81,7 @@ def chosen(
         "shared_history": pl.DataFrame({"session_id": sorted(sharers)}, {"session_id": pl.String}),
         "staying": _staying(every.filter(~pl.col("session_id").is_in(ids)), reasons),
     }
-    return Choice(tables, shared)
+    return tables, shared
 
 
 def _near_project(
@@ -120,7 +114,7 @@ def _named(sessions: pl.DataFrame, start: str) -> pl.DataFrame:
         found = sessions.filter(pl.col("session_id").str.starts_with(start))
     if found.height != 1:
         problem = f"{found.height} sessions start with" if found.height else "There is no session"
-        listing = command_line(["gate-ledger", "sql", "from sessions"])
+        listing = command("sql", "from sessions")
         raise LedgerError(f"{problem} {start!r}. For their ids, run `{listing}`.")
     return found
 

@@ -11,7 +11,7 @@ from gate_ledger.errors import LedgerError
 from gate_ledger.pipeline import derive
 from gate_ledger.questions import labels
 from gate_ledger.questions.checks import one_check, resolve
-from gate_ledger.questions.common.scope import IS_REVIEW, Scope, require
+from gate_ledger.questions.common.scope import IS_REVIEW, Scope, known_word
 from gate_ledger.questions.findings import resolve_finding
 from gate_ledger.records.judgments import GivenFate, Judgment
 from gate_ledger.records.stamps import digest, now
@@ -44,9 +44,8 @@ def label(
     answer = _answer(decision, error_class, not_a_gate)
     with derive.current(path) as db:
         check_id = resolve(db, prefix, removed_too=True)
-        session_id, judge, old, feedback = (
-            db.rows(_CHECK, check_id) or db.rows(_REMOVED, check_id)
-        )[0]
+        rows = db.rows(_CHECK, check_id) or db.rows(_REMOVED, check_id)
+    session_id, judge, old, feedback = rows[0]
     if error_class and judge in ("tool", "hook"):
         raise LedgerError(f"Only a review has an error class, and this check's judge is a {judge}.")
     if error_class and answer.get("decision", old) != Decision.NEEDS_REVISION:
@@ -59,7 +58,7 @@ def label(
 
 def label_finding(path: Path, given_id: str, fate: str) -> str:
     """Returns the finding's whole id."""
-    require(fate.lower(), [known.value for known in Fate], "fate")
+    fate = known_word(fate, Fate, "fate")
     with derive.current(path) as db:
         finding_id = resolve_finding(db, given_id)
         check_id, _, short_id = finding_id.rpartition("-")
@@ -67,7 +66,7 @@ def label_finding(path: Path, given_id: str, fate: str) -> str:
         findings = {own_id: said for own_id, *said in db.rows(_FINDINGS, check_id)}
     title, detail, file, line = findings.pop(short_id)
     answer = GivenFate(
-        fate=Fate(fate.lower()),
+        fate=Fate(fate),
         short_id=short_id,
         title=title,
         detail=detail or "",
@@ -104,11 +103,9 @@ def _answer(decision: str | None, error_class: str | None, not_a_gate: bool) -> 
         raise LedgerError("Give --decision or --error-class, or else --not-a-gate alone.")
     answer: dict[str, object] = {"is_gate": not not_a_gate}
     if decision:
-        require(decision.upper(), [d.value for d in Decision if d != Decision.UNKNOWN], "decision")
-        answer["decision"] = decision.upper()
+        answer["decision"] = known_word(decision, set(Decision) - {Decision.UNKNOWN}, "decision")
     if error_class:
-        require(error_class.upper(), [known.value for known in ErrorClass], "error class")
-        answer["error_class"] = error_class.upper()
+        answer["error_class"] = known_word(error_class, ErrorClass, "error class")
     return answer
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from gate_ledger.questions.common.blocks import saying
 from gate_ledger.render import wording
 from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, left, right
 from gate_ledger.render.result import Tables
@@ -10,8 +11,6 @@ from gate_ledger.render.wording import counted
 
 
 def present_model_pass(tables: Tables) -> list[Section]:
-    if "model_pass" not in tables:
-        return []
     blocks: list[Block] = [
         Text(
             f"{row['model']} on {row['topic']}: {row['answered']:,} answered, "
@@ -44,7 +43,7 @@ def _what_changed(tables: Tables) -> Block:
 def present_dry_run(tables: Tables) -> list[Section]:
     requests = tables["requests"]
     if requests.is_empty():
-        return [Section("", [Text("Nothing would be sent.")])]
+        return saying("Nothing would be sent.")
     sections = []
     for topic in requests.partition_by("instructions", maintain_order=True):
         first = topic.row(0, named=True)
@@ -56,7 +55,7 @@ def present_dry_run(tables: Tables) -> list[Section]:
         ]
     where = f"{first['destination']} ({first['model']})"
     total = f"Nothing was sent. Without --dry-run it goes to {where}. {amount(requests.to_dicts())}"
-    return [*sections, Section("", [Text(total)])]
+    return sections + saying(total)
 
 
 def amount(requests: Sequence[Mapping[str, Any]]) -> str:

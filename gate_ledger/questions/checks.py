@@ -1,17 +1,17 @@
 """`checks`: the checks behind a number."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 import polars as pl
 
 from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.masking.masks import head_and_tail
-from gate_ledger.questions.common.scope import Inputs, Subject, require
+from gate_ledger.questions.common.blocks import fact_table, hint, newest, saying
+from gate_ledger.questions.common.scope import Inputs, Subject, known_word
 from gate_ledger.questions.findings import present_in_full, resolve_finding
-from gate_ledger.questions.remedies.text import hint
 from gate_ledger.records.vocabulary import Decision, ErrorClass, FollowUp, Resolution
-from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, cut, left, wrapped
+from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, cut, left
 from gate_ledger.render.result import Tables
 from gate_ledger.render.wording import ID_LENGTH, NOTHING, Row, counted, day, one_line
 from gate_ledger.shell.quoting import command_line
@@ -37,58 +37,38 @@ _IN_FULL = """
     where check_id = ?
 """
 _MOST_FAILURES = 10  # that are named on the screen
-_SHIPMENT = "select action, shipped_at, command from _internal.shipments where check_id = ?"
+_SHIPMENTS = "select check_id, action, shipped_at, command from _internal.shipments"
 _WITH_FINDING = """
     select check_id from _internal.findings
     where (gist = $1 and blocking and fate is distinct from 'disputed')
         or contains(lower(title), lower($1))
 """
-FAILED = "failed"  # the plain name that --decision takes for API_ERROR
+_WORDS = {
+    "decision": Decision,
+    "follow_up": FollowUp,
+    "resolution": Resolution,
+    "error_class": ErrorClass,
+}
 
 
 def list_checks(
-    given: Inputs,
-    *,
-    decision: str | None = None,
-    follow_up: str | None = None,
-    resolution: str | None = None,
-    error_class: str | None = None,
-    finding: str | None = None,
-    shipped: bool = False,
+    given: Inputs, wanted: Mapping[str, str | None], finding: str | None, shipped: bool
 ) -> Tables:
-    refuse_blank(
-        {
-            "--decision": decision,
-            "--follow-up": follow_up,
-            "--resolution": resolution,
-            "--error-class": error_class,
-            "--finding": finding,
-        }
-    )
-    if decision and decision.lower() == FAILED:
-        decision = Decision.API_ERROR
-    checks = given.checks
-    for column, words, value in (
-        ("decision", Decision, decision and decision.upper()),
-        ("follow_up", FollowUp, follow_up and follow_up.lower()),
-        ("resolution", Resolution, resolution and resolution.lower()),
-        ("error_class", ErrorClass, error_class and error_class.upper()),
-    ):
-        if value:
-            require(value, [word.value for word in words], column.replace("_", " "))
-            checks = checks.filter(pl.col(column) == value)
+    """`wanted` has the word, if any, that each of those columns must hold."""
+    refuse_blank({f"--{column.replace('_', '-')}": word for column, word in wanted.items()})
+    refuse_blank({"--finding": finding})
+    checks = given.checks.select(_LISTED)
+    for column, word in wanted.items():
+        if word and (column, word.lower()) == ("decision", "failed"):  # its plain name
+            word = Decision.API_ERROR
+        if word:
+            word = known_word(word, _WORDS[column], column.replace("_", " "))
+            checks = checks.filter(pl.col(column) == word)
     if finding:
         checks = checks.filter(pl.col("check_id").is_in(given.db.column(_WITH_FINDING, finding)))
     if shipped:
-        shipments = given.db.frame(
-            "select check_id, action, shipped_at, command from _internal.shipments"
-        )
-        return {
-            "checks": checks.select(_LISTED)
-            .join(shipments, on="check_id", maintain_order="left")
-            .reverse()
-        }
-    return {"checks": checks.select(_LISTED).reverse()}
+        checks = checks.join(given.db.frame(_SHIPMENTS), on="check_id", maintain_order="left")
+    return {"checks": checks.reverse()}
 
 
 def one_check(db: Database, check_id: str) -> Tables:
@@ -99,7 +79,7 @@ def one_check(db: Database, check_id: str) -> Tables:
     return {
         "checks": db.frame(_IN_FULL, check_id),
         "findings": db.frame(findings, check_id),
-        "shipments": db.frame(_SHIPMENT, check_id),
+        "shipments": db.frame(f"{_SHIPMENTS} where check_id = ?", check_id).drop("check_id"),
     }
 
 
@@ -129,15 +109,12 @@ def resolve(db: Database, prefix: str, *, removed_too: bool = False) -> str:
     return found[0]
 
 
-def present_list(tables: Tables, limit: int | None, flags: Sequence[str]) -> list[Section]:
-    checks = tables["checks"]
-    if checks.is_empty():
-        return [Section("", [Text("No checks here yet.")])]
-    newest = checks.head(limit or checks.height).to_dicts()
-    shown = f"The newest {len(newest)} of {checks.height:,}; --all lists all. "
-    note = (shown if len(newest) < checks.height else "") + "For one in full:"
-    table = _shipped_table(newest) if "command" in checks else _checks_table(newest)
-    return [Section("", [table, *hint(note, "checks ID", flags)])]
+def present_list(tables: Tables, everything: bool, flags: Sequence[str]) -> list[Section]:
+    checks, some = newest(tables["checks"], everything)
+    if not checks:
+        return saying("No checks here yet.")
+    table = _shipped_table(checks) if "command" in checks[0] else _checks_table(checks)
+    return [Section("", [table, *hint(f"{some} For one in full:".lstrip(), "checks ID", flags)])]
 
 
 def _checks_table(checks: Sequence[Row]) -> Table:
@@ -205,9 +182,7 @@ def _summary(tables: Tables) -> Block:
         and f"{check['error_class']} ({check['error_class_source']})",
     }
     gate = f"{check['gate']} ({check['gate_type']}, judged by a {check['judge']})"
-    return Table(
-        left("gate") + wrapped(gate), [[name, value] for name, value in facts.items() if value]
-    )
+    return fact_table("gate", gate, facts)
 
 
 def _what_failed(check: Row) -> str:
@@ -230,6 +205,5 @@ def present_unlabelled(check: Row, position: str) -> list[Section]:
 
 def present_labelled(tables: Tables, check_id: str) -> list[Section]:
     if tables["checks"].is_empty():
-        undo = f"Check {check_id} no longer counts. To undo that, label it with a decision."
-        return [Section("", [Text(undo)])]
+        return saying(f"Check {check_id} no longer counts. To undo that, label it with a decision.")
     return [Section(f"Check {check_id}", [_summary(tables)])]

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import polars as pl
 
 from gate_ledger.errors import LedgerError, refuse_blank
-from gate_ledger.questions.common.scope import Inputs, Subject, require
-from gate_ledger.questions.remedies.text import hint
+from gate_ledger.questions.common.blocks import fact_table, hint, newest, saying
+from gate_ledger.questions.common.scope import Inputs, Subject, known_word
 from gate_ledger.records.vocabulary import Fate
-from gate_ledger.render.page import Section, Table, Text, cut, left, wrapped
+from gate_ledger.render.page import Section, Table, Text, cut, left
 from gate_ledger.render.result import Tables
 from gate_ledger.render.wording import ID_LENGTH, Row, one_line
 from gate_ledger.store.database import Database
@@ -29,8 +29,8 @@ def list_findings(given: Inputs, fate: str | None, blocking: bool) -> Tables:
     refuse_blank({"--fate": fate})
     findings = given.db.frame("select * exclude (session_id, gist) from _internal.findings")
     if fate:
-        require(fate.lower(), [*(known.value for known in Fate), UNKNOWN], "fate")
-        findings = findings.filter(pl.col("fate").fill_null(UNKNOWN) == fate.lower())
+        fate = known_word(fate, [*Fate, UNKNOWN], "fate")
+        findings = findings.filter(pl.col("fate").fill_null(UNKNOWN) == fate)
     if blocking:
         findings = findings.filter("blocking")
     listed = findings.join(given.checks.select(_OF_THE_CHECK), on="check_id")
@@ -57,29 +57,23 @@ def resolve_finding(db: Database, given: str) -> str:
     return found[0]
 
 
-def present_list(tables: Tables, limit: int | None, flags: Sequence[str]) -> list[Section]:
-    findings = tables["findings"]
-    if findings.is_empty():
-        return [Section("", [Text("No findings here yet.")])]
+def present_list(tables: Tables, everything: bool, flags: Sequence[str]) -> list[Section]:
+    findings, some = newest(tables["findings"], everything)
+    if not findings:
+        return saying("No findings here yet.")
     rows = [
         [_shown_id(f), f["gate"], _blocks(f), f["fate"] or UNKNOWN, one_line(f["title"])]
-        for f in findings.head(limit or findings.height).to_dicts()
+        for f in findings
     ]
-    note = "For the evidence:"
-    if len(rows) < findings.height:
-        note = f"The newest {len(rows)} of {findings.height:,}; --all lists all. {note}"
     table = Table(left("id") + cut("gate") + left("blocks", "fate") + cut("finding"), rows)
-    return [Section("", [table, *hint(note, "checks ID", flags)])]
+    return [Section("", [table, *hint(f"{some} For the evidence:".lstrip(), "checks ID", flags)])]
 
 
 def present_in_full(tables: Tables) -> list[Section]:
     """Each finding with its id, its fate and the evidence for that."""
     return [
-        Section(
-            f"Finding {_shown_id(finding)}",
-            [Text(one_line(finding["title"], 300)), _facts(finding)],
-        )
-        for finding in tables["findings"].to_dicts()
+        Section(f"Finding {_shown_id(one)}", [Text(one_line(one["title"], 300)), _facts(one)])
+        for one in tables["findings"].to_dicts()
     ]
 
 
@@ -92,8 +86,7 @@ def _facts(finding: Row) -> Table:
         "fate": f"{finding['fate']} ({finding['fate_source']})" if finding["fate"] else UNKNOWN,
         "evidence": one_line(finding["fate_evidence"], 300),
     }
-    rows = [[name, value] for name, value in facts.items() if value]
-    return Table(left("kind") + wrapped(kind), rows)
+    return fact_table("kind", kind, facts)
 
 
 def _shown_id(finding: Row) -> str:

@@ -109,7 +109,7 @@ def with_unknown_resolutions(checks: pl.DataFrame, session_ids: list[str]) -> pl
 def _with_findings(checks: pl.DataFrame, findings: pl.DataFrame) -> pl.DataFrame:
     """The checks, each with the counts of its findings."""
     reviews = checks.filter(IS_REVIEW).select("check_id", "gate", has_judged=_HAS_JUDGED)
-    findings = findings.join(reviews, on="check_id")
+    findings = findings["check_id", "blocking", "fate", "fault_id"].join(reviews, on="check_id")
     finders = findings.group_by("fault_id").agg(finders=pl.col("gate").unique())
     findings = findings.join(finders, on="fault_id", how="left")
     # A review that failed or gave no verdict blocked nothing, whatever it listed.

@@ -42,12 +42,12 @@ def _failures(gate: GateFigures) -> str:
 
 def _noise(gate: GateFigures) -> str:
     noise = gate.evidence.noise
-    if noise.total != gate.blocking:
-        what = "objections" if gate.blocking else "of those"
-        share = f"{noise.count:,} of its {noise.total:,}" if gate.blocking else f"{noise.count:,}"
-        return f"blocked {times(gate.blocked)}, and {share} {what} were dismissed or unanswered"
-    findings = f"{noise.count:,} of its {noise.total:,} blocking findings"
-    return f"blocked {times(gate.blocked)}, and {findings} were disputed"
+    if noise.total == gate.blocking:
+        what = f"its {noise.total:,} blocking findings were disputed"
+    else:
+        whole = f"its {noise.total:,} objections" if gate.blocking else "those"
+        what = f"{whole} were dismissed or unanswered"
+    return f"blocked {times(gate.blocked)}, and {noise.count:,} of {what}"
 
 
 def _rarity(gate: GateFigures) -> str:

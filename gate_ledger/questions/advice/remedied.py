@@ -3,23 +3,16 @@
 Remedies for reviewers are drawn from the plain scores, so this step must come after both.
 """
 
-import logging
-import re
 from collections import defaultdict
 from dataclasses import replace
-from difflib import get_close_matches
 
 import polars as pl
 
-from gate_ledger.config import Config
 from gate_ledger.questions.advice.rules import Ground
 from gate_ledger.questions.advice.scorecard import Score, listed, scores
 from gate_ledger.questions.common.scope import Inputs
 from gate_ledger.questions.remedies.tables import found, gates_of
 from gate_ledger.remedies.counting import Remedy, Status
-from gate_ledger.remedies.kinds import all_kinds
-
-log = logging.getLogger(__name__)
 
 # The kinds of remedy that speak of each fault.
 _KINDS = {
@@ -53,14 +46,3 @@ def _remedied(score: Score, remedies: list[Remedy]) -> Score:
     if any(failed_at is None or failed_at <= remedy.case.last_at for remedy in own):
         return replace(score, ground=Ground.STOPPED)
     return score
-
-
-def warn_of_mistyped(config: Config) -> None:
-    """A whole id that fits no remedy here may fit one of another ledger, and so passes."""
-    kinds = all_kinds()
-    for name in sorted(config.ignored_remedies):
-        if name not in kinds and not re.fullmatch("[0-9a-f]{8}", name):
-            guess = "".join(f" Did you mean {k!r}?" for k in get_close_matches(name, kinds, n=1))
-            log.warning(
-                "[remedies] ignore: %r is no kind of remedy, and no whole id.%s", name, guess
-            )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import Enum, StrEnum, auto
+from enum import StrEnum
 
 from gate_ledger.estimates.rates import Share
 
@@ -25,17 +25,17 @@ class Advice(StrEnum):
     NOT_ENOUGH_EVIDENCE = "not_enough_evidence"
 
 
-class Ground(Enum):
-    """The rule that applies to a gate."""
+class Ground(StrEnum):
+    """The rule that applies to a gate. A fault's value is its `kind` in the table `actions`."""
 
-    FAILING = auto()
-    NOISY = auto()
-    SLOW = auto()
-    IDLE = auto()
-    REDUNDANT = auto()
-    USEFUL = auto()
-    STOPPED = auto()  # it had a fault, whose remedy is gone
-    UNCLEAR = auto()
+    FAILING = "failing_gate"
+    NOISY = "noisy_gate"
+    SLOW = "slow_gate"
+    IDLE = "idle_gate"
+    REDUNDANT = "redundant_gate"
+    USEFUL = "useful"
+    STOPPED = "stopped"  # it had a fault, whose remedy is gone
+    UNCLEAR = "unclear"
 
 
 ADVICE = {

@@ -47,9 +47,7 @@ def scores_by(part: pl.Expr, given: Inputs) -> dict[str, list[Score]]:
     beside = replace(given.scope, gate=None).checks(given.db) if given.scope.gate else checks
     wanted = set(checks["gate"].unique())
     beside = with_unknown_resolutions(beside, given.db.column(_WITHOUT_RESOLUTIONS))
-    parts = figures_by(
-        part, beside, given.findings.select("check_id", "blocking", "fate", "fault_id")
-    )
+    parts = figures_by(part, beside, given.findings)
     return {name: _scored(gates, wanted) for name, gates in parts.items()}
 
 
@@ -75,21 +73,16 @@ def scorecard(found: list[Score]) -> pl.DataFrame:
 
 
 def _row(score: Score) -> dict[str, object]:
+    """The gate's figures, with NULL for those that the logs cannot show for such a gate."""
     gate = score.figures
-    has_fates = gate.is_review and gate.shows_fixes
-    return {
-        "gate": gate.gate,
+    row = vars(gate) | {
         "advice": score.advice.value,
         "reason": score.reason,
-        "checks": gate.checks,
         "undecided": gate.checks - gate.decided,
         "findings": gate.findings if gate.is_review else None,
-        **{name: getattr(gate, name) if has_fates else None for name in _OF_FATES},
         "misses": gate.misses if gate.judged_late else None,
-        "minutes": gate.minutes,
-        "cost_usd": gate.cost_usd,
-        "priced_checks": gate.priced_checks,
-        "unknown_fates": gate.unknown_fates if has_fates else None,
-        "kind": gate.kind,
         "remedy_id": score.remedy_id,
     }
+    if not (gate.is_review and gate.shows_fixes):
+        row |= dict.fromkeys([*_OF_FATES, "unknown_fates"])
+    return {name: row[name] for name in _COLUMNS}

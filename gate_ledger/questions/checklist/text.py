@@ -5,6 +5,7 @@ from collections import defaultdict
 import polars as pl
 
 from gate_ledger.questions.checklist.groups import FEWEST_SESSIONS
+from gate_ledger.questions.common.blocks import saying
 from gate_ledger.questions.common.scope import Subject
 from gate_ledger.render.page import Block, Section, Text
 from gate_ledger.render.result import Tables
@@ -22,7 +23,7 @@ _INTRODUCTION = (
 def present(tables: Tables) -> list[Section]:
     coverage = tables["coverage"].row(0, named=True)
     if tables["checklist"].is_empty():
-        return [Section("", [Text(_why_empty(coverage))])]
+        return saying(_why_empty(coverage))
     items = tables["checklist"].join(tables["repositories"], on="item", maintain_order="left")
     sections = [_list(own, tables["examples"]) for own in items.partition_by("repository")]
     note = _left_out(coverage)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from gate_ledger.estimates.rates import rate, shares
+from gate_ledger.estimates.rates import rate, shares_and_counts
 from gate_ledger.questions.commits.tables import in_scope
 from gate_ledger.questions.common.scope import Inputs
 from gate_ledger.records.vocabulary import Checked
@@ -30,18 +30,20 @@ def commits_in_scope(given: Inputs) -> pl.DataFrame:
     return in_scope(given, _COMMITS)
 
 
+def last_forms(given: Inputs) -> pl.DataFrame:
+    """Those that no amendment replaced."""
+    return given.once(commits_in_scope).filter(~pl.col("is_replaced"))
+
+
 def rated_commits(given: Inputs) -> pl.DataFrame:
     """The commits of code of which the logs can tell whether they had passed their tests."""
-    return given.once(commits_in_scope).filter(~pl.col("is_replaced"), _IS_RATED)
+    return last_forms(given).filter(_IS_RATED)
 
 
 def commit_rates(given: Inputs) -> pl.DataFrame:
     """The table `commits`. Those with no code, and those that are unknown, have a count alone."""
-    commits = given.once(commits_in_scope).filter(~pl.col("is_replaced"))
-    rated = shares(rated_commits(given), ["repository"], "tests", _RATED)
-    others = commits.filter(~_IS_RATED).group_by("repository", "tests").len("count")
-    both = pl.concat([rated, others], how="diagonal_relaxed")
-    return both.sort("repository", _IN_ORDER, nulls_last=True)
+    rates = shares_and_counts(last_forms(given), _IS_RATED, ["repository"], "tests", _RATED)
+    return rates.sort("repository", _IN_ORDER, nulls_last=True)
 
 
 def ci_failures(given: Inputs) -> pl.DataFrame:
@@ -84,16 +86,6 @@ def where_unchecked(commits: pl.DataFrame) -> str:
         return ""
     name, count = counts.sort("count", "repository", descending=[True, False]).row(0)
     return f"{one_line(name, 40)} has {count:,} of the untested or failing."
-
-
-def worth_reading(given: Inputs) -> tuple[int | None, list[str]]:
-    """How many failures were silenced on the way to commits, and a command that lists the worst."""
-    commits = given.once(commits_in_scope).filter(~pl.col("is_replaced"))
-    silenced = int(commits["silenced"].sum()) if commits["silenced"].count() else None
-    for word in (Checked.FAILED.value, Checked.UNTESTED.value):
-        if word in commits["tests"]:
-            return silenced, ["commits", "--tests", word]
-    return silenced, []
 
 
 def _were(count: int) -> str:

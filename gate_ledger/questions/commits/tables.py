@@ -9,7 +9,7 @@ import polars as pl
 from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.questions.commits import checkout
 from gate_ledger.questions.commits.matching import Code, Match, MatchedBy, match_all
-from gate_ledger.questions.common.scope import Inputs, project_name, require
+from gate_ledger.questions.common.scope import Inputs, known_word, project_name
 from gate_ledger.records.vocabulary import Checked
 from gate_ledger.render.result import Tables
 from gate_ledger.render.wording import Row
@@ -64,8 +64,8 @@ def list_commits(given: Inputs, tests: str | None) -> Tables:
     refuse_blank({"--tests": tests})
     commits = in_scope(given, _LISTED)
     if tests:
-        require(tests.lower(), [*(word.value for word in Checked), UNKNOWN], "verdict of tests")
-        commits = commits.filter(pl.col("tests").fill_null(UNKNOWN) == tests.lower())
+        tests = known_word(tests, [*Checked, UNKNOWN], "verdict of tests")
+        commits = commits.filter(pl.col("tests").fill_null(UNKNOWN) == tests)
     return {"commits": commits.drop("project")}
 
 
@@ -89,7 +89,7 @@ def receipt(db: Database, revisions: str) -> Tables:
     named = revisions.strip()
     rows = [_with_id(db, named)] if named.startswith(ID_MARK) else _rows_of(db, named)
     schema = db.frame("select *, '' as matched_by, '' as code from commits limit 0").schema
-    table = pl.DataFrame([{name: row.get(name) for name in schema} for row in rows], schema)
+    table = pl.DataFrame(rows, schema)
     return {"commits": table} | evidence(db, table["commit_id"].drop_nulls().to_list())
 
 

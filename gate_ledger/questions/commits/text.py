@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from gate_ledger.questions.commits.matching import Code, MatchedBy
 from gate_ledger.questions.commits.tables import ID_MARK, UNKNOWN
+from gate_ledger.questions.common.blocks import hint, newest, saying
 from gate_ledger.questions.common.scope import Subject
-from gate_ledger.questions.remedies.text import hint
 from gate_ledger.records.vocabulary import Checked, Decision
 from gate_ledger.render.page import Block, Section, Table, Text, cut, left, wrapped
 from gate_ledger.render.result import Tables
@@ -25,6 +25,10 @@ _FOUND_BY = {
     MatchedBy.TIME: "time alone",
     MatchedBy.AUTHOR_TIME: "author time",
 }
+_SINCE = {
+    None: "; its code may have changed since",
+    Code.REBASED: "; rebased with the same changes",
+}
 _STANDINGS: dict[str | None, str] = {
     Checked.PASSED: "passed tests",
     Checked.FAILED: "with failing tests",
@@ -37,11 +41,11 @@ _STANDINGS: dict[str | None, str] = {
 }
 
 
-def present_list(tables: Tables, limit: int | None, flags: Sequence[str]) -> list[Section]:
-    commits = tables["commits"]
-    if commits.is_empty():
-        return [Section("", [Text("No commits here yet.")])]
-    has_several = commits["repository"].n_unique() > 1
+def present_list(tables: Tables, everything: bool, flags: Sequence[str]) -> list[Section]:
+    commits, some = newest(tables["commits"], everything)
+    if not commits:
+        return saying("No commits here yet.")
+    has_several = tables["commits"]["repository"].n_unique() > 1
     rows = [
         [
             _short(commit),
@@ -51,17 +55,17 @@ def present_list(tables: Tables, limit: int | None, flags: Sequence[str]) -> lis
             commit["lint"] or UNKNOWN,
             one_line(commit["subject"]) or NOTHING,
         ]
-        for commit in commits.head(limit or commits.height).to_dicts()
+        for commit in commits
     ]
     place = cut("repository") if has_several else []
     table = Table(left("commit", "date") + place + left("tests", "lint") + cut("subject"), rows)
-    shown, is_cut = commits.head(len(rows)), len(rows) < commits.height
-    notes = {
-        "* A failure was silenced on the way.": shown["silenced"].sum(),
-        f"{ID_MARK} marks a commit whose hash is not known.": shown["sha"].null_count(),
-        f"The newest {len(rows)} of {commits.height:,}; --all lists all.": is_cut,
-    }
-    said = [Text(note, quiet=True) for note, applies in notes.items() if applies]
+    notes = [
+        any(c["silenced"] for c in commits) and "* A failure was silenced on the way.",
+        any(c["sha"] is None for c in commits)
+        and f"{ID_MARK} marks a commit whose hash is not known.",
+        some,
+    ]
+    said = [Text(note, quiet=True) for note in notes if note]
     receipt = hint("For the receipt of one, or of main..HEAD:", "commits COMMIT", flags)
     return [Section("", [table, *said, *receipt])]
 
@@ -161,14 +165,7 @@ def _sequel(commit: Row) -> str:
 def _how_found(commit: Row) -> str:
     if commit.get("matched_by") not in _FOUND_BY:
         return ""
-    found = f"Matched by {_FOUND_BY[commit['matched_by']]}"
-    if commit["code"] is None:
-        return f"{found}; its code may have changed since."
-    return (
-        f"{found}; rebased with the same changes."
-        if commit["code"] == Code.REBASED
-        else f"{found}."
-    )
+    return f"Matched by {_FOUND_BY[commit['matched_by']]}{_SINCE.get(commit['code'], '')}."
 
 
 def _summary(commits: Sequence[Row], checks: Sequence[Row], findings: Sequence[Row]) -> str:
@@ -210,6 +207,5 @@ def _notes(commits: Sequence[Row]) -> list[str]:
 
 def _short(commit: Row) -> str:
     """What `commits` takes to write its receipt."""
-    return (
-        str(commit["sha"] or "")[:_SHORT_HASH] or ID_MARK + str(commit["commit_id"])[:_SHORT_HASH]
-    )
+    mark = "" if commit["sha"] else ID_MARK
+    return f"{mark}{(commit['sha'] or commit['commit_id'])[:_SHORT_HASH]}"

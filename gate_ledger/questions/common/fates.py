@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from gate_ledger.estimates.rates import shares
+from gate_ledger.estimates.rates import shares_and_counts
 from gate_ledger.questions.common.scope import IS_REVIEW, Inputs
 from gate_ledger.records.vocabulary import Fate, LabelSource, Severity
 from gate_ledger.render import wording
@@ -23,10 +23,8 @@ def review_findings(given: Inputs) -> pl.DataFrame:
 
 def fate_shares(findings: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
     """Each fate's share of those that are known. The unknown have a NULL fate and a count alone."""
-    known = shares(findings.drop_nulls("fate"), by, "fate", list(Fate))
-    unknown = findings.filter(pl.col("fate").is_null()).group_by(*by, "fate").len("count")
-    both = pl.concat([known, unknown], how="diagonal_relaxed")
-    return both.sort(*by, pl.col("fate").cast(pl.Enum(Fate)), nulls_last=True)
+    fates = shares_and_counts(findings, pl.col("fate").is_not_null(), by, "fate", list(Fate))
+    return fates.sort(*by, pl.col("fate").cast(pl.Enum(Fate)), nulls_last=True)
 
 
 def fate_table(fates: pl.DataFrame, column: str, names: Sequence[str], header: str = "") -> Table:
@@ -46,13 +44,6 @@ def fate_table(fates: pl.DataFrame, column: str, names: Sequence[str], header: s
         rates = [wording.full_rate(fixed), wording.full_rate(disputed)]
         rows.append([name, *rates, undecided, f"{unknown['count'] if unknown else 0:,}"])
     return Table(row_names(header) + right("fixed", "disputed", "undecided", "unknown"), rows)
-
-
-def unknown_note(fates: pl.DataFrame) -> str:
-    """How many findings enter no rate."""
-    unknown = fates.filter(pl.col("fate").is_null())["count"].sum()
-    findings = wording.counted(int(fates["count"].sum()), "finding")
-    return f"Left out: {unknown:,} of {findings} whose fate is unknown."
 
 
 def weigh_disputes(checks: pl.DataFrame, findings: pl.DataFrame) -> pl.DataFrame:

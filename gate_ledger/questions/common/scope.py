@@ -1,6 +1,6 @@
 """Which checks a question is about."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path, PureWindowsPath
@@ -10,11 +10,11 @@ import polars as pl
 
 from gate_ledger.config import Config, ledger_path
 from gate_ledger.errors import LedgerError, refuse_blank
+from gate_ledger.questions.common.blocks import command
 from gate_ledger.questions.common.period import Moment, end_of, fixed_period, start_of
 from gate_ledger.records.vocabulary import DECIDED, REVIEWERS, Decision, FollowUp, Resolution
 from gate_ledger.render.result import Tables
 from gate_ledger.render.wording import day
-from gate_ledger.shell.quoting import command_line
 from gate_ledger.sources.registry import refuse_unknown_source
 from gate_ledger.store.database import Database
 
@@ -68,7 +68,7 @@ class Scope:
 
     def command(self, *options: str) -> str:
         """The command that lists the checks in scope, narrowed by further options."""
-        return command_line(["gate-ledger", "checks", *options, *self.flags(*options)])
+        return command("checks", *options, *self.flags(*options))
 
     def flags(self, *taken: str) -> list[str]:
         """The options that select this scope, apart from those that are taken."""
@@ -194,6 +194,14 @@ def require(value: str, known: list[str], what: str) -> None:
         choices = get_close_matches(value, choices, n=8, cutoff=0) if len(choices) > 8 else choices
         hint = f"Try one of: {', '.join(choices)}." if choices else "The ledger has none yet."
         raise LedgerError(f"There is no {what} {value!r}. {hint}")
+
+
+def known_word(given: str, words: Iterable[str], what: str) -> str:
+    """The one of these words that was given, in whatever letter case."""
+    known = [str(word) for word in words]
+    word = given.upper() if known[0].isupper() else given.lower()
+    require(word, known, what)
+    return word
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from copy import copy
 from pathlib import Path
 
+import msgspec
 import polars as pl
 
 from gate_ledger.config import Config
@@ -27,6 +28,7 @@ from gate_ledger.store import state
 from gate_ledger.store.database import Database, literal
 
 TEXT_COLUMNS = ["terms", "vanished"]
+POINTS = {"compaction": "ccs", "no compaction": "control_ccs"}  # with the column of their scores
 CHECKS_BESIDE = 5  # of each kind, on each side of a compaction
 _COUNTS = ["outputs_before", "outputs_after", "mentions_before", "mentions_after"]
 _SCORES = {
@@ -38,10 +40,7 @@ _SCORES = {
 
 
 def compaction(
-    given: Inputs,
-    terms: Sequence[str] = (),
-    window: int = WINDOW,
-    threshold: float = THRESHOLD,
+    given: Inputs, terms: Sequence[str] = (), window: int = WINDOW, threshold: float = THRESHOLD
 ) -> Tables:
     _check(terms, window, threshold)
     window = int(window)
@@ -61,7 +60,7 @@ def compaction(
     )
     points = pl.concat(
         table.select("session_id", point=pl.lit(point), ccs=column).drop_nulls("ccs")
-        for point, column in (("compaction", "ccs"), ("no compaction", "control_ccs"))
+        for point, column in POINTS.items()
     )
     beside = _checks_beside(given.checks, every, chosen)
     return {
@@ -100,17 +99,12 @@ def _scores(
         if not terms:
             source, terms = "suggested", suggested
         found = sides.score(terms, window)
-        rows.append(
-            (
-                found.ccs,
-                sides.control(terms, window).ccs,
-                *(getattr(found, name) for name in _COUNTS),
-                source if terms else None,
-                ", ".join(terms) or None,
-                ", ".join(found.vanished) or None,
-            )
-        )
-    return pl.DataFrame(rows, schema=_SCORES, orient="row")
+        figures = {name: getattr(found, name) for name in ("ccs", *_COUNTS)}
+        figures["control_ccs"] = sides.control(terms, window).ccs
+        if terms:
+            figures |= {"terms_source": source, "terms": ", ".join(terms)}
+        rows.append(figures | {"vanished": ", ".join(found.vanished) or None})
+    return pl.DataFrame(rows, schema=_SCORES)
 
 
 def _configured(project: str | None, by_folder: dict[str, list[str]]) -> tuple[str, list[str]]:
@@ -180,19 +174,10 @@ def _messages(db: Database, session_ids: list[str], window: int) -> dict[str, li
             if(kind = 'summary', '', text) as text
         from _internal.messages where row in (from needed)
     """).sort("logged_at", "message_key")
-    kinds = {kind.value: kind for kind in Kind}
-    sessions: dict[str, list[Message]] = {session_id: [] for session_id in session_ids}
-    for session_id, agent_id, logged_at, key, kind, text in rows.iter_rows():
-        sessions[session_id].append(
-            Message(
-                session_id=session_id,
-                agent_id=agent_id,
-                logged_at=logged_at or UNDATED,
-                message_key=key,
-                kind=kinds[kind],
-                text=text,
-            )
-        )
+    dated = rows.with_columns(pl.col("logged_at").fill_null(UNDATED))
+    sessions = defaultdict(list)
+    for message in msgspec.convert(dated.to_dicts(), list[Message]):
+        sessions[message.session_id].append(message)
     return sessions
 
 

@@ -2,8 +2,9 @@
 
 import polars as pl
 
+from gate_ledger.questions.common.blocks import saying
 from gate_ledger.questions.common.scope import Subject
-from gate_ledger.questions.compaction.tables import CHECKS_BESIDE
+from gate_ledger.questions.compaction.tables import CHECKS_BESIDE, POINTS
 from gate_ledger.render import vega, wording
 from gate_ledger.render.page import Block, Section, Table, Text, left, right, wrapped
 from gate_ledger.render.result import Tables
@@ -21,7 +22,7 @@ _SOURCES = {
 
 def present(tables: Tables, everything: bool = False) -> list[Section]:
     if tables["compactions"].is_empty():
-        return [Section("", [Text("No compactions here.")])]
+        return saying("No compactions here.")
     blocks = [Text(headline(tables)), *details(tables, everything)]
     return [Section("Rules after a compaction", blocks)]
 
@@ -29,12 +30,10 @@ def present(tables: Tables, everything: bool = False) -> list[Section]:
 def headline(tables: Tables) -> str:
     table, threshold = tables["compactions"], tables["settings"]["threshold"].item()
     scored = table.drop_nulls("ccs")
-    return (
-        f"{scored['alert'].sum():,} of {counted(scored.height, 'scored compaction')} "
-        f"fell under {threshold:g}."
-        if scored.height
-        else f"Not enough evidence: no score for {counted(table.height, 'compaction')}."
-    )
+    if scored.is_empty():
+        return f"Not enough evidence: no score for {counted(table.height, 'compaction')}."
+    compactions = counted(scored.height, "scored compaction")
+    return f"{scored['alert'].sum():,} of {compactions} fell under {threshold:g}."
 
 
 def details(tables: Tables, everything: bool = False) -> list[Block]:
@@ -56,14 +55,16 @@ def details(tables: Tables, everything: bool = False) -> list[Block]:
 def chart(table: pl.DataFrame) -> vega.Spec:
     """A dot for each score, above the dots of the control."""
     rows = [
-        {"point": point, "CCS": round(row[column], 2), "id": row["compaction_id"][:ID_LENGTH]}
-        | {"alert": column == "ccs" and row["alert"]}
+        {
+            "point": point,
+            "CCS": round(row[column], 2),
+            "id": vega.inert(row["compaction_id"][:ID_LENGTH]),
+            "alert": column == "ccs" and row["alert"],
+        }
         for row in table.to_dicts()
-        for point, column in (("compaction", "ccs"), ("no compaction", "control_ccs"))
+        for point, column in POINTS.items()
         if row[column] is not None
     ]
-    for row in rows:
-        row["id"] = vega.inert(str(row["id"]))
     scale = {"type": "sqrt", "zero": True}
     axis = {"title": "CCS: use of the terms after, over before", "tickCount": 5}
     dots = vega.layer(
@@ -101,16 +102,13 @@ def _listed(table: pl.DataFrame, most: int | None) -> list[Block]:
 
 def _beside_control(tables: Tables) -> list[Block]:
     table, alerts = tables["compactions"], lookup(tables["alerts"], "point")
-    medians = table.select(pl.col("ccs", "control_ccs").median()).row(0)
+    medians = table.select(pl.col(POINTS.values()).median()).row(0)
     rows = [
         [point, number(median, 2), wording.full_rate(alerts.get((point,)))]
-        for point, median in zip(("compaction", "no compaction"), medians, strict=True)
+        for point, median in zip(POINTS, medians, strict=True)
     ]
-    return (
-        [Table(left("at a point with") + right("median CCS", "would alert"), rows)]
-        if alerts
-        else []
-    )
+    columns = left("at a point with") + right("median CCS", "would alert")
+    return [Table(columns, rows)] if alerts else []
 
 
 def _rejections(table: pl.DataFrame) -> list[Block]:

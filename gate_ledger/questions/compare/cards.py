@@ -54,11 +54,7 @@ def _answer(tables: Tables) -> Answer | Missing:
 def _bars(level: Row) -> Bars:
     model = level["model"]
     link = of_sessions(f"model-{model}", f"work of {model}", level["session_ids"])
-    link = (
-        link.only(RATED, FIRST_TRIES)
-        if level["one_gate"]
-        else link.only(REVIEWS, RATED, FIRST_TRIES)
-    )
+    link = (link if level["one_gate"] else link.only(REVIEWS)).only(RATED, FIRST_TRIES)
     return Bars(model, level["total"], link, [Bar("", level, link.only(APPROVED))])
 
 

@@ -2,9 +2,8 @@
 
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from itertools import combinations, pairwise
 from types import UnionType
 from typing import get_args, get_type_hints
@@ -24,16 +23,17 @@ from gate_ledger.estimates.verdicts import (
     compare_sides,
     differing,
 )
+from gate_ledger.questions.common.blocks import command
 from gate_ledger.questions.common.period import Moment, start_of
 from gate_ledger.questions.common.recovery import IS_RECOVERED
 from gate_ledger.questions.common.runs import FACTORS, HAS_OUTCOME, PASSED, SET_UP, Runs
 from gate_ledger.questions.common.scope import (
     IS_APPROVED,
+    IS_FIRST_TRY,
     IS_RATED,
     IS_REJECTED,
     IS_REVIEW,
     Inputs,
-    Scope,
     Subject,
     nothing_matches,
     project_name,
@@ -41,7 +41,6 @@ from gate_ledger.questions.common.scope import (
 )
 from gate_ledger.questions.compare.periods import period_figures
 from gate_ledger.render.result import Tables
-from gate_ledger.shell.quoting import command_line
 from gate_ledger.sources.registry import SOURCES, sources_named
 
 _PLACES = ("project", "repository")
@@ -69,11 +68,8 @@ class Contrast:
 
     def __post_init__(self) -> None:
         refuse_blank({"--at": self.at})
-        if (
-            bool(self.by) == bool(self.at)
-            or (self.a is None) != (self.b is None)
-            or (self.at and self.a)
-        ):
+        is_half_a_pair = (self.a is None) != (self.b is None)
+        if bool(self.by) == bool(self.at) or is_half_a_pair or (self.at and self.a):
             raise LedgerError("Give `A B --by FACTOR`, `--by FACTOR` alone, or `--at DATE`.")
         if self.a is not None and self.a == self.b:
             raise LedgerError(f"A and B are both {self.a!r}. Give two different levels.")
@@ -104,39 +100,33 @@ def compare(given: Inputs, runs: Runs, contrast: Contrast) -> Tables:
     rows = every.drop_nulls(["_side", "_value"])
     pairs = _pairs(every.drop_nulls("_side"), rows, contrast)
     rows = rows.filter(pl.col("_side").is_in(pairs[0])) if contrast.a else rows
-    rows, design = _designed(rows, factor, contrast, len(pairs))
+    rows, design = _designed(rows, contrast, len(pairs))
     comparisons = []
     for a, b in pairs:
         sides = rows.filter(pl.col("_side").is_in([a, b]))
         found = compare_sides(sides, a, b, design)
         found.differing = _also_differing(sides, factor)
         if found.mixed_with:
-            question = _question(a, b, contrast, runs.task)
-            is_comparable = partial(_is_comparable, sides, found, contrast)
-            found.next_command = next_command(
-                found, design.strata, question, given.scope, is_comparable
-            )
-            can_be_tried = all(source.has_trials for source in sources_named(sides["source"]))
-            if found.next_command == TRIAL and not can_be_tried:
-                found.next_command = None
+            looser = _looser_strata(found, sides, contrast, design)
+            question = [*_question(a, b, contrast, runs.task), *looser, *given.scope.flags()]
+            found.next_command = command("compare", *question) if looser else _way_out(found, sides)
         comparisons.append(found)
     strata = [name.removeprefix("_") for name in design.strata]
     inferred = (rows["outcome_source"] == "rule").sum() if contrast.metric.name in OF_RUNS else 0
+    method = {
+        "factor": factor,
+        "metric": contrast.metric.name,
+        "strata": pl.Series([strata], dtype=pl.List(pl.String)),
+        "confidence": design.level,
+        "no_value": every["_value"].null_count(),
+        "no_level": every.drop_nulls("_value")["_side"].null_count(),
+        "inferred": inferred,
+    }
     tables = {
         "comparison": pl.DataFrame(map(asdict, comparisons), schema=COMPARISON_COLUMNS),
         "levels": _levels(rows, factor, contrast.metric),
         "levels_by_length": _levels(rows.drop_nulls("length"), factor, contrast.metric, "length"),
-        "method": pl.DataFrame(
-            {
-                "factor": factor,
-                "metric": contrast.metric.name,
-                "strata": pl.Series([strata], dtype=pl.List(pl.String)),
-                "confidence": design.level,
-                "no_value": every["_value"].null_count(),
-                "no_level": every.drop_nulls("_value")["_side"].null_count(),
-                "inferred": inferred,
-            }
-        ),
+        "method": pl.DataFrame(method),
     }
     if contrast.at:
         tables["periods"] = period_figures(given, runs.frame, start_of(contrast.at, "--at"))
@@ -171,11 +161,26 @@ def _question(a: str, b: str, contrast: Contrast, task: str | None) -> list[str]
     return [*words, "--task", task] if task else words
 
 
-def _is_comparable(
-    sides: pl.DataFrame, pair: Comparison, contrast: Contrast, strata: list[str]
-) -> bool:
-    rows, design = _designed(sides, contrast.by or PERIOD, replace(contrast, strata=strata), 1)
-    return not compare_sides(rows, pair.a, pair.b, design).mixed_with
+def _looser_strata(
+    found: Comparison, sides: pl.DataFrame, contrast: Contrast, design: Design
+) -> list[str]:
+    """The options for the strictest other strata within which the sides can be compared, if any."""
+    if found.mixed_with == ["outcome_source"]:
+        return []
+    names = ["repository" if name == "_task" else name for name in design.strata]
+    kept = [name for name in names if name not in found.mixed_with]
+    for strata in filter(None, [names, kept, [name for name in kept if name != "repository"]]):
+        rows, looser = _designed(sides, replace(contrast, strata=strata), 1)
+        if not compare_sides(rows, found.a, found.b, looser).mixed_with:
+            return [word for name in strata for word in ("--strata", name)]
+    return []
+
+
+def _way_out(found: Comparison, sides: pl.DataFrame) -> str | None:
+    """A command that gets better runs."""
+    if found.mixed_with == ["outcome_source"]:
+        return GIVE_OUTCOMES
+    return TRIAL if all(source.has_trials for source in sources_named(sides["source"])) else None
 
 
 def _side(contrast: Contrast) -> pl.Expr:
@@ -196,9 +201,8 @@ def _pairs(every: pl.DataFrame, valued: pl.DataFrame, contrast: Contrast) -> lis
         elif contrast.by not in FACTORS:  # such levels have no order in time, so the best goes last
             means = dict(valued.group_by("_side").agg(pl.col("_value").mean()).rows())
             levels.sort(key=lambda level: means[level] * contrast.metric.direction)
-        return list(
-            combinations(levels, 2) if len(levels) <= _ALL_PAIRS_UP_TO else pairwise(levels)
-        )
+        are_few = len(levels) <= _ALL_PAIRS_UP_TO
+        return list(combinations(levels, 2) if are_few else pairwise(levels))
     known = _in_order(every)
     a, b = (_level(given, known, contrast.by) for given in (contrast.a, contrast.b))
     return [(a, b)]
@@ -206,11 +210,8 @@ def _pairs(every: pl.DataFrame, valued: pl.DataFrame, contrast: Contrast) -> lis
 
 def _in_order(rows: pl.DataFrame) -> list[str]:
     """The levels, by when each was first seen."""
-    return (
-        rows.sort("_at", nulls_last=True, maintain_order=True)["_side"]
-        .unique(maintain_order=True)
-        .to_list()
-    )
+    by_time = rows.sort("_at", nulls_last=True, maintain_order=True)
+    return by_time["_side"].unique(maintain_order=True).to_list()
 
 
 def _level(given: str, known: list[str], factor: str) -> str:
@@ -220,9 +221,8 @@ def _level(given: str, known: list[str], factor: str) -> str:
     return level
 
 
-def _designed(
-    rows: pl.DataFrame, factor: str, contrast: Contrast, comparisons: int
-) -> tuple[pl.DataFrame, Design]:
+def _designed(rows: pl.DataFrame, contrast: Contrast, pairs: int) -> tuple[pl.DataFrame, Design]:
+    factor = contrast.by or PERIOD
     work: pl.Expr
     if factor in _PLACES:  # only a given task can be shared by two projects
         work = pl.when("task_is_given").then("task")
@@ -247,7 +247,7 @@ def _designed(
     rivals = [name for name in SET_UP if not is_trial and name not in follows + strata]
     if contrast.metric.name in OF_RUNS and not is_trial:
         rivals.append("outcome_source")  # an inferred outcome is kinder than a given one
-    level = 1 - 0.05 / max(comparisons, 1)
+    level = 1 - 0.05 / max(pairs, 1)
     design = Design(contrast.metric, strata, rivals, contrast.smallest_difference, level)
     return rows.with_columns(_task=work), design
 
@@ -287,33 +287,9 @@ def _measured_rows(metric: Metric, given: Inputs, runs: Runs) -> pl.DataFrame:
 def _of_checks(metric: Metric, checks: pl.DataFrame, runs: Runs, one_gate: bool) -> pl.DataFrame:
     is_first = metric.name == "first-pass"
     counted = checks.filter(
-        IS_RATED & (IS_REVIEW | one_gate), pl.col("round") == 1 if is_first else IS_REJECTED
+        IS_RATED & (IS_REVIEW | one_gate), IS_FIRST_TRY if is_first else IS_REJECTED
     )
     value = (IS_APPROVED if is_first else IS_RECOVERED).cast(pl.Float64)
     values = counted.select("session_id", "gate", _at="checked_at", _value=value)
     factors = runs.of_any_period.drop("gate", strict=False)
     return values.join(factors, on="session_id", maintain_order="left")
-
-
-def next_command(
-    found: Comparison,
-    strata: Sequence[str],
-    question: Sequence[str],
-    scope: Scope,
-    is_comparable_within: Callable[[list[str]], bool],
-) -> str:
-    """The same question with looser strata if that has an answer, or a way to get better runs."""
-    if found.mixed_with == ["outcome_source"]:
-        return GIVE_OUTCOMES
-    for looser in _looser(strata, found.mixed_with):
-        if looser and is_comparable_within(looser):
-            flags = [word for name in looser for word in ("--strata", name)]
-            return command_line(["gate-ledger", "compare", *question, *flags, *scope.flags()])
-    return TRIAL
-
-
-def _looser(strata: Sequence[str], mixed_with: Sequence[str]) -> list[list[str]]:
-    """Strata to try, the strictest first."""
-    names = ["repository" if name == "_task" else name for name in strata]
-    kept = [name for name in names if name not in mixed_with]
-    return [names, kept, [name for name in kept if name != "repository"]]

@@ -6,16 +6,16 @@ from functools import partial
 import polars as pl
 
 from gate_ledger.estimates.verdicts import OF_CHECKS, Metric
+from gate_ledger.questions.common.blocks import command, fact_table
 from gate_ledger.questions.compare.periods import present_periods
 from gate_ledger.questions.compare.tables import GIVE_OUTCOMES, TRIAL
 from gate_ledger.render import wording
 from gate_ledger.render.charts import rate_chart
 from gate_ledger.render.intervals import interval_chart
-from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, left, right, wrapped
+from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, right, wrapped
 from gate_ledger.render.result import Tables
 from gate_ledger.render.vega import Drawers, Spec
 from gate_ledger.render.wording import NOTHING, Row, counted
-from gate_ledger.shell.quoting import command_line
 
 _MOST_EXPLAINED = 3
 UNDECIDED = ("not_enough_evidence", "not_comparable")
@@ -42,7 +42,7 @@ def present(tables: Tables, flags: Sequence[str] = ()) -> list[Section]:
     if not comparisons:
         few = f"Not enough evidence: fewer than two levels of {method['factor']} have a value."
         hint = "Try another --by, or see what the runs have:"
-        listing = Verbatim(command_line(["gate-ledger", "sql", "summarize runs", *flags]))
+        listing = Verbatim(command("sql", "summarize runs", *flags))
         sections.append(Section("", [Text(f"{few} {hint}"), listing]))
     if "periods" in tables and tables["periods"].height and comparisons[0]["verdict"] in UNDECIDED:
         sections.append(present_periods(tables["periods"]))
@@ -72,12 +72,10 @@ def verdicts(comparisons: Sequence[Row]) -> list[Section]:
 
 
 def _briefly(comparisons: Sequence[Row]) -> Table:
-    pairs = [[row["a"], row["b"]] for row in comparisons]
-    if comparisons[0]["verdict"] == "not_comparable":
-        rows = [[row["a"], row["b"], _mixed_with(row)] for row in comparisons]
-        return Table(wrapped("A", "B", "mixed up with"), rows)
-    rows = [[*pair, change(row)] for pair, row in zip(pairs, comparisons, strict=True)]
-    return Table(wrapped("A", "B", "B minus A"), rows)
+    is_mixed = comparisons[0]["verdict"] == "not_comparable"
+    header, cell = ("mixed up with", _mixed_with) if is_mixed else ("B minus A", change)
+    rows = [[row["a"], row["b"], cell(row)] for row in comparisons]
+    return Table(wrapped("A", "B", header), rows)
 
 
 def headline(row: Row) -> str:
@@ -121,8 +119,8 @@ def _why_not_comparable(row: Row) -> list[Block]:
     blocks: list[Block] = [Text(mixed)]
     if row["differing"]:
         blocks.append(Text(f"The sides also differ in {', '.join(row['differing'])}.", quiet=True))
-    if command := row["next_command"]:
-        blocks += [Text(_WHY_TRY.get(command, _WHY_LOOSER)), Verbatim(command)]
+    if suggested := row["next_command"]:
+        blocks += [Text(_WHY_TRY.get(suggested, _WHY_LOOSER)), Verbatim(suggested)]
     return blocks
 
 
@@ -134,7 +132,7 @@ def _explained(row: Row) -> list[Block]:
         blocks.append(Text(f"{row['reason'][0].upper()}{row['reason'][1:]}."))
     if facts := _facts(row):
         difference = "not measured" if row["difference"] is None else change(row)
-        blocks.append(Table(left(row["metric"]) + wrapped(difference), list(facts.items())))
+        blocks.append(fact_table(row["metric"], difference, facts))
     return blocks
 
 

@@ -7,9 +7,9 @@ import polars as pl
 from gate_ledger.questions.common.cards import Card, Rates, ReportPart
 from gate_ledger.questions.common.links import CHECKS, RATED, REJECTED, REVIEWS, Subset
 from gate_ledger.questions.common.recovery import RECHECKED, RECOVERED
-from gate_ledger.questions.errors.study import CREDIT
+from gate_ledger.questions.errors.study import CREDIT, study_beside
 from gate_ledger.questions.errors.tables import error_analysis
-from gate_ledger.questions.errors.text import disputed_note, study_beside
+from gate_ledger.questions.errors.text import disputed_note
 from gate_ledger.questions.labels import IS_CLASSED
 from gate_ledger.render.result import Tables
 from gate_ledger.render.wording import counted

@@ -3,6 +3,7 @@
 import polars as pl
 
 from gate_ledger.records.vocabulary import ErrorClass
+from gate_ledger.render.charts import Study
 
 CREDIT = "The study is Michael Rothrock's analysis of his own 5,109 checks: one person's results."
 
@@ -50,17 +51,18 @@ _FIGURES: dict[str, dict[str | None, dict[str, float] | float]] = {
 }
 
 
+_ROWS = [
+    (table, group, error_class, float(share))
+    for table, groups in _FIGURES.items()
+    for group, figure in groups.items()
+    for error_class, share in (figure.items() if isinstance(figure, dict) else [(None, figure)])
+]
+
+
 def figures() -> pl.DataFrame:
-    rows = [
-        (table, group, error_class, share)
-        for table, groups in _FIGURES.items()
-        for group, figure in groups.items()
-        for error_class, share in (figure.items() if isinstance(figure, dict) else [(None, figure)])
-    ]
-    schema = {
-        "beside": pl.String,
-        "group": pl.String,
-        "error_class": pl.String,
-        "study_rate": pl.Float64,
-    }
-    return pl.DataFrame(rows, schema=schema, orient="row")
+    return pl.DataFrame(_ROWS, ["beside", "group", "error_class", "study_rate"], orient="row")
+
+
+def study_beside(name: str) -> Study:
+    """The study's rates for one of our tables, by the values of its grouping columns."""
+    return {tuple(filter(None, key)): share for table, *key, share in _ROWS if table == name}

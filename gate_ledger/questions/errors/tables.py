@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from gate_ledger.estimates.rates import rate, shares
+from gate_ledger.estimates.rates import banded, rate, shares
 from gate_ledger.questions.common.fates import (
     IS_DISPUTED,
     fate_shares,
@@ -23,25 +23,23 @@ from gate_ledger.questions.labels import IS_CLASSED, class_sources
 from gate_ledger.records.vocabulary import ArcType, ErrorClass
 from gate_ledger.render.result import Tables
 
+_CAUSES = ("came_back", "new_finding")
 _AGENT_BANDS = {2: "0–2", 5: "3–5", 10: "6–10", 20: "11–20"}
 _ORDER = [*map(str, ErrorClass), *map(str, ArcType), *_AGENT_BANDS.values(), "over 20"]
 
 
 def error_analysis(given: Inputs) -> Tables:
-    checks = given.checks
-    findings = review_findings(given)
-    checks = weigh_disputes(checks, findings)
-    reviews = checks.filter(IS_REVIEW).with_columns(agents=_band(), reviewer=_reviewer())
+    findings = given.once(review_findings)
+    checks = weigh_disputes(given.checks, findings)
+    reviewer = _either(pl.col("is_same_model"), "same_model", "cross_model")
+    agents = banded("agents", _AGENT_BANDS, "over 20")
+    reviews = checks.filter(IS_REVIEW).with_columns(agents=agents, reviewer=reviewer)
     rated = reviews.filter(IS_RATED)
     classed = rated.filter(IS_REJECTED & IS_CLASSED & ~pl.col("is_disputed"))
     recipes = recovery_recipes(classed, ["error_class"], "recovery_by_class")
     recovery = {name: make() for name, make in recipes.items()}
-    recovered = rate(classed, ["error_class"], IS_RECOVERED)
-    rejected_again = rated.drop_nulls("finding_came_back").with_columns(
-        cause=pl.when("finding_came_back")
-        .then(pl.lit("came_back"))
-        .otherwise(pl.lit("new_finding"))
-    )
+    came_back = pl.col("finding_came_back")
+    rejected_again = rated.with_columns(cause=_either(came_back, *_CAUSES)).drop_nulls("cause")
     tables = {
         "errors": _errors(classed),
         "errors_by_gate": _errors(classed, "gate"),
@@ -49,7 +47,7 @@ def error_analysis(given: Inputs) -> Tables:
         "errors_by_agents": _errors(classed, "agents"),
         "rejection_by_arc": rate(rated, ["arc_type"], IS_REJECTED),
         **recovery,
-        "recovery_by_class": recovered,
+        "recovery_by_class": rate(classed, ["error_class"], IS_RECOVERED),
         "follow_up_by_class": recovery["recovery_by_class"],
         "errors_by_sight": _errors(classed.drop_nulls("sees"), "sees"),
         "recovery_after_failure": _after_failure(reviews),
@@ -57,7 +55,7 @@ def error_analysis(given: Inputs) -> Tables:
             rated.filter(IS_RECHECKED).drop_nulls("reviser"), ["reviser"], IS_RECOVERED
         ),
         "rejection_by_reviewer": rate(rated.drop_nulls("reviewer"), ["reviewer"], IS_REJECTED),
-        "failed_revisions": shares(rejected_again, [], "cause", ["came_back", "new_finding"]),
+        "failed_revisions": shares(rejected_again, [], "cause", _CAUSES),
         **overlap_tables(checks.filter(IS_RATED)),
         "class_sources": class_sources(checks.filter(~pl.col("is_disputed"))),
         "finding_classes": _errors(findings.filter(IS_CLASSED & ~IS_DISPUTED)),
@@ -80,17 +78,9 @@ def _errors(classed: pl.DataFrame, *by: str) -> pl.DataFrame:
     return shares(classed, by, "error_class", list(ErrorClass))
 
 
-def _band() -> pl.Expr:
-    bands = (
-        pl.when(pl.col("agents") <= top).then(pl.lit(name)) for top, name in _AGENT_BANDS.items()
-    )
-    return pl.coalesce(*bands, pl.when(pl.col("agents") > 20).then(pl.lit("over 20")))
-
-
-def _reviewer() -> pl.Expr:
-    """NULL where either model is unknown."""
-    same = pl.col("is_same_model")
-    return pl.when(same).then(pl.lit("same_model")).when(~same).then(pl.lit("cross_model"))
+def _either(condition: pl.Expr, yes: str, no: str) -> pl.Expr:
+    """NULL where the condition is unknown."""
+    return pl.when(condition).then(pl.lit(yes)).when(~condition).then(pl.lit(no))
 
 
 def _after_failure(reviews: pl.DataFrame) -> pl.DataFrame:

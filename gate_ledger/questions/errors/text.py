@@ -2,30 +2,42 @@
 
 from functools import partial
 
-import polars as pl
-
 from gate_ledger.questions.common import fates
+from gate_ledger.questions.common.blocks import saying
 from gate_ledger.questions.common.recovery import AFTER_REJECTION, EDITED_ONLY, after_rejection
 from gate_ledger.questions.common.scope import Subject
-from gate_ledger.questions.errors.study import CREDIT, figures
+from gate_ledger.questions.errors.study import CREDIT, figures, study_beside
 from gate_ledger.questions.labels import unlabelled_note
 from gate_ledger.records.vocabulary import ErrorClass
 from gate_ledger.render import wording
-from gate_ledger.render.charts import Study, grouping, rate_chart, stacked_chart
+from gate_ledger.render.charts import grouping, rate_chart, stacked_chart
 from gate_ledger.render.page import Block, Section, Table, Text, cut, left, right
 from gate_ledger.render.result import Tables
-from gate_ledger.render.vega import Drawers, Spec
+from gate_ledger.render.vega import Drawers
 from gate_ledger.render.wording import counted, lookup, percent
 
 SUBJECT = Subject("reviews", lambda tables: tables["coverage"]["reviews"].item())
 _GROUPS_SHOWN = 5
+# What --all adds: each title, with its table and what that table's rate is of.
+_FURTHER = {
+    "The next try after a failed gate": ("recovery_after_failure", "approved"),
+    "Re-checks, by whether the same or a fresh agent revised": ("recovery_by_reviser", "recovered"),
+    "Same-model against cross-model review": ("rejection_by_reviewer", "rejected"),
+    "Why revisions are rejected again": ("failed_revisions", "share"),
+    "Overlap: of arcs that both saw and either rejected": ("overlap", "both rejected"),
+    "Overlap as the study has it, which grows with session length": (
+        "overlap_by_session",
+        "sessions rejected by two gate types",
+    ),
+    "Escapes: passed, then looked at unchanged by a later gate": ("escapes", "rejected later"),
+}
 _NOTHING_YET = Text("Not enough evidence: there are no such checks.", quiet=True)
 
 
 def present(tables: Tables, everything: bool = False) -> list[Section]:
     coverage = tables["coverage"].row(0, named=True)
     if not coverage["reviews"]:
-        return [Section("", [Text("No reviews here yet. Only reviews have error classes.")])]
+        return saying("No reviews here yet. Only reviews have error classes.")
     most = None if everything else _GROUPS_SHOWN
     sections = [
         Section("Error classes", [_rates(tables, "errors", "share"), *_left_out(tables)]),
@@ -42,11 +54,8 @@ def present(tables: Tables, everything: bool = False) -> list[Section]:
         + CREDIT
     )
     note += "" if everything else " --all shows more."
-    return [
-        *sections,
-        *(_further(tables) if everything else []),
-        Section("", [Text(note, quiet=True)]),
-    ]
+    further = _further(tables) if everything else []
+    return [*sections, *further, Section("", [Text(note, quiet=True)])]
 
 
 def _left_out(tables: Tables) -> list[Block]:
@@ -79,38 +88,8 @@ def _findings(tables: Tables) -> list[Section]:
 
 
 def _further(tables: Tables) -> list[Section]:
-    titles = {
-        "recovery_after_failure": ("The next try after a failed gate", "approved"),
-        "recovery_by_reviser": (
-            "Re-checks, by whether the same or a fresh agent revised",
-            "recovered",
-        ),
-        "rejection_by_reviewer": ("Same-model against cross-model review", "rejected"),
-        "failed_revisions": ("Why revisions are rejected again", "share"),
-        "overlap": ("Overlap: of arcs that both saw and either rejected", "both rejected"),
-        "overlap_by_session": (
-            "Overlap as the study has it, which grows with session length",
-            "sessions rejected by two gate types",
-        ),
-        "escapes": ("Escapes: passed, then looked at unchanged by a later gate", "rejected later"),
-    }
-    return [
-        Section("By what the gate can see", [_classes(tables, "errors_by_sight")]),
-        *(
-            Section(title, [_rates(tables, name, measure)])
-            for name, (title, measure) in titles.items()
-        ),
-    ]
-
-
-def _chart_beside_study(name: str, table: pl.DataFrame) -> Spec:
-    return rate_chart(table, study_beside(name))
-
-
-def study_beside(name: str) -> Study:
-    """The study's rates for one of our tables, by the values of its grouping columns."""
-    rows = figures().filter(beside=name).drop("beside").rows()
-    return {tuple(filter(None, (group, error_class))): share for group, error_class, share in rows}
+    rates = (Section(title, [_rates(tables, *table)]) for title, table in _FURTHER.items())
+    return [Section("By what the gate can see", [_classes(tables, "errors_by_sight")]), *rates]
 
 
 def _rates(tables: Tables, name: str, measure: str) -> Block:
@@ -155,5 +134,5 @@ def _recovery(tables: Tables) -> list[Block]:
 DRAWERS: Drawers = {
     "fates_by_class": stacked_chart,
     "follow_up_by_class": stacked_chart,
-    **{name: partial(_chart_beside_study, name) for name in figures()["beside"]},
+    **{name: partial(rate_chart, study=study_beside(name)) for name in figures()["beside"]},
 }

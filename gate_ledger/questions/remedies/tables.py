@@ -1,10 +1,14 @@
 """The remedies of the repositories in scope, as tables."""
 
+import logging
+import re
 from collections import defaultdict
+from difflib import get_close_matches
 from typing import Any
 
 import polars as pl
 
+from gate_ledger.config import Config
 from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.questions.common.scope import Inputs
 from gate_ledger.questions.remedies.days import day_table
@@ -57,7 +61,11 @@ _EVIDENCE: dict[str, Any] = {
 }
 
 
+log = logging.getLogger(__name__)
+
+
 def found(given: Inputs) -> list[Remedy]:
+    _warn_of_mistyped(given.config)
     kinds = all_kinds()
     fewest = [kind.fewest_sessions for kind in kinds.values()]
     rows = given.scope.narrow(given.db, given.db.frame(_SIGNS, list(kinds), fewest), "first_at")
@@ -71,6 +79,17 @@ def found(given: Inputs) -> list[Remedy]:
             signs.sort(key=lambda sign: sign.at)
     remedies = remedies_of(repositories, given.config.ignored_remedies)
     return [r for r in remedies if not given.scope.gate or gates_of(r, given.checks)]
+
+
+def _warn_of_mistyped(config: Config) -> None:
+    """A whole id that fits no remedy here may fit one of another ledger, and so passes."""
+    kinds = all_kinds()
+    for name in sorted(config.ignored_remedies):
+        if name not in kinds and not re.fullmatch("[0-9a-f]{8}", name):
+            guess = "".join(f" Did you mean {k!r}?" for k in get_close_matches(name, kinds, n=1))
+            log.warning(
+                "[remedies] ignore: %r is no kind of remedy, and no whole id.%s", name, guess
+            )
 
 
 def remedy_tables(remedies: list[Remedy]) -> Tables:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from gate_ledger.questions.common.blocks import fact_table, hint
 from gate_ledger.remedies.counting import Status
 from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, cut, left, wrapped
 from gate_ledger.render.result import Tables
 from gate_ledger.render.wording import ID_LENGTH, Row, counted, day, minutes, one_line
-from gate_ledger.shell.quoting import command_line
 
 FIRST_SHOWN = 5
 _EVIDENCE_SHOWN = 10
@@ -19,19 +19,9 @@ NONE_FOUND = (
 )
 
 
-def hint(words: str, command: str, flags: Sequence[str]) -> list[Block]:
-    """With the user's filters and ledger, the command gets a line that is never wrapped."""
-    line = command_line(["gate-ledger", *command.split(), *flags])
-    if flags:
-        return [Text(words, quiet=True), Verbatim(line)]
-    return [Text(f"{words} {line}", quiet=True)]
-
-
-def present_list(
-    tables: Tables, everything: bool = False, flags: Sequence[str] = ()
-) -> list[Section]:
+def present_list(tables: Tables, everything: bool, flags: Sequence[str]) -> list[Section]:
     remedies = tables["remedies"]
-    names = has_several_repositories(remedies)
+    names = remedies["repository"].n_unique() > 1
     unmended, gone, ignored = (remedies.filter(status=status.value) for status in Status)
     shown = unmended if everything else unmended.head(FIRST_SHOWN)
     blocks = [
@@ -56,10 +46,6 @@ def present_list(
     return [*sections, Section("", note)] if remedies.height else sections
 
 
-def has_several_repositories(remedies: pl.DataFrame) -> bool:
-    return remedies["repository"].n_unique() > 1
-
-
 def remedy_blocks(remedy: Row, number: int | None, names_repository: bool) -> list[Block]:
     place = f"{remedy['repository']}: " if names_repository else ""
     marks = f"{'new, ' if remedy['is_recent'] else ''}{remedy['remedy_id']}"
@@ -74,11 +60,10 @@ def stopped_sentence(remedy: Row, names_repository: bool) -> str:
 
 def both_sides(remedy: Row) -> str:
     before = f"{remedy['sessions']:,} of {counted(remedy['possible_sessions'], 'session')}"
-    until = f"It happened in {before} until {day(remedy['last_at'])}"
-    later = remedy["later_sessions"]
-    if not later:
-        return f"It happened in {before}, the latest of them on {day(remedy['last_at'])}."
-    return f"{until}, and in none of {later:,} since."
+    last = day(remedy["last_at"])
+    if later := remedy["later_sessions"]:
+        return f"It happened in {before} until {last}, and in none of {later:,} since."
+    return f"It happened in {before}, the latest of them on {last}."
 
 
 def present_one(tables: Tables, flags: Sequence[str] = ()) -> list[Section]:
@@ -91,11 +76,10 @@ def present_one(tables: Tables, flags: Sequence[str] = ()) -> list[Section]:
         "minutes": remedy["minutes"] is not None and minutes(remedy["minutes"]),
         "dollars": remedy["cost_usd"] is not None and f"{remedy['cost_usd']:,.2f} at list price",
     }
-    rows = [[name, value] for name, value in facts.items() if value]
     blocks: list[Block] = [
         Text(f"{remedy['problem']} {remedy['how']}"),
         Verbatim(remedy["change"]),
-        Table(left("kind") + wrapped(remedy["kind"]), rows),
+        fact_table("kind", remedy["kind"], facts),
     ]
     return [Section(f"Remedy {remedy['remedy_id']}", blocks), _evidence(evidence, remedy, flags)]
 

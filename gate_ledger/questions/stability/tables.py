@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise, zip_longest
+from operator import itemgetter
 from statistics import fmean
 from typing import Any
 
 import polars as pl
 
 from gate_ledger.estimates import risk
-from gate_ledger.estimates.rates import RATE_COLUMNS, rate
+from gate_ledger.estimates.rates import RATE_COLUMNS, banded, rate
 from gate_ledger.questions.common.runs import HAS_OUTCOME, PASSED, SET_UP, Runs
 from gate_ledger.records.vocabulary import Decision
 from gate_ledger.render.result import Tables
@@ -39,16 +40,13 @@ def stability(runs: Runs, by: Sequence[str] | None = None) -> Tables:
     actions = repeats.group_by(keys).agg("actions").sort(keys, nulls_last=True)["actions"]
     paths = [_paths(own) for own in actions.to_list()]
     groups = groups.hstack(pl.DataFrame(paths, schema=_PATHS, orient="row"))
-    rows = repeats.to_dicts()
-
-    def group_of(run: risk.Run) -> tuple[object, ...]:
-        return tuple(run[key] for key in keys)
-
+    band = banded("paths", {2: "1–2", 5: "3–5"}, "6+")
+    rows, group_of = repeats.to_dicts(), itemgetter(*keys)
     return {
         "groups": groups,
         "overall": _pooled(groups, []),
         "by_shape": _pooled(groups.drop_nulls("length"), ["length", "tangle"]),
-        "by_paths": _pooled(groups.drop_nulls("paths").with_columns(paths=_band()), ["paths"]),
+        "by_paths": _pooled(groups.drop_nulls("paths").with_columns(paths=band), ["paths"]),
         "risk": risk.risk_by_step(rows, group_of),
         "risk_by_length": risk.risk_by_length(rows, group_of),
         "regimes": _regimes(repeats, keys, [*_MEASURES, *runs.numeric]),
@@ -110,17 +108,6 @@ def _all_pass(k: int) -> pl.Expr:
     for drawn in range(k):
         chance *= (pl.col("count") - drawn).clip(0) / (pl.col("total") - drawn)
     return pl.when(pl.col("total") >= k).then(chance)
-
-
-def _band() -> pl.Expr:
-    paths = pl.col("paths")
-    return (
-        pl.when(paths <= 2)
-        .then(pl.lit("1–2"))
-        .when(paths <= 5)
-        .then(pl.lit("3–5"))
-        .otherwise(pl.lit("6+"))
-    )
 
 
 def _pooled(groups: pl.DataFrame, by: list[str]) -> pl.DataFrame:

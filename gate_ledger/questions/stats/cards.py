@@ -26,7 +26,7 @@ _REJECTIONS = CHECKS.only(RATED, REJECTED)
 
 
 def _unrated(tables: Tables) -> str:
-    return f"Left out of all rates: {unrated(tables['coverage'].row(0, named=True))}."
+    return f"Left out of all rates: {unrated(tables)}."
 
 
 def _busiest_first(name: str, tables: Tables) -> pl.DataFrame:

@@ -6,11 +6,12 @@ import polars as pl
 
 from gate_ledger.estimates.rates import shares
 from gate_ledger.questions.common.cards import Card, Rates, ReportPart
-from gate_ledger.questions.common.fates import review_findings, unknown_note
+from gate_ledger.questions.common.fates import review_findings
 from gate_ledger.questions.common.links import FINDINGS, REVIEWS
 from gate_ledger.questions.common.scope import Inputs
 from gate_ledger.records.vocabulary import Fate
 from gate_ledger.render.result import Tables
+from gate_ledger.render.wording import counted
 
 _UNDECIDED = "undecided"
 _DECIDED = [Fate.FIXED.value, Fate.DISPUTED.value]
@@ -22,10 +23,13 @@ def _tables(given: Inputs) -> Tables:
     known = findings.drop_nulls("fate").with_columns(fate=grouped)
     fates = shares(known, ["gate"], "fate", [*_DECIDED, _UNDECIDED])
     fixed = pl.col("rate").filter(fate == Fate.FIXED.value).first().over("gate")
-    return {
-        "fates": fates.sort(fixed, maintain_order=True),
-        "counts": findings.group_by("fate").len("count"),
-    }
+    return {"fates": fates.sort(fixed, maintain_order=True), "all": findings.select("fate")}
+
+
+def _left_out(tables: Tables) -> str:
+    fates = tables["all"]["fate"]
+    findings = counted(len(fates), "finding")
+    return f"Left out: {fates.null_count():,} of {findings} whose fate is unknown."
 
 
 _CARD = Card(
@@ -38,7 +42,7 @@ _CARD = Card(
         among=FINDINGS.only(REVIEWS).where(fate="known"),
         hit=None,
         needs="findings of one review with a known fate",
-        note=lambda tables: unknown_note(tables["counts"]),
+        note=_left_out,
     ),
 )
 

@@ -2,12 +2,14 @@
 
 import polars as pl
 
-from gate_ledger.questions.commits.rates import worth_reading
+from gate_ledger.questions.commits.rates import last_forms
+from gate_ledger.questions.common.blocks import command
 from gate_ledger.questions.common.scope import Inputs, nothing_matches
+from gate_ledger.records.vocabulary import Checked
 from gate_ledger.render.wording import Row
-from gate_ledger.shell.quoting import command_line
 
 _FEWEST_SESSIONS = 3  # in which most problems must recur
+_UNCHECKED = (Checked.FAILED.value, Checked.UNTESTED.value)  # the worse first
 _WITHOUT_TEXT = "select session_id from _internal.exported_sessions where not has_text"
 _SESSIONS = """
     select session_id, repository, project, source, nullif(started_at, 'epoch') as at
@@ -16,26 +18,27 @@ _SESSIONS = """
 
 
 def history(given: Inputs) -> pl.DataFrame:
-    """Its repository is NULL unless there is just one."""
+    """Its repository is NULL unless there is just one. Its command lists the worst commits."""
     seen = given.checks.select("session_id", "repository", at="checked_at")
     if not given.scope.gate:
         sessions = given.scope.narrow(given.db, given.db.frame(_SESSIONS), "at")
         seen = pl.concat([seen, sessions.select(seen.columns)], how="vertical_relaxed")
-    silenced, words = worth_reading(given)
-    command = command_line(["gate-ledger", *words, *given.scope.flags()]) if words else None
+    commits = last_forms(given)
+    silenced = commits["silenced"].sum() if commits["silenced"].count() else None
+    worst = next((word for word in _UNCHECKED if word in commits["tests"]), None)
+    listing = worst and command("commits", "--tests", worst, *given.scope.flags())
+    without_text = given.db.column(_WITHOUT_TEXT)
     repository = pl.col("repository").drop_nulls()
     session = pl.col("session_id")
     return seen.select(
         repository=pl.when(repository.n_unique() == 1).then(repository.first()),
         repositories=pl.when(repository.len() > 0).then(repository.n_unique()),
         sessions=session.n_unique(),
-        sessions_with_text=session.filter(
-            ~session.is_in(given.db.column(_WITHOUT_TEXT))
-        ).n_unique(),
+        sessions_with_text=session.filter(~session.is_in(without_text)).n_unique(),
         first_at=pl.col("at").min(),
         last_at=pl.col("at").max(),
         silenced=pl.lit(silenced, pl.Int64),
-        command=pl.lit(command, pl.String),
+        command=pl.lit(listing, pl.String),
     )
 
 

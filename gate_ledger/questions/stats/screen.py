@@ -8,7 +8,8 @@ import polars as pl
 from gate_ledger.questions.advice.actions import MOST_ACTIONS, SHIPPED
 from gate_ledger.questions.advice.rules import Advice
 from gate_ledger.questions.commits.rates import commits_sentence, where_unchecked
-from gate_ledger.questions.remedies.text import NONE_FOUND, hint, remedy_blocks, stopped_sentence
+from gate_ledger.questions.common.blocks import command, hint
+from gate_ledger.questions.remedies.text import NONE_FOUND, remedy_blocks, stopped_sentence
 from gate_ledger.questions.stats.history import why_no_advice
 from gate_ledger.remedies.counting import Status
 from gate_ledger.render.page import (
@@ -25,7 +26,6 @@ from gate_ledger.render.page import (
 from gate_ledger.render.result import Tables
 from gate_ledger.render.terminal import SCREEN_LINES, height
 from gate_ledger.render.wording import NOTHING, Row, counted, day, minutes, number, one_line, times
-from gate_ledger.shell.quoting import command_line
 
 UNCLEAR = "unclear"
 SAID_ADVICE = pl.col("advice").replace(Advice.NOT_ENOUGH_EVIDENCE.value, UNCLEAR)
@@ -94,7 +94,7 @@ def _commits(commits: pl.DataFrame, history: Row, flags: Sequence[str]) -> list[
         sentences.append(where_unchecked(commits))
     if history["silenced"]:
         sentences.append(f"{times(history['silenced']).capitalize()} a failure was silenced.")
-        commands.append(command_line(["gate-ledger", "checks", "--resolution", "silenced", *flags]))
+        commands.append(command("checks", "--resolution", "silenced", *flags))
     text = " ".join(filter(None, sentences))
     return [Text(text), *map(Verbatim, filter(None, commands))] if text else []
 
@@ -108,8 +108,7 @@ def changes(tables: Tables, room: Room, flags: Sequence[str]) -> list[Section]:
     for place, remedy in enumerate(unmended.head(MOST_ACTIONS).to_dicts(), start=1):
         problem, change = remedy_blocks(remedy, place, names)
         if height([Section("", [change])]) > room.change_lines:  # half of it must not be pasted
-            command = command_line(["gate-ledger", "remedies", remedy["remedy_id"], *flags])
-            change = Verbatim(f"(shown by: {command})")
+            change = Verbatim(f"(shown by: {command('remedies', remedy['remedy_id'], *flags)})")
         blocks += [problem, change]
     title = "To change"
     if unmended.height > MOST_ACTIONS:
@@ -140,9 +139,14 @@ def _some(title: str, shown: int, rows: pl.DataFrame) -> str:
 def faulted(scorecard: pl.DataFrame, room: Room) -> list[Section]:
     """The gates to fix or drop of which no remedy speaks."""
     gates = scorecard.filter(_IS_OTHER_FAULT)
-    rows = gates.head(room.faulted).select("gate", "advice", "reason").rows()
-    table = Table(row_names("gate") + left("advice") + wrapped("why"), rows)
-    return [Section(_some("Gates to look at", len(rows), gates), [table])] if rows else []
+    shown = gates.head(room.faulted)
+    title = _some("Gates to look at", shown.height, gates)
+    return [Section(title, [advice_table(shown)])] if shown.height else []
+
+
+def advice_table(gates: pl.DataFrame) -> Table:
+    rows = gates.select("gate", SAID_ADVICE, "reason").rows()
+    return Table(row_names("gate") + left("advice") + wrapped("why"), rows)
 
 
 def reviewers(scorecard: pl.DataFrame, room: Room) -> list[Section]:

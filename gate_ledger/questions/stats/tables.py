@@ -2,12 +2,13 @@
 
 import polars as pl
 
-from gate_ledger.estimates.rates import rate, shares
+from gate_ledger.estimates.rates import rate, shares_and_counts
 from gate_ledger.questions.advice.actions import actions
 from gate_ledger.questions.advice.evidence import TOTALS, known_sum
-from gate_ledger.questions.advice.remedied import current_scores, warn_of_mistyped
+from gate_ledger.questions.advice.remedied import current_scores
 from gate_ledger.questions.advice.scorecard import scorecard
 from gate_ledger.questions.commits.rates import ci_failures, commit_rates
+from gate_ledger.questions.common.blocks import command
 from gate_ledger.questions.common.fates import fate_shares, review_findings
 from gate_ledger.questions.common.links import JUDGED_LATE, MISSES
 from gate_ledger.questions.common.parts import Parts
@@ -31,7 +32,6 @@ from gate_ledger.questions.remedies.tables import list_remedies
 from gate_ledger.questions.stats.history import history
 from gate_ledger.records.vocabulary import DECIDED, Decision
 from gate_ledger.render.result import Tables
-from gate_ledger.shell.quoting import command_line
 from gate_ledger.store import state
 
 SPLITS = ["project", "repository", "source", "model", "month"]
@@ -56,7 +56,6 @@ _ASKED = "select subject from _internal.judgments where topic = 'review'"
 def stats(given: Inputs, by: str | None = None) -> Tables:
     if by:
         require(by, SPLITS, "way to split by")
-    warn_of_mistyped(given.config)
     checks = given.checks
     split = [by] if by else []
     gate = [*split, "gate"]
@@ -81,11 +80,7 @@ def stats(given: Inputs, by: str | None = None) -> Tables:
         "misses": lambda: rate(checks.filter(JUDGED_LATE.condition), ["gate"], MISSES.condition),
         "unlabelled": lambda: _unlabelled(given),
         "agreement": lambda: agreement(given.db),
-        "coverage": lambda: _coverage(checks).with_columns(
-            in_trials=given.db.value(_IN_TRIALS),
-            interventions=pl.lit(_interventions(given), pl.Int32),
-            repositories=pl.lit(_count_names(checks, "repository"), pl.Int32),
-        ),
+        "coverage": lambda: _coverage(given),
     }
     return Parts().tables(recipes)
 
@@ -104,12 +99,8 @@ def _count_names(checks: pl.DataFrame, column: str) -> int | None:
 
 
 def _gates(checks: pl.DataFrame, by: list[str]) -> pl.DataFrame:
-    approved_cycle = (
-        (pl.col("cycle_outcome") == "approved")
-        & IS_DECIDED
-        & ~pl.col("silent_passes")
-        & ~NEVER_JUDGES
-    )
+    is_judged = IS_DECIDED & ~pl.col("silent_passes") & ~NEVER_JUDGES
+    approved_cycle = is_judged & (pl.col("cycle_outcome") == "approved")
     once_a_cycle = approved_cycle & pl.when(approved_cycle).then("cycle_id").is_first_distinct()
     gates = checks.group_by(by).agg(
         pl.col("gate_type", "judge").mode().min(),
@@ -128,14 +119,12 @@ def _gates(checks: pl.DataFrame, by: list[str]) -> pl.DataFrame:
 
 def _decisions(checks: pl.DataFrame, by: list[str]) -> pl.DataFrame:
     """Checks that enter no rate have a count alone."""
-    rated = shares(checks.filter(IS_RATED), by, "decision", DECIDED)
-    counted = checks.filter(~IS_RATED & ~IS_EXPECTED).group_by(*by, "decision").len("count")
-    both = pl.concat([rated, counted], how="diagonal_relaxed")
-    return both.sort(*by, pl.col("decision").cast(pl.Enum(Decision)), "total", nulls_last=True)
+    found = shares_and_counts(checks.filter(~IS_EXPECTED), IS_RATED, by, "decision", DECIDED)
+    return found.sort(*by, pl.col("decision").cast(pl.Enum(Decision)), "total", nulls_last=True)
 
 
-def _coverage(checks: pl.DataFrame) -> pl.DataFrame:
-    judging = ~NEVER_JUDGES
+def _coverage(given: Inputs) -> pl.DataFrame:
+    checks, judging = given.checks, ~NEVER_JUDGES
     return checks.select(
         checks=SPAN["checks"],
         sessions=SPAN["sessions"],
@@ -150,6 +139,9 @@ def _coverage(checks: pl.DataFrame) -> pl.DataFrame:
         no_verdict=(judging & (pl.col("decision") == Decision.NO_VERDICT.value)).sum(),
         unknown=(judging & (pl.col("decision") == Decision.UNKNOWN.value)).sum(),
         never_judging=NEVER_JUDGES.sum(),
+        in_trials=given.db.value(_IN_TRIALS),
+        interventions=pl.lit(_interventions(given), pl.Int32),
+        repositories=pl.lit(_count_names(checks, "repository"), pl.Int32),
     )
 
 
@@ -166,13 +158,10 @@ def _unlabelled(given: Inputs) -> pl.DataFrame:
         | pl.col("check_id").is_in(without_fate["check_id"].implode())
     )
     count = reviews.filter(lacks_label, ~pl.col("check_id").is_in(given.db.column(_ASKED))).height
-    command = None
+    suggested = None
     can_be_labelled = not given.db.state(state.DEMO) and given.db.state(state.FOLDER) is None
     are_many = count >= max(FEWEST_REVIEWS, SMALLEST_SHARE * reviews.height)
     if are_many and can_be_labelled and not given.scope.is_narrowed:
-        command = command_line(["gate-ledger", "update", "--llm", "claude", *given.scope.flags()])
-    return pl.DataFrame(
-        [(reviews.height, count, command)],
-        schema={"reviews": pl.Int64, "unlabelled": pl.Int64, "command": pl.String},
-        orient="row",
-    )
+        suggested = command("update", "--llm", "claude", *given.scope.flags())
+    row = {"reviews": reviews.height, "unlabelled": count, "command": suggested}
+    return pl.DataFrame([row], schema_overrides={"command": pl.String})

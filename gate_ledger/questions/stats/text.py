@@ -6,27 +6,17 @@ import polars as pl
 
 from gate_ledger.questions.commits.rates import ci_sections, commit_sections
 from gate_ledger.questions.common import fates
+from gate_ledger.questions.common.blocks import hint
 from gate_ledger.questions.common.parts import Parts
 from gate_ledger.questions.common.recovery import AFTER_REJECTION, EDITED_ONLY, after_rejection
 from gate_ledger.questions.common.scope import Subject, project_name
 from gate_ledger.questions.labels import present_agreement
-from gate_ledger.questions.remedies.text import hint
 from gate_ledger.questions.stats import screen
 from gate_ledger.questions.stats.tables import SPLITS
 from gate_ledger.records.vocabulary import Decision
 from gate_ledger.render import wording
 from gate_ledger.render.charts import stacked_chart, trend_chart
-from gate_ledger.render.page import (
-    Block,
-    Section,
-    Table,
-    Text,
-    Verbatim,
-    left,
-    right,
-    row_names,
-    wrapped,
-)
+from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, left, right, row_names
 from gate_ledger.render.result import Tables
 from gate_ledger.render.terminal import fitted
 from gate_ledger.render.vega import Drawers
@@ -103,24 +93,15 @@ def _first_screen(tables: Tables, room: screen.Room, flags: Sequence[str]) -> Wr
 
 
 def _in_full(tables: Tables, everything: bool, flags: Sequence[str]) -> Writers:
-    more = "" if everything else " --all shows every gate and decision."
     return _top(tables, screen.WHOLE, flags) | {
         "totals": lambda: _totals(tables),
         "scorecard": lambda: scorecard_sections(tables["scorecard"]),
         "commits": lambda: commit_sections(tables["commits"]) if everything else [],
         "ci_failures": lambda: ci_sections(tables["ci_failures"]) if everything else [],
-        "gates": lambda: [
-            section
-            for label, part in _split(tables)
-            for section in _gate_sections(part, label, everything)
-        ],
+        "gates": lambda: _by_split(tables, everything),
         "misses": lambda: _misses(tables["misses"]) if everything else [],
         "agreement": lambda: present_agreement(tables["agreement"]),
-        "closing": lambda: [
-            _closing(
-                tables, [Text(left_out(tables["coverage"].row(0, named=True)) + more, quiet=True)]
-            )
-        ],
+        "closing": lambda: [_closing(tables, _left_out(tables, everything))],
     }
 
 
@@ -140,17 +121,25 @@ def _looked_at(tables: Tables, flags: Sequence[str]) -> list[Block]:
     return hint(words, "stats --all", flags)
 
 
+def _left_out(tables: Tables, everything: bool) -> list[Block]:
+    more = "" if everything else " --all shows every gate and decision."
+    checks = unrated(tables)
+    return [Text(f"Brackets hold 95% intervals. Left out of rates: {checks}.{more}", quiet=True)]
+
+
 def _closing(tables: Tables, note: list[Block]) -> Section:
     if not _has_checks(tables):
         return Section("", [Text(NO_CHECKS)])
-    return Section("", [*note, *_next_step(tables["unlabelled"])])
+    count, command = tables["unlabelled"]["unlabelled", "command"].row(0)
+    advice = Verbatim(f"To have a model label {count:,} more reviews: {command}")  # never wrapped
+    return Section("", [*note, advice] if command else note)
 
 
 def scorecard_sections(scorecard: pl.DataFrame, most: int | None = None) -> list[Section]:
     """The scorecard's first rows, and a count of the rest. Nothing if there is no gate."""
     if scorecard.is_empty():
         return []
-    rows = scorecard.select("gate", screen.SAID_ADVICE, "reason")
+    rows = scorecard.with_columns(screen.SAID_ADVICE)
     shown = rows[:most]
     rest = rows[shown.height :].group_by("advice", maintain_order=True).len()
     notes = []
@@ -161,18 +150,10 @@ def scorecard_sections(scorecard: pl.DataFrame, most: int | None = None) -> list
         notes.append("Unclear means too little evidence to advise.")
     if shown["reason"].str.contains("$", literal=True).any():
         notes.append("Dollars are list prices, not a bill.")
-    blocks: list[Block] = [Table(row_names("gate") + left("advice") + wrapped("why"), shown.rows())]
+    blocks: list[Block] = [screen.advice_table(shown)]
     if notes:
         blocks.append(Text(" ".join(notes), quiet=True))
     return [Section("Scorecard", blocks)]
-
-
-def _next_step(unlabelled: pl.DataFrame) -> list[Block]:
-    row = unlabelled.row(0, named=True)
-    if not row["command"]:
-        return []
-    advice = f"To have a model label {row['unlabelled']:,} more reviews"
-    return [Verbatim(f"{advice}: {row['command']}")]  # so that the command is never wrapped
 
 
 def headline(coverage: Row) -> str:
@@ -203,11 +184,8 @@ def _about_hooks(hooks: pl.DataFrame) -> list[str]:
     return sentences
 
 
-def left_out(coverage: Row) -> str:
-    return f"Brackets hold 95% intervals. Left out of rates: {unrated(coverage)}."
-
-
-def unrated(coverage: Row) -> str:
+def unrated(tables: Tables) -> str:
+    coverage = tables["coverage"].row(0, named=True)
     reasons = {
         "failed": "failed to run",
         "no_verdict": "with no verdict",
@@ -220,19 +198,18 @@ def unrated(coverage: Row) -> str:
     return ", ".join(parts) or "nothing"
 
 
-def _split(tables: Tables) -> list[tuple[str, Tables]]:
+def _by_split(tables: Tables, everything: bool) -> list[Section]:
     by = tables["gates"].columns[0]
     if by not in SPLITS:
-        return [("", tables)]
+        return _gate_sections(tables, "", everything)
     values = tables["gates"][by].unique(maintain_order=True).to_list()
     labels = [project_name(v) if by == "project" else v or "(unknown)" for v in values]
-    return [
-        (
-            f": {label if labels.count(label) == 1 else value}",
-            {name: t.filter(pl.col(by).eq_missing(value)) for name, t in tables.items() if by in t},
-        )
-        for label, value in zip(labels, values, strict=True)
-    ]
+    sections = []
+    for label, value in zip(labels, values, strict=True):
+        is_own, said = pl.col(by).eq_missing(value), label if labels.count(label) == 1 else value
+        own = {name: table.filter(is_own) for name, table in tables.items() if by in table}
+        sections += _gate_sections(own, f": {said}", everything)
+    return sections
 
 
 def _gate_sections(tables: Tables, label: str, everything: bool) -> list[Section]:
@@ -243,11 +220,8 @@ def _gate_sections(tables: Tables, label: str, everything: bool) -> list[Section
         shown = gates if everything or only_hooks else gates.head(_SHOWN[kind])
         if shown.is_empty():
             continue
-        some = (
-            f" (the {shown.height} busiest of {gates.height})"
-            if shown.height < gates.height
-            else ""
-        )
+        is_cut = shown.height < gates.height
+        some = f" (the {shown.height} busiest of {gates.height})" if is_cut else ""
         blocks: list[Block] = [gate_table(shown, tables)]
         blocks += [_decisions(shown, tables)] if everything else []
         sections.append(Section(title + label + some, blocks))
