@@ -143,19 +143,18 @@ def _record(found: Comparison, estimated: Difference, cells: list[Cell], design:
 
 
 def _judge(found: Comparison, estimated: Difference, design: Design) -> None:
-    matters = found.smallest_difference or 0
+    matters, needed = found.smallest_difference or 0, None
     if found.low is None or found.high is None or estimated.error is None:
         found.reason = "each side needs at least two sessions"
         # With nothing to go by, a rate is taken to be as noisy as one can be.
         needed = _runs_needed(1, matters) if design.metric.is_rate else 4
-        found.more_runs = needed and max(needed - estimated.sessions, 1)
     elif (found.p_value or 0) < 1 - design.level and abs(estimated.estimate) >= matters - 1e-9:
         found.verdict = "better" if estimated.estimate * design.metric.direction > 0 else "worse"
     elif -matters < found.low and found.high < matters:
         found.verdict = "equivalent"
     else:
         needed = _runs_needed(estimated.error * sqrt(estimated.sessions), matters)
-        found.more_runs = needed and max(needed - estimated.sessions, 1)
+    found.more_runs = needed and max(needed - estimated.sessions, 1)
 
 
 def _runs_needed(noise: float, matters: float) -> int | None:

@@ -37,7 +37,6 @@ class _Result(msgspec.Struct):
 
 
 class Claude:
-    name = "claude"
     concurrency = 2
     terms = (
         "Each question uses your Claude plan's allowance, or is billed to ANTHROPIC_API_KEY if "

@@ -35,7 +35,6 @@ class TryAgain(NoAnswer):
 class Backend(Protocol):
     """A way to reach a model. Making one needs no key, SDK or network."""
 
-    name: str
     model: str  # Empty until the first question, when the choice is left to the server.
     priced_as: str  # The name to look its list price up by; empty when none can apply.
     destination: str  # Where the text would go.

@@ -27,7 +27,6 @@ _TERMS = (
 
 
 class Gemini:
-    name = "gemini"
     concurrency = 4
 
     def __init__(self, model: str | None) -> None:

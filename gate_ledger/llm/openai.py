@@ -26,8 +26,6 @@ _MOST_CHARACTERS_PER_TOKEN = 6
 
 
 class OpenAICompatible:
-    name = "openai"
-
     def __init__(self, model: str | None, url: str | None) -> None:
         self._url = url or os.environ.get("OPENAI_BASE_URL") or _OLLAMA_URL
         self.model = model or ""

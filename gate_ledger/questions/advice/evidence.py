@@ -51,6 +51,63 @@ TOTALS = {
 }
 
 
+def _followed_by(*follow_ups: FollowUp) -> pl.Expr:
+    return pl.col("follow_up").is_in([str(name) for name in follow_ups]).fill_null(False)
+
+
+# A rejection that names no blocking finding is judged as a whole, by what followed it.
+_IS_BARE = IS_BLOCKED & (pl.col("blocking") == 0)
+_IS_RUN = (pl.col("judge") == Judge.TOOL.value) & pl.col("gate_type").is_in(
+    [GateType.TEST.value, GateType.LINT.value]
+)
+# An edit or a pass after a failed run may as well mean that it was silenced, or flaky.
+_WAS_FIXED = pl.col("resolution").eq_missing(Resolution.FIXED.value)
+# After a hook has stopped a call, the next edit is often that call again.
+_MAY_BE_RETRIED = pl.col("gate").str.starts_with("hook:") & pl.col("silent_passes")
+_IS_BARE_CATCH = (
+    _IS_BARE
+    & (_WAS_FIXED | (~_IS_RUN & _followed_by(FollowUp.RECOVERED, FollowUp.EDITED)))
+    & ~_MAY_BE_RETRIED
+    & ~HAS_GAPS
+)
+_IS_CATCH = _IS_BARE_CATCH | (pl.col("fixed") > 0)
+# What answers a late gate or a review may be in another session, so silence is no evidence there.
+_WAS_UNANSWERED = _followed_by(FollowUp.UNANSWERED) & ~IS_REVIEW & ~_IS_LATE
+_IS_BARE_NOISE = _IS_BARE & ~_WAS_FIXED & (_followed_by(FollowUp.DISMISSED) | _WAS_UNANSWERED)
+_MAY_BE_OWN_CATCH = (
+    (pl.col("perhaps_only_here") > 0)
+    | _IS_BARE
+    | (_HAS_JUDGED & HAS_GAPS)
+    | (_HAS_JUDGED & ~IS_APPROVED & ~IS_REJECTED)  # unread, or handed to a person
+    | (IS_APPROVED & (pl.col("findings") == 0) & pl.col("conditional"))
+)
+_OBJECTED = IS_BLOCKED | (pl.col("findings") > 0)
+
+
+def _share_of_checks(among: pl.Expr, hit: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    return among & hit, among
+
+
+# Each share's count and total, for one check.
+_SHARES = {
+    "failures": _share_of_checks(_RAN, IS_FAILED & ~_IS_PERSON & ~_IS_LATE),
+    # A hook that was stopped before its verdict kept the agent waiting all the same.
+    "slow_runs": _share_of_checks(
+        _RAN | pl.col("minutes").is_not_null(),
+        (pl.col("judge") == Judge.HOOK.value) & (pl.col("minutes") * 60 >= SLOW_SECONDS),
+    ),
+    # Of blocking findings and bare rejections. Each term of the count narrows one of the total.
+    "noise": (
+        pl.when(~_IS_PERSON & ~HAS_GAPS).then(pl.col("blocking_disputed") + _IS_BARE_NOISE),
+        pl.when(~HAS_GAPS).then(pl.col("blocking") + _IS_BARE),
+    ),
+    "catches": _share_of_checks(_OBJECTED & ~HAS_GAPS, _IS_CATCH),
+    "disputes": (pl.col("disputed"), pl.col("findings") - pl.col("unknown_fates")),
+    # Findings show that a review looked at the work, whatever its label says.
+    "possible_own_catches": _share_of_checks(_HAS_JUDGED | _OBJECTED, _MAY_BE_OWN_CATCH),
+}
+
+
 @dataclass(frozen=True)
 class GateFigures:
     gate: str
@@ -169,63 +226,6 @@ def _figures(checks: pl.DataFrame) -> pl.DataFrame:
 def known_sum(values: pl.Expr) -> pl.Expr:
     """NULL, and not zero, where none is known."""
     return pl.when(values.count() > 0).then(values.sum())
-
-
-def _followed_by(*follow_ups: FollowUp) -> pl.Expr:
-    return pl.col("follow_up").is_in([str(name) for name in follow_ups]).fill_null(False)
-
-
-# A rejection that names no blocking finding is judged as a whole, by what followed it.
-_IS_BARE = IS_BLOCKED & (pl.col("blocking") == 0)
-_IS_RUN = (pl.col("judge") == Judge.TOOL.value) & pl.col("gate_type").is_in(
-    [GateType.TEST.value, GateType.LINT.value]
-)
-# An edit or a pass after a failed run may as well mean that it was silenced, or flaky.
-_WAS_FIXED = pl.col("resolution").eq_missing(Resolution.FIXED.value)
-# After a hook has stopped a call, the next edit is often that call again.
-_MAY_BE_RETRIED = pl.col("gate").str.starts_with("hook:") & pl.col("silent_passes")
-_IS_BARE_CATCH = (
-    _IS_BARE
-    & (_WAS_FIXED | (~_IS_RUN & _followed_by(FollowUp.RECOVERED, FollowUp.EDITED)))
-    & ~_MAY_BE_RETRIED
-    & ~HAS_GAPS
-)
-_IS_CATCH = _IS_BARE_CATCH | (pl.col("fixed") > 0)
-# What answers a late gate or a review may be in another session, so silence is no evidence there.
-_WAS_UNANSWERED = _followed_by(FollowUp.UNANSWERED) & ~IS_REVIEW & ~_IS_LATE
-_IS_BARE_NOISE = _IS_BARE & ~_WAS_FIXED & (_followed_by(FollowUp.DISMISSED) | _WAS_UNANSWERED)
-_MAY_BE_OWN_CATCH = (
-    (pl.col("perhaps_only_here") > 0)
-    | _IS_BARE
-    | (_HAS_JUDGED & HAS_GAPS)
-    | (_HAS_JUDGED & ~IS_APPROVED & ~IS_REJECTED)  # unread, or handed to a person
-    | (IS_APPROVED & (pl.col("findings") == 0) & pl.col("conditional"))
-)
-_OBJECTED = IS_BLOCKED | (pl.col("findings") > 0)
-
-
-def _share_of_checks(among: pl.Expr, hit: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
-    return among & hit, among
-
-
-# Each share's count and total, for one check.
-_SHARES = {
-    "failures": _share_of_checks(_RAN, IS_FAILED & ~_IS_PERSON & ~_IS_LATE),
-    # A hook that was stopped before its verdict kept the agent waiting all the same.
-    "slow_runs": _share_of_checks(
-        _RAN | pl.col("minutes").is_not_null(),
-        (pl.col("judge") == Judge.HOOK.value) & (pl.col("minutes") * 60 >= SLOW_SECONDS),
-    ),
-    # Of blocking findings and bare rejections. Each term of the count narrows one of the total.
-    "noise": (
-        pl.when(~_IS_PERSON & ~HAS_GAPS).then(pl.col("blocking_disputed") + _IS_BARE_NOISE),
-        pl.when(~HAS_GAPS).then(pl.col("blocking") + _IS_BARE),
-    ),
-    "catches": _share_of_checks(_OBJECTED & ~HAS_GAPS, _IS_CATCH),
-    "disputes": (pl.col("disputed"), pl.col("findings") - pl.col("unknown_fates")),
-    # Findings show that a review looked at the work, whatever its label says.
-    "possible_own_catches": _share_of_checks(_HAS_JUDGED | _OBJECTED, _MAY_BE_OWN_CATCH),
-}
 
 
 def _evidence(checks: pl.DataFrame) -> dict[tuple[str, str], Evidence]:

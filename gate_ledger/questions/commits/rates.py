@@ -5,19 +5,24 @@ from collections.abc import Mapping
 import polars as pl
 
 from gate_ledger.estimates.rates import rate, shares_and_counts
-from gate_ledger.questions.commits.tables import in_scope
 from gate_ledger.questions.common.scope import Inputs
 from gate_ledger.records.vocabulary import Checked
 from gate_ledger.render.page import Section, Table, Text, left, right, row_names
 from gate_ledger.render.wording import counted, full_rate, lookup, one_line
 
+IS_STANDING = ~pl.col("is_replaced")  # by an amendment
 _RATED = [Checked.PASSED.value, Checked.UNTESTED.value, Checked.FAILED.value]
 _IS_RATED = pl.col("tests").is_in(_RATED).fill_null(False)
 _IN_ORDER = pl.col("tests").cast(pl.Enum([*_RATED, Checked.NO_CODE.value]))
 _COMMITS = """
-    select commit_id, session_id, repository, tests, ci, silenced, is_replaced, is_last_of_push,
-        project, source, committed_at, strftime(committed_at, '%Y-%m') as month
-    from _internal.commits
+    select *, strftime(committed_at, '%Y-%m') as month from _internal.commits
+    order by committed_at desc nulls last, commit_id
+"""
+CHECKS_BEHIND = """
+    select commit_id, 'tests' as role, tests_check_id as check_id from _internal.commits
+    union all select commit_id, 'lint', lint_check_id from _internal.commits
+    union all select commit_id, 'review', check_id from _internal.commit_reviews
+    union all select commit_id, 'silenced', check_id from _internal.commit_silencings
 """
 _ABOUT_CI = (
     "This counts the last commit of each push whose CI result a log shows, and any job that "
@@ -26,23 +31,23 @@ _ABOUT_CI = (
 
 
 def commits_in_scope(given: Inputs) -> pl.DataFrame:
-    """Those that `commits` lists under the same filters, and their forms before an amendment."""
-    return in_scope(given, _COMMITS)
-
-
-def last_forms(given: Inputs) -> pl.DataFrame:
-    """Those that no amendment replaced."""
-    return given.once(commits_in_scope).filter(~pl.col("is_replaced"))
+    """Those that the filters select, newest first, with their forms before an amendment."""
+    commits = given.scope.narrow(given.db, given.db.frame(_COMMITS), "committed_at")
+    if not given.scope.gate:
+        return commits
+    behind = given.db.frame(CHECKS_BEHIND).join(given.checks, on="check_id", how="semi")
+    return commits.join(behind, on="commit_id", how="semi", maintain_order="left")
 
 
 def rated_commits(given: Inputs) -> pl.DataFrame:
     """The commits of code of which the logs can tell whether they had passed their tests."""
-    return last_forms(given).filter(_IS_RATED)
+    return given.once(commits_in_scope).filter(IS_STANDING, _IS_RATED)
 
 
 def commit_rates(given: Inputs) -> pl.DataFrame:
     """The table `commits`. Those with no code, and those that are unknown, have a count alone."""
-    rates = shares_and_counts(last_forms(given), _IS_RATED, ["repository"], "tests", _RATED)
+    commits = given.once(commits_in_scope).filter(IS_STANDING)
+    rates = shares_and_counts(commits, _IS_RATED, ["repository"], "tests", _RATED)
     return rates.sort("repository", _IN_ORDER, nulls_last=True)
 
 

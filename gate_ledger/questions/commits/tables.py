@@ -9,6 +9,7 @@ import polars as pl
 from gate_ledger.errors import LedgerError, refuse_blank
 from gate_ledger.questions.commits import checkout
 from gate_ledger.questions.commits.matching import Code, Match, MatchedBy, match_all
+from gate_ledger.questions.commits.rates import CHECKS_BEHIND, IS_STANDING, commits_in_scope
 from gate_ledger.questions.common.scope import Inputs, known_word, project_name
 from gate_ledger.records.vocabulary import Checked
 from gate_ledger.render.result import Tables
@@ -19,15 +20,6 @@ from gate_ledger.store.database import Database
 UNKNOWN = "unknown"  # what --tests calls a NULL
 ID_MARK = "id:"  # before a commit_id, which would else pass for a hash
 _HASH = re.compile("[0-9a-f]{4,64}")
-_LISTED = """
-    select c.*, i.project from commits as c join _internal.commits as i using (commit_id)
-    where not i.is_replaced
-    order by c.committed_at desc nulls last, commit_id
-"""
-_STANDING = """
-    select * from _internal.commits where not is_replaced
-    order by committed_at desc nulls last, commit_id
-"""
 _LOGGED = """
     select c.*, i.project, i.is_replaced, coalesce(r.logged_at, c.committed_at) as answered_at
     from commits as c
@@ -38,15 +30,9 @@ _LOGGED = """
     where c.committed_at is not null
     order by c.committed_at, commit_id
 """
-_BEHIND = """
-    select commit_id, 'tests' as role, tests_check_id as check_id from _internal.commits
-    union all select commit_id, 'lint', lint_check_id from _internal.commits
-    union all select commit_id, 'review', check_id from _internal.commit_reviews
-    union all select commit_id, 'silenced', check_id from _internal.commit_silencings
-"""
 _CHECKS = f"""
     select commit_id, role, check_id, gate, title, decision, resolution_evidence
-    from ({_BEHIND}) join gate_checks using (check_id)
+    from ({CHECKS_BEHIND}) join gate_checks using (check_id)
     where commit_id in (select unnest(?::varchar[]))
     order by checked_at, check_id, commit_id, role
 """
@@ -62,25 +48,16 @@ _FINDINGS = """
 def list_commits(given: Inputs, tests: str | None) -> Tables:
     """An amended commit is listed in its last form only, as it is counted."""
     refuse_blank({"--tests": tests})
-    commits = in_scope(given, _LISTED)
+    commits = standing_commits(given)
     if tests:
         tests = known_word(tests, [*Checked, UNKNOWN], "verdict of tests")
         commits = commits.filter(pl.col("tests").fill_null(UNKNOWN) == tests)
-    return {"commits": commits.drop("project")}
+    return {"commits": commits.select(*given.db.column_types("commits"))}
 
 
 def standing_commits(given: Inputs) -> pl.DataFrame:
     """Those in scope that no amendment replaced, newest first."""
-    return in_scope(given, _STANDING)
-
-
-def in_scope(given: Inputs, query: str) -> pl.DataFrame:
-    """Those of the query's commits that the filters select."""
-    commits = given.scope.narrow(given.db, given.db.frame(query), "committed_at")
-    if not given.scope.gate:
-        return commits
-    behind = given.db.frame(_BEHIND).join(given.checks, on="check_id", how="semi")
-    return commits.join(behind, on="commit_id", how="semi", maintain_order="left")
+    return given.once(commits_in_scope).filter(IS_STANDING)
 
 
 def receipt(db: Database, revisions: str) -> Tables:

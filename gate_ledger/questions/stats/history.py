@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from gate_ledger.questions.commits.rates import last_forms
+from gate_ledger.questions.commits.rates import IS_STANDING, commits_in_scope
 from gate_ledger.questions.common.blocks import command
 from gate_ledger.questions.common.scope import Inputs, nothing_matches
 from gate_ledger.records.vocabulary import Checked
@@ -23,7 +23,7 @@ def history(given: Inputs) -> pl.DataFrame:
     if not given.scope.gate:
         sessions = given.scope.narrow(given.db, given.db.frame(_SESSIONS), "at")
         seen = pl.concat([seen, sessions.select(seen.columns)], how="vertical_relaxed")
-    commits = last_forms(given)
+    commits = given.once(commits_in_scope).filter(IS_STANDING)
     silenced = commits["silenced"].sum() if commits["silenced"].count() else None
     worst = next((word for word in _UNCHECKED if word in commits["tests"]), None)
     listing = worst and command("commits", "--tests", worst, *given.scope.flags())
