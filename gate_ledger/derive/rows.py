@@ -31,10 +31,8 @@ from gate_ledger.sources.registry import source_of
 from gate_ledger.text.words import gist_of
 
 
-def derived_rows(
-    session: Session, derived: Derived, costs: Costs, catalog: Catalog
-) -> Iterator[Struct]:
-    session_id = session.session_id
+def derived_rows(session: Session, derived: Derived, catalog: Catalog) -> Iterator[Struct]:
+    session_id, costs = session.session_id, Costs(session, derived.actions)
     for position, check in enumerate(derived.checks):
         yield _check_row(check, session_id, costs, later_looks.later_look(derived, position))
         yield from _finding_rows(check, session_id)

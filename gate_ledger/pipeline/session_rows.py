@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from gate_ledger.derive.costs import Costs
 from gate_ledger.derive.rows import derived_rows
 from gate_ledger.derive.session import as_instructed, derive_session
 from gate_ledger.gates.catalog import Catalog
@@ -21,8 +20,8 @@ def rows_of(
 ) -> Iterator[Struct]:
     derived = derive_session(session, catalog, judgments)
     session = as_instructed(session)
-    seen = Seen(session, source_of(session), derived, [], Costs(session, derived.actions))
-    for row in derived_rows(session, derived, seen.costs, catalog):
+    seen = Seen(session, source_of(session), derived, commits=[])
+    for row in derived_rows(session, derived, catalog):
         if isinstance(row, CommitRow):
             seen.commits.append(row)
         yield row

@@ -40,18 +40,8 @@ class Remedy(Struct, kw_only=True):
     case: Case
     advice: Advice
     status: Status
-    earlier: list[Sign]  # the opportunities from its first session to its last
-    later: list[Sign]  # and those since, in which it did not occur
     is_recent: bool  # it became a remedy, or was seen to be gone, in the history's last week
     worth: float
-
-    @property
-    def opportunities(self) -> int:
-        return self.case.chances
-
-    @property
-    def later_opportunities(self) -> int:
-        return sum(sign.times for sign in self.later)
 
     @property
     def check_ids(self) -> list[str]:
@@ -125,8 +115,6 @@ def _remedy(kind: str, case: Case, advice: Advice, calls: list[Sign], now: datet
         case=case,
         advice=advice,
         status=Status.GONE if gone_at else Status.OPEN,
-        earlier=case.meanwhile,
-        later=case.later,
         is_recent=now - changed_at <= _WEEK and (is_long_enough or gone_at is not None),
         worth=_cost(case, advice) * _freshness(case.last_at, calls, now),
     )

@@ -14,7 +14,6 @@ from gate_ledger.records.tables import CommitRow, SignRow
 from gate_ledger.sources.source import Source
 
 if TYPE_CHECKING:  # the rules are slow to import, and a question has no use for them
-    from gate_ledger.derive.costs import Costs
     from gate_ledger.derive.session import Derived
 
 Where = Check | Action | CommitRow | HookRun | HookTime
@@ -44,7 +43,6 @@ class Seen(Struct):
     source: Source
     derived: "Derived"
     commits: list[CommitRow]
-    costs: "Costs"
 
 
 class Sign(Struct, kw_only=True):

@@ -7,6 +7,7 @@ import pytest
 
 from gate_ledger import Ledger, LedgerError
 from gate_ledger.remedies import pasting
+from gate_ledger.remedies.counting import sessions_in
 from gate_ledger.remedies.errors import error_line, signature
 from gate_ledger.remedies.kinds import all_kinds
 from tests.promises import kinds_page
@@ -60,7 +61,7 @@ def test_it_is_gone_after_ten_opportunities_and_open_again_with_the_same_id(days
     assert [remedy.status for remedy in remedies("silencing")] == ["open"]
     days(1, mend)
     [gone] = remedies("silencing")
-    assert (gone.status, gone.later_opportunities, gone.is_recent) == ("gone", 10, True)
+    assert (gone.status, sessions_in(gone.case.later), gone.is_recent) == ("gone", 10, True)
     days(1, silence)
     [again] = remedies("silencing")
     assert (again.status, again.remedy_id) == ("open", first.remedy_id)

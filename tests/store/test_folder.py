@@ -111,9 +111,10 @@ def test_without_text_every_figure_that_needs_none_is_the_same(history, team, ca
         naive = pl.col(pl.Datetime).dt.replace_time_zone(None)
         assert rows == exported.with_columns(naive).to_dicts()
     names = ("projects", "repositories")
-    expected = figures(history.stats(), "repository", *names)
+    needing_text = ("repository", "sessions_with_text", *names)
+    expected = figures(history.stats(), *needing_text)
     stats = team.stats()
-    found = figures(stats, "repository", *names)
+    found = figures(stats, *needing_text)
     assert not found["remedies"]  # they need text
     assert found["actions"][0] == expected["actions"][0]
     for name in expected.keys() - {"remedies", "actions"}:
@@ -122,7 +123,7 @@ def test_without_text_every_figure_that_needs_none_is_the_same(history, team, ca
     assert figures(team.error_analysis()) == figures(history.error_analysis())
     assert stats.tables["coverage"].select(names).row(0) == (None, None)
     [notice] = set(caplog.messages)
-    assert "without text" in notice and "repositories, recurring findings" in notice
+    assert "without text" in notice and "repositories, most remedies" in notice
     for form in ("html", "markdown"):
         report = all_text(team.report(format=form))
         assert "exported without text" in report and "stand-in#" not in report

@@ -12,7 +12,8 @@ from gate_ledger.remedies.signs import Sign
 
 def days_of(remedy: Remedy) -> list[tuple[date, int, int]]:
     """Each day from its first session on, with its times and its opportunities."""
-    times, chances = _by_day(remedy.case.occurrences), _by_day(remedy.earlier + remedy.later)
+    case = remedy.case
+    times, chances = _by_day(case.occurrences), _by_day(case.meanwhile + case.later)
     return [(day, times[day], max(times[day], chances[day])) for day in sorted(times | chances)]
 
 
