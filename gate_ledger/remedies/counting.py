@@ -13,7 +13,7 @@ from gate_ledger.remedies.common.runs import TESTS
 from gate_ledger.remedies.kind import Advice, Case
 from gate_ledger.remedies.kinds import all_kinds
 from gate_ledger.remedies.observing import COMMON
-from gate_ledger.remedies.signs import CALLS, Sign
+from gate_ledger.remedies.signs import CALLS, NOTES, Sign
 
 Signs = Mapping[str, Sequence[Sign]]  # of one repository, by kind, in order of time
 
@@ -92,7 +92,8 @@ def _opportunities(signs: Sequence[Sign]) -> dict[str, list[Sign]]:
 
 
 def _cases(repository: str, signs: Sequence[Sign], common: dict[str, list[Sign]]) -> Iterator[Case]:
-    noted = _opportunities(signs)
+    own = _opportunities(signs)
+    noted = _opportunities([sign for sign in signs if sign.among == NOTES])
     ends = {sign.session_id: sign.last_at for sign in common.get(CALLS, ())}
     problems = defaultdict(list)
     for sign in signs:
@@ -101,7 +102,7 @@ def _cases(repository: str, signs: Sequence[Sign], common: dict[str, list[Sign]]
     for (subject, key), occurrences in problems.items():
         among = mode(sign.among or "" for sign in reversed(occurrences))
         sources = {sign.source for sign in occurrences}
-        chances = [s for s in noted.get(among) or common.get(among, []) if s.source in sources]
+        chances = [s for s in own.get(among) or common.get(among, []) if s.source in sources]
         yield Case(repository, subject, key, occurrences, chances, noted, ends)
 
 

@@ -25,7 +25,7 @@ class Case(Struct, dict=True):
     key: str
     occurrences: list[Sign]
     opportunities: list[Sign]  # in the sessions of the agents that have the problem
-    noted: dict[str, list[Sign]]  # by name, the opportunities that its kind noted in the repository
+    noted: dict[str, list[Sign]]  # by name, the notes that its kind made in the repository
     ends: dict[str, datetime]  # by session, when it made its last call
 
     @property

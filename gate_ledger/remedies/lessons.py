@@ -7,6 +7,7 @@ and no name of a file or folder, which only says where the work was.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -71,23 +72,25 @@ def lessons_of(findings: Sequence[Finding]) -> list[Lesson]:
         for word in _specific_words(finding.title):
             by_word[word].append(finding)
     lessons: list[Lesson] = []
-    taken: set[str] = set()
+    taken: set[str] = set()  # the titles of their findings
+    named: set[str] = set()  # the words of their subjects
     for word in sorted(by_word, key=lambda word: (-len(by_word[word]), word)):
-        if any(word in _specific_words(lesson.subject) for lesson in lessons):
+        if word in named or len(by_word[word]) < FEWEST_FINDINGS:
             continue
         own = [finding for finding in by_word[word] if finding.title not in taken]
         if _recurs(own) and not _is_a_place(word, own) and (subject := _subject(word, own)):
             lessons.append(Lesson(word, subject, own))
             taken.update(finding.title for finding in own)
+            named.update(_specific_words(subject))
     return lessons
 
 
 def _companions(lesson: Lesson) -> list[str]:
     """Up to two more words that its titles share, since a subject alone may be vague."""
     uses = defaultdict(list)
+    known = {None, *_specific_words(lesson.subject)}
     for finding in lesson.findings:
-        own = _specific_words(finding.title) - _specific_words(lesson.subject)
-        words = (word for word in _words(finding.title) if _is_telling(word) and stem(word) in own)
+        words = (word for word in _words(finding.title) if _specific_stem(word) not in known)
         # By their starts, since "sync" and "synchronize" say the same.
         for start, word in {word[:4]: word for word in words}.items():
             uses[start].append((finding.session_id, word))
@@ -97,7 +100,12 @@ def _companions(lesson: Lesson) -> list[str]:
 
 
 def _specific_words(title: str) -> set[str]:
-    return {stem(word) for word in _words(title) if _is_telling(word)} - _UNSPECIFIC
+    return set(filter(None, map(_specific_stem, _words(title))))
+
+
+@lru_cache(maxsize=20_000)
+def _specific_stem(word: str) -> str | None:
+    return stem(word) if _is_telling(word) and stem(word) not in _UNSPECIFIC else None
 
 
 def is_specific(stems: Iterable[str]) -> bool:

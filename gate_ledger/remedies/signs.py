@@ -23,6 +23,7 @@ _NO_DETAILS: Details = {}
 # The opportunities that are counted for every kind. `runs_of` and `calls_like` name others.
 CALLS, PROMPTS, COMMANDS = "calls", "prompts", "commands"
 COMMITS, PUSHES, MERGES = "commits", "pushes", "merges"
+NOTES = "notes"  # what a note is among
 _CALLS = {ActionKind.SHELL: COMMANDS, ActionKind.EDIT: "edits", ActionKind.DELEGATE: "hand-overs"}
 # The fields that a sign and its row have alike.
 _AS_IN_ROW = set(SignRow.__struct_fields__) - {"kind", "first_at", "details"}
@@ -87,13 +88,16 @@ def occurrence(
     )
 
 
-def opportunity(where: Where | datetime, name: str, details: dict[str, str] | None = None) -> Sign:
-    """A time at which the problem could have happened, whether or not it did.
+def opportunity(where: Where, name: str) -> Sign:
+    """A time at which the problem could have happened, whether or not it did."""
+    at = _time_of(where)
+    return Sign(subject=name, at=at, last_at=at)
 
-    A kind also notes in this way what else its words need, such as a command that worked.
-    """
+
+def note(where: Where | datetime, name: str, details: dict[str, str] | None = None) -> Sign:
+    """Something else that a kind's advice needs, such as a command that worked."""
     at = where if isinstance(where, datetime) else _time_of(where)
-    return Sign(subject=name, at=at, last_at=at, details=details or {})
+    return Sign(subject=name, among=NOTES, at=at, last_at=at, details=details or {})
 
 
 def _time_of(where: Where) -> datetime:

@@ -126,15 +126,21 @@ def opened(path: Path) -> Iterator[Database]:
     if version < len(MIGRATIONS):
         _migrate(path, version)
     with connected(path) as connection:
-        db, length = _in_bounded_memory(connection, _beside(path, ".scratch")), 0
+        db = _in_bounded_memory(connection, _beside(path, ".scratch"))
         yield db
         with suppress(duckdb.Error):  # what was committed is safe in the write-ahead log
             db.rows("checkpoint ledger")
-            length = damage.full_length(db)
-    # DuckDB leaves out free blocks at the end, and it is slow to tell that from a cut file.
+    with suppress(_BusyError, duckdb.Error, PermissionError):  # another program may have it now
+        _pad(path)
+
+
+def _pad(path: Path) -> None:
+    """DuckDB leaves out free blocks at the end, and it is slow to tell that from a cut file."""
+    with instances.connection() as connection:  # a new one, since the writer's count is lower
+        _attach(connection, path, "read_only")
+        length = damage.full_length(Database(connection))
     if path.stat().st_size < length:
-        with suppress(PermissionError):  # Windows does not allow it once a reader has the file
-            os.truncate(path, length)
+        os.truncate(path, length)
 
 
 def _in_bounded_memory(connection: duckdb.DuckDBPyConnection, scratch: Path) -> Database:

@@ -185,8 +185,8 @@ def _with_findings(checks: pl.DataFrame, findings: pl.DataFrame) -> pl.DataFrame
         "blocking_disputed": (blocking & is_disputed).sum(),
     }
     each = findings.group_by("check_id").agg(**counts, finders=pl.col("finders").explode())
-    joined = checks.join(each, on="check_id", how="left", maintain_order="left")
-    return joined.with_columns(pl.col(*counts).fill_null(0))
+    own = checks.select("check_id").join(each, on="check_id", how="left", maintain_order="left")
+    return checks.with_columns(own.with_columns(pl.col(*counts).fill_null(0)))
 
 
 def _figures(checks: pl.DataFrame) -> pl.DataFrame:
@@ -262,7 +262,7 @@ def _failed_lately(checks: pl.DataFrame) -> set[tuple[str, ...]]:
     Where passes leave no record, later sessions without a failure are the only sign of recovery.
     """
     latest, place = pl.col("checked_at").max().over("session_id"), ["part", "project_key"]
-    recent = checks.with_columns(latest=latest).filter(
+    recent = checks.select(*place, "gate", "session_id", "decision", latest=latest).filter(
         pl.col("latest").rank("dense", descending=True).over(place) <= RECENT_SESSIONS
     )
     failed_in = (

@@ -40,13 +40,13 @@ def scores(given: Inputs) -> list[Score]:
     return scores_by(pl.lit(""), given).get("", [])
 
 
-def scores_by(part: pl.Expr, given: Inputs) -> dict[str, list[Score]]:
+def scores_by(part: pl.Expr, given: Inputs, among: pl.Expr | bool = True) -> dict[str, list[Score]]:
     """The scores that each part of the checks gives by itself."""
     checks = given.checks
     # Whether a gate adds anything depends on the others, so --gate must not hide them.
     beside = replace(given.scope, gate=None).checks(given.db) if given.scope.gate else checks
     wanted = set(checks["gate"].unique())
-    beside = with_unknown_resolutions(beside, given.db.column(_WITHOUT_RESOLUTIONS))
+    beside = with_unknown_resolutions(beside.filter(among), given.db.column(_WITHOUT_RESOLUTIONS))
     parts = figures_by(part, beside, given.findings)
     return {name: _scored(gates, wanted) for name, gates in parts.items()}
 

@@ -42,7 +42,7 @@ def _flawed(given: Inputs, checks: pl.DataFrame) -> Iterator[tuple[str, Flawed]]
         return
     in_use = set(own.select("repository", "gate").rows())
     disputed_in = _disputed_in(given, own)
-    for repository, scored in scores_by(REPOSITORY, given).items():
+    for repository, scored in scores_by(REPOSITORY, given, among=IS_REVIEW).items():
         for score in scored:
             gate = score.figures.gate
             if (gate, score.ground) in flaws and (repository, gate) in in_use:

@@ -15,11 +15,11 @@ from gate_ledger.questions.remedies.days import day_table
 from gate_ledger.questions.remedies.reviews import reviews_by_repository
 from gate_ledger.remedies.counting import Remedy, remedies_of, sessions_in
 from gate_ledger.remedies.kinds import all_kinds
-from gate_ledger.remedies.signs import Sign, sign_of
+from gate_ledger.remedies.signs import CALLS, NOTES, Sign, sign_of
 from gate_ledger.render.result import Tables
 
 # Most failures happen in one session only, so they are not fetched, nor are their opportunities.
-_SIGNS = """
+_SIGNS = f"""
     with signs as materialized (from _internal.signs),
     problems as materialized (
         from signs
@@ -31,12 +31,9 @@ _SIGNS = """
     union all
     from signs as s
     where key is null and (
-        (kind = '' and subject = 'calls')
-        or exists (
-            from problems as p
-            where p.repository = s.repository
-                and (p.kind = s.kind or (s.kind = '' and p.among = s.subject))
-        )
+        (kind = '' and subject = '{CALLS}')
+        or (among = '{NOTES}' and (repository, kind) in (select (repository, kind) from problems))
+        or (repository, subject) in (select (repository, among) from problems)
     )
     order by first_at, session_id, kind, subject, key, check_id, tool_use_id, details
 """

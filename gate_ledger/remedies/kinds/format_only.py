@@ -21,7 +21,7 @@ from gate_ledger.remedies import pasting
 from gate_ledger.remedies.common import runs
 from gate_ledger.remedies.common.folders import from_top
 from gate_ledger.remedies.kind import Advice, Case, Kind, add_rule, change_settings
-from gate_ledger.remedies.signs import COMMITS, Seen, Sign, occurrence, opportunity, runs_of
+from gate_ledger.remedies.signs import COMMITS, Seen, Sign, note, occurrence, runs_of
 from gate_ledger.remedies.words import how_often
 from gate_ledger.text.patterns import caseless, pattern
 from gate_ledger.work.commands import effects_of
@@ -99,7 +99,7 @@ def observe(seen: Seen) -> Iterator[Sign]:
     after_edits = {h.detail: h for h in hooks if (h.name or "").startswith("PostToolUse")}
     for command, hook in after_edits.items():
         if _FORMATS.search(command or ""):
-            yield opportunity(hook.logged_at, _HOOKS)
+            yield note(hook.logged_at, _HOOKS)
 
 
 def _at_fault(check: Check, history: History) -> _Formatter | None:
@@ -137,7 +137,7 @@ def _uses_of_formatters(seen: Seen) -> Iterator[Sign]:
         command = pasting.command(_without_targets(step, formatter))
         if command and folder:
             details = {"command": command, "folder": folder}
-            yield opportunity(step.at, _uses_of(formatter.name), details)
+            yield note(step.at, _uses_of(formatter.name), details)
 
 
 def _uses_of(formatter: str) -> str:

@@ -19,7 +19,7 @@ from gate_ledger.records.vocabulary import GateType
 from gate_ledger.remedies import pasting
 from gate_ledger.remedies.common.runs import how_to_repeat, of_type, usual
 from gate_ledger.remedies.kind import Advice, Case, Kind, add_rule
-from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity, runs_of
+from gate_ledger.remedies.signs import Seen, Sign, note, occurrence, runs_of
 from gate_ledger.remedies.words import how_often
 from gate_ledger.text.patterns import caseless
 from gate_ledger.work.edits import CODE
@@ -38,7 +38,7 @@ def observe(seen: Seen) -> Iterator[Sign]:
     linters = of_type(seen, GateType.LINT)
     for run in linters:
         if words := how_to_repeat(run, seen.derived.history):
-            yield opportunity(run, _passes_of(run.gate.name), {"run": words})
+            yield note(run, _passes_of(run.gate.name), {"run": words})
     for red in seen.derived.checks:
         if red.gate.gate_type is GateType.CI and red.is_rejection:
             yield from _caught_by(red, linters, seen)

@@ -14,7 +14,15 @@ from gate_ledger.gates.hooks import hook_name
 from gate_ledger.records.actions import ActionKind, HookTime
 from gate_ledger.records.vocabulary import AnswerState, Judge
 from gate_ledger.remedies.kind import Advice, Case, Kind
-from gate_ledger.remedies.signs import CALLS, PROMPTS, Details, Seen, Sign, occurrence, opportunity
+from gate_ledger.remedies.signs import (
+    CALLS,
+    PROMPTS,
+    Details,
+    Seen,
+    Sign,
+    note,
+    occurrence,
+)
 from gate_ledger.remedies.words import counted
 from gate_ledger.text.patterns import caseless, pattern
 
@@ -50,7 +58,7 @@ def observe(seen: Seen) -> Iterator[Sign]:
     for time in times:
         # In the background, a script's last hook would be killed before it had done its work.
         if time.steers or (is_scripted and time.event == "Stop"):
-            yield opportunity(time.at, _must_wait(hook_name(time.command), _KEYS[time.event]))
+            yield note(time.at, _must_wait(hook_name(time.command), _KEYS[time.event]))
         elif _may_only_watch(time.command) and 0 < time.seconds <= _LONGEST_SECONDS:
             yield _wait(time, is_at_every_call=(time.command, ActionKind.READ) in after)
     for check in seen.derived.checks:
@@ -58,7 +66,7 @@ def observe(seen: Seen) -> Iterator[Sign]:
         if check.gate.judge is Judge.HOOK and has_objected:
             name = hook_name(check.request) if check.request else ""
             for key in (CALLS,) if check.tool_use_id else (*_STOPS, "UserPromptSubmit"):
-                yield opportunity(check, _must_wait(name, key))
+                yield note(check, _must_wait(name, key))
 
 
 def _must_wait(name: str, key: str) -> str:

@@ -19,7 +19,7 @@ from gate_ledger.remedies.common import runs
 from gate_ledger.remedies.common.folders import from_home
 from gate_ledger.remedies.errors import signature, thrown_in
 from gate_ledger.remedies.kind import Advice, Case, Kind, add_rule
-from gate_ledger.remedies.signs import Details, Seen, Sign, occurrence, opportunity, runs_of
+from gate_ledger.remedies.signs import Details, Seen, Sign, note, occurrence, opportunity, runs_of
 from gate_ledger.remedies.words import how_often, quoted
 from gate_ledger.text.patterns import caseless, pattern
 from gate_ledger.work.coverage import reach_of
@@ -50,7 +50,7 @@ def _of_tests(tests: list[Check], history: History) -> Iterator[Sign]:
         if among == _WHOLE_RUNS:
             yield opportunity(run, _WHOLE_RUNS)
             if run.is_green and (how := _how_run(run, history))["wrapper"]:
-                yield opportunity(run, _WRAPPED_PASSES, how)
+                yield note(run, _WRAPPED_PASSES, how)
         if run.ending and run.ending.resolution in _LEFT:
             for key, cause in _causes(run).items():
                 details: Details = {
@@ -86,7 +86,7 @@ def _how_run(run: Check, history: History) -> dict[str, str]:
 def _of_linters(linters: list[Check], history: History) -> Iterator[Sign]:
     whole = {run.check_id for run in linters if _is_whole(run, history)}
     passes = [run for run in linters if run.is_green and run.check_id in whole]
-    yield from (opportunity(run, _passes_of(run.gate.name)) for run in passes)
+    yield from (note(run, _passes_of(run.gate.name)) for run in passes)
     passed_at = {run.gate.name: run.ran_at for run in passes}
     for run in linters:
         name, is_whole = run.gate.name, run.check_id in whole

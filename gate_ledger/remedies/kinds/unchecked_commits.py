@@ -18,7 +18,7 @@ from gate_ledger.remedies.common.folders import from_top, is_elsewhere, outside_
 from gate_ledger.remedies.common.runs import how_to_repeat, of_type, usual
 from gate_ledger.remedies.counting import SURELY_GONE
 from gate_ledger.remedies.kind import Advice, Case, Kind, add_rule
-from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity
+from gate_ledger.remedies.signs import Seen, Sign, note, occurrence, opportunity
 from gate_ledger.text.patterns import pattern
 
 _RECENT = 10  # sessions
@@ -66,7 +66,7 @@ def _test_runs(seen: Seen, by_area: dict[str, list[CommitRow]]) -> Iterator[Sign
             own = area_of_run(run.gate.name, folder)
             details = {"run": how_to_repeat(run, history), "runner": run.gate.name if own else ""}
             for area in [own] if own else _only_area_tested(run, by_area):
-                yield opportunity(run, _tests_of(area), details)
+                yield note(run, _tests_of(area), details)
 
 
 def _only_area_tested(run: Check, by_area: dict[str, list[CommitRow]]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gate_ledger.remedies.common.blocks import UNNAMED, forced_turns
 from gate_ledger.remedies.kind import ASK_AGENT, Advice, Case
 from gate_ledger.remedies.kinds.broken_gate.hooks import may_guard
-from gate_ledger.remedies.signs import PROMPTS, Seen, Sign, occurrence, opportunity
+from gate_ledger.remedies.signs import PROMPTS, Seen, Sign, note, occurrence
 from gate_ledger.remedies.words import counted
 
 _KEY = "empty_turns"
@@ -16,7 +16,7 @@ def observe(seen: Seen) -> Iterator[Sign]:
     for block in forced_turns(seen):
         name, stop = block.blocker, block.where
         if block.minutes and name != UNNAMED and not stop.agent_id:
-            yield opportunity(stop, _forced_by(name))
+            yield note(stop, _forced_by(name))
             if not block.later:
                 yield occurrence(stop, name, _KEY, PROMPTS, {}, block.minutes, block.cost_usd)
 
