@@ -72,12 +72,18 @@ def reading(path: Path) -> Iterator[Database]:
     with explained(path):
         with connected(path, read_only=True) as connection:
             if _format_of(connection, path) == len(MIGRATIONS):
-                yield ReadOnlyDatabase(connection)
+                yield _for_reading(connection)
                 return
         with writing(path):
             pass
         with connected(path, read_only=True) as connection:
-            yield ReadOnlyDatabase(connection)
+            yield _for_reading(connection)
+
+
+def _for_reading(connection: duckdb.DuckDBPyConnection) -> Database:
+    # Or DuckDB holds on to what each query frees, while Polars needs the memory.
+    connection.execute("set allocator_bulk_deallocation_flush_threshold = '2MB'")
+    return ReadOnlyDatabase(connection)
 
 
 @contextmanager

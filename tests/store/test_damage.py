@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from gate_ledger import Ledger, LedgerError
-from gate_ledger.store import opening
+from gate_ledger.store import damage, opening
 from tests.keeping.test_keep import ids, session, views
 
 COMMANDS = [
@@ -54,6 +54,16 @@ def test_every_command_names_a_file_that_was_cut(ledger, run, share, named):
     ledger.path.rename(ledger.path.with_suffix(".damaged"))
     ledger.merge("backup")
     assert views(ledger) == expected
+
+
+def test_a_ledger_that_shrank_is_as_long_as_it_says_and_so_needs_no_search(ledger):
+    filler = "create table filler as select md5(range::varchar) from range(100000)"
+    for statement in (filler, "drop table filler", "from _private.state"):
+        with opening.writing(ledger.path) as db:
+            db.rows(statement)
+            db.raise_revision()
+        with opening.reading(ledger.path) as db:
+            assert ledger.path.stat().st_size >= damage.full_length(db)
 
 
 def test_no_cut_that_loses_data_is_opened(ledger):

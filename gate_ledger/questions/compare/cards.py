@@ -24,7 +24,7 @@ from gate_ledger.render.wording import Row
 
 def _by_model(given: Inputs) -> Tables:
     runs, contrast = given.once(runs_in), Contrast(by="model", metric=Metric("first-pass"))
-    tables = compare(given, runs, contrast)
+    tables = compare(given, runs, contrast, suggests=False)
     sessions = runs.of_any_period.group_by("model").agg(session_ids="session_id")
     levels = (
         tables["levels"].cast({"model": pl.String}).join(sessions, "model", maintain_order="left")
@@ -63,9 +63,7 @@ def _without_text(tables: Tables) -> Tables:
     models = tables["levels"].select("model", shown=name_or_number("model"))
     shown = dict(models.rows())
     return tables | {
-        "comparison": tables["comparison"].with_columns(
-            pl.col("a", "b").replace(shown), next_command=pl.lit(None, pl.String)
-        ),
+        "comparison": tables["comparison"].with_columns(pl.col("a", "b").replace(shown)),
         "levels": tables["levels"].with_columns(pl.col("model").replace(shown)),
         "levels_by_length": tables["levels_by_length"].with_columns(pl.col("model").replace(shown)),
     }

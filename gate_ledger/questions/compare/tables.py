@@ -87,7 +87,8 @@ def _check_smallest(difference: float, metric: Metric) -> None:
         )
 
 
-def compare(given: Inputs, runs: Runs, contrast: Contrast) -> Tables:
+def compare(given: Inputs, runs: Runs, contrast: Contrast, *, suggests: bool = True) -> Tables:
+    """`suggests` seeks a next command for sides that cannot be compared, which is slow."""
     factor = contrast.by or PERIOD
     if contrast.by:
         figures = RATE_COLUMNS if contrast.metric.is_rate else [*RATE_COLUMNS, "mean"]
@@ -106,7 +107,7 @@ def compare(given: Inputs, runs: Runs, contrast: Contrast) -> Tables:
         sides = rows.filter(pl.col("_side").is_in([a, b]))
         found = compare_sides(sides, a, b, design)
         found.differing = _also_differing(sides, factor)
-        if found.mixed_with:
+        if found.mixed_with and suggests:
             looser = _looser_strata(found, sides, contrast, design)
             question = [*_question(a, b, contrast, runs.task), *looser, *given.scope.flags()]
             found.next_command = command("compare", *question) if looser else _way_out(found, sides)
