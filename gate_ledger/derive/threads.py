@@ -1,5 +1,6 @@
 """What became of the threads that findings opened on a pull request."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -27,23 +28,32 @@ def settle_threads(actions: Sequence[Action], checks: Sequence[Check]) -> None:
     threads = [thread for check in checks for thread in _threads_of(check)]
     if not threads:
         return
+    by_id = defaultdict(list)
     for thread in threads:
         thread.finding.is_resolved = thread.comment.is_resolved_later
+        for own_id in (thread.comment.thread_id, str(thread.comment.comment_id)):
+            by_id[own_id].append(thread)
     accounted = {thread.comment.thread_id for thread in threads}
     unmatched: set[str] = set()
     for action in actions:
         if not (handling := handling_of(action)):
             continue
-        read = [thread for thread in threads if thread.read_at <= action.started_at]
-        for comment, finding, _ in read:
-            for own_id in (comment.thread_id or "", str(comment.comment_id)):
-                _give_fate(finding, handling.replies.get(own_id, ""))
-            is_cleared = comment.pull_request in handling.clears
-            finding.is_resolved |= is_cleared or comment.thread_id in handling.resolved
+        for own_id, reply in handling.replies.items():
+            for thread in _read_before(action, by_id[own_id]):
+                _give_fate(thread.finding, reply)
+        resolved = [thread for own_id in handling.resolved for thread in by_id[own_id]]
+        for number in handling.clears:
+            resolved += [thread for thread in threads if thread.comment.pull_request == number]
+        for thread in _read_before(action, resolved):
+            thread.finding.is_resolved = True
         unmatched |= handling.resolved - accounted
-        if unmatched and _resolve_by_count(read, len(unmatched)):
+        if unmatched and _resolve_by_count(_read_before(action, threads), len(unmatched)):
             accounted |= unmatched
             unmatched = set()
+
+
+def _read_before(action: Action, threads: list[_Thread]) -> list[_Thread]:
+    return [thread for thread in threads if thread.read_at <= action.started_at]
 
 
 def _threads_of(check: Check) -> list[_Thread]:

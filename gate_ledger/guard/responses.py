@@ -57,7 +57,7 @@ def before_command(event: Event, config: Config) -> Event | None:
     found = list(by_subject.values())
     if not found:
         return None
-    lines = [f"- {concern.evidence}" for concern in found[:_MOST_CONCERNS]]
+    lines = [f"- {' '.join(concern.evidence.split())}" for concern in found[:_MOST_CONCERNS]]
     lines += [f"- and {len(found) - len(lines)} more"] if len(found) > len(lines) else []
     reason = _said(f"before `{command.in_short}`:", *lines)
     action = {"ask": "asked", "deny": "denied", "warn": "warned"}[mode]
