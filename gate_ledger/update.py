@@ -24,10 +24,10 @@ from gate_ledger.labelling.consent import Asking, ModelOptions, may_ask
 from gate_ledger.pipeline import derive, extract
 from gate_ledger.pipeline.extract import Sources
 from gate_ledger.records.vocabulary import Topic
-from gate_ledger.render.wording import counted
 from gate_ledger.store import drafts, opening, state
 from gate_ledger.store.database import Database
 from gate_ledger.store.reports import report_beside
+from gate_ledger.text.counts import counted
 
 if TYPE_CHECKING:
     import polars as pl

@@ -143,7 +143,7 @@ def _carry_out(ledger: Path, slots: "list[Slot]", spending: Spending) -> None:
 def _show_plan(slots: "list[Slot]", wanted: "list[Slot]") -> None:
     from gate_ledger.render import terminal
     from gate_ledger.render.page import Section, Table, right, wrapped
-    from gate_ledger.render.wording import counted
+    from gate_ledger.text.counts import counted
 
     left = Counter[tuple[str, str]]({(slot.task, slot.arm): 0 for slot in slots})
     for slot in wanted:

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, left, right, wrapped
 from gate_ledger.render.result import Tables
-from gate_ledger.render.wording import counted, day
+from gate_ledger.render.wording import day
 from gate_ledger.sources.registry import source_named, sources_named
+from gate_ledger.text.counts import counted
 
 _SHOWN = 10
 _WHY_IT_STAYS = {

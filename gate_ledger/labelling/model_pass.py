@@ -25,8 +25,8 @@ from gate_ledger.questions.common.scope import Scope
 from gate_ledger.records.judgments import Judgment
 from gate_ledger.records.stamps import digest, now
 from gate_ledger.records.vocabulary import Topic
-from gate_ledger.render.wording import counted
 from gate_ledger.store import judgments, opening
+from gate_ledger.text.counts import counted
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from gate_ledger.questions.common.blocks import saying
 from gate_ledger.render import wording
 from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, left, right
 from gate_ledger.render.result import Tables
-from gate_ledger.render.wording import counted
+from gate_ledger.text.counts import counted
 
 
 def present_model_pass(tables: Tables) -> list[Section]:

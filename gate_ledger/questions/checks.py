@@ -13,10 +13,11 @@ from gate_ledger.questions.findings import present_in_full, resolve_finding
 from gate_ledger.records.vocabulary import Decision, ErrorClass, FollowUp, Resolution
 from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, cut, left
 from gate_ledger.render.result import Tables
-from gate_ledger.render.wording import ID_LENGTH, NOTHING, Row, counted, day, one_line
+from gate_ledger.render.wording import ID_LENGTH, NOTHING, Row, day, one_line
 from gate_ledger.shell.quoting import command_line
 from gate_ledger.sources.registry import source_named
 from gate_ledger.store.database import Database
+from gate_ledger.text.counts import counted
 
 SUBJECT = Subject("checks", lambda tables: tables["checks"].height)
 _LISTED = [

@@ -19,9 +19,10 @@ from gate_ledger.render.page import (
 )
 from gate_ledger.render.result import Tables
 from gate_ledger.render.terminal import fitted
-from gate_ledger.render.wording import counted, one_line
+from gate_ledger.render.wording import one_line
 from gate_ledger.store import judgments
 from gate_ledger.store.database import Database
+from gate_ledger.text.counts import counted
 
 _CANDIDATES_SHOWN = 2
 _GATES = """

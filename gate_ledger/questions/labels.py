@@ -8,8 +8,8 @@ from gate_ledger.records.vocabulary import Decision, ErrorClass, LabelSource
 from gate_ledger.render import wording
 from gate_ledger.render.page import Block, Section, Table, Text, left, right
 from gate_ledger.render.result import Tables
-from gate_ledger.render.wording import counted
 from gate_ledger.store.database import Database
+from gate_ledger.text.counts import counted
 
 IS_REJECTED_REVIEW = IS_REVIEW & IS_REJECTED
 IS_CLASSED = pl.col("error_class").is_not_null()

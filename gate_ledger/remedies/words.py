@@ -1,12 +1,9 @@
 """Counts and quotations, as the sentence of a problem gives them."""
 
 from gate_ledger.remedies.kind import Case
+from gate_ledger.text.counts import counted, times
 
 _LONGEST_QUOTE = 70
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def how_often(case: Case) -> str:
@@ -14,7 +11,7 @@ def how_often(case: Case) -> str:
     sessions = f"in {counted(case.sessions, 'session')}"
     if case.times == case.sessions:
         return sessions
-    return f"{'twice' if case.times == 2 else f'{case.times:,} times'} {sessions}"
+    return f"{times(case.times)} {sessions}"
 
 
 def quoted(line: str) -> str:

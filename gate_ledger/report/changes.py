@@ -11,8 +11,9 @@ from gate_ledger.questions.remedies.text import both_sides
 from gate_ledger.remedies.counting import Remedy, Status, sessions_in
 from gate_ledger.remedies.signs import Sign
 from gate_ledger.remedies.words import how_often
-from gate_ledger.render.wording import Row, counted, times
+from gate_ledger.render.wording import Row
 from gate_ledger.report.places import Place, places_of
+from gate_ledger.text.counts import counted, times
 
 
 @dataclass(frozen=True)

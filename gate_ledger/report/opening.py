@@ -13,9 +13,10 @@ from gate_ledger.questions.common.scope import NEVER_JUDGES, Inputs
 from gate_ledger.questions.stats.tables import SPAN
 from gate_ledger.questions.stats.text import headline
 from gate_ledger.records.vocabulary import Checked
-from gate_ledger.render.wording import Row, times
+from gate_ledger.render.wording import Row
 from gate_ledger.report.places import Place, by_place
 from gate_ledger.report.summary import Figure
+from gate_ledger.text.counts import times
 
 COUNTED = Subset("counted", "without hooks that never block", ~NEVER_JUDGES)
 SHIPPED = Subset("shipped", "shipped while open", pl.col("shipped_at").is_not_null())

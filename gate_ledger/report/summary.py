@@ -13,7 +13,7 @@ from gate_ledger.questions.common.links import CHECKS, FINDINGS, MISSES, Link, S
 from gate_ledger.questions.common.scope import IS_BLOCKED, IS_FAILED, NEVER_JUDGES, Inputs
 from gate_ledger.questions.remedies.tables import found as remedies_in
 from gate_ledger.records.vocabulary import Decision, Fate
-from gate_ledger.render.wording import counted
+from gate_ledger.text.counts import counted
 
 MOST_REPOSITORIES = 50
 _OF_A_TOP = ["repository", "check_id", "gate"]

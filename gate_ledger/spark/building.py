@@ -11,9 +11,9 @@ from gate_ledger.config import AnyPath, load_config
 from gate_ledger.gates.catalog import load_catalog
 from gate_ledger.render.page import Section, Text
 from gate_ledger.render.result import Result, Tables
-from gate_ledger.render.wording import counted
 from gate_ledger.spark import deriving, pieces, reading, writing
 from gate_ledger.spark.storage import Storage
+from gate_ledger.text.counts import counted
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession

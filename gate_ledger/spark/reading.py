@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from gate_ledger.errors import LedgerError
 from gate_ledger.pipeline.workers import cause_of
 from gate_ledger.records.facts import Cursor
-from gate_ledger.render.wording import counted
 from gate_ledger.sources.files import read_file
 from gate_ledger.sources.locating import SIDE_FOLDER, LogFile, is_log_or_holds_logs
 from gate_ledger.sources.rows import Rows
 from gate_ledger.spark.pieces import Piece, take_pieces
 from gate_ledger.spark.storage import Entry, Storage, StorageError, as_pattern
+from gate_ledger.text.counts import counted
 
 if TYPE_CHECKING:
     from pyspark import RDD

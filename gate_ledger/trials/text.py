@@ -7,16 +7,8 @@ from gate_ledger.render.charts import rate_chart
 from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, cut, left, right, wrapped
 from gate_ledger.render.result import Tables
 from gate_ledger.render.vega import Drawers, Spec
-from gate_ledger.render.wording import (
-    ID_LENGTH,
-    NOTHING,
-    Row,
-    counted,
-    full_rate,
-    lookup,
-    one_line,
-    percent,
-)
+from gate_ledger.render.wording import ID_LENGTH, NOTHING, Row, full_rate, lookup, one_line, percent
+from gate_ledger.text.counts import counted
 from gate_ledger.trials.tables import RECOVERABILITY, RISK, WHOLE
 
 DIVERGENCE = "How runs of one task and arm diverged"

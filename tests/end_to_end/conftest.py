@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.end_to_end.browsing import browser, open_page, report, reports  # noqa: F401
 from tests.fakes.anthropic import ScriptedApi, text
 
 
@@ -90,9 +91,9 @@ class Conversation:
         messages = request["messages"]
         if not request.get("tools") or "summary of the conversation" in json.dumps(messages[-2:]):
             return [text("<summary>Some work was done.</summary>")]
-        for word, report in self.subagents.items():
+        for word, answer in self.subagents.items():
             if word in json.dumps(messages[0]):
-                return [text(report())]
+                return [text(answer())]
         self._heard.append(json.dumps(messages, ensure_ascii=False))
         step = self._steps.pop(0) if self._steps else [text("Done.")]
         return step(self._heard[-1]) if callable(step) else step

@@ -2,23 +2,22 @@
 
 import random
 import re
-import shutil
 from datetime import datetime
 
 import polars as pl
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from gate_ledger.demo.writer import Transcript
 from gate_ledger.estimates.rates import rate as rate_table
 from gate_ledger.questions.commits.rates import commits_sentence
 from gate_ledger.questions.stats.text import headline
-from gate_ledger.render.wording import counted, rate
+from gate_ledger.render.wording import rate
 from gate_ledger.report import as_page
+from gate_ledger.text.counts import counted
+from tests.end_to_end.browsing import DESK, PHONE, expect_count, one
 from tests.steps import APPROVAL, FAULTS, review, run_tests
 
-BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
-PHONE, DESK = {"width": 390, "height": 844}, {"width": 1280, "height": 800}
 HOSTILE = "</script><img src=x onerror=alert(1)> <!-- {{7*7}}"
 COUNT_BEHIND_EACH_LINK = """() => [...document.querySelectorAll("#overview a[data-count]")].map(
     (link) => {
@@ -31,57 +30,6 @@ OUT_OF_SIGHT = """() => [...document.querySelectorAll("main *")]
     .filter((one) => one.getBoundingClientRect().right > innerWidth
         || (one.clientWidth && one.scrollWidth > one.clientWidth + 1))
     .map((one) => one.outerHTML.slice(0, 80))"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, BROWSERS)), None)
-    assert program, "These tests need Chromium or Chrome on the PATH."
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)
-
-
-@pytest.fixture(scope="module")
-def reports():
-    """Holds the demo's report, which takes seconds to write, for the tests after the first."""
-    return []
-
-
-@pytest.fixture
-def open_page(browser):
-    """Opens a file, and fails the test on any error in the page or any request for more."""
-    faults, contexts = [], []
-
-    def opened(file, address="", viewport=DESK, **options):
-        contexts.append(browser.new_context(viewport=viewport, **options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(error.message))
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda sent: sent.is_navigation_request() or faults.append(sent.url))
-        page.goto(file.as_uri() + address)
-        if options.get("java_script_enabled", True):
-            page.locator("html.has-script").wait_for()
-        return page
-
-    yield opened
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-@pytest.fixture
-def report(demo, reports):
-    if not reports:
-        reports.append(demo.report())
-    return reports[0]
-
-
-def expect_count(page, count):
-    expect(page.locator("#count")).to_have_attribute("data-count", str(count))
-
-
-def one(ledger, query):
-    return ledger.sql(query).item()
 
 
 @pytest.mark.parametrize("address", ["", "#?month=2026-05"])
@@ -444,69 +392,3 @@ def test_text_from_logs_stays_text_and_no_text_has_none(ledger_of, open_page):
         expect(page.locator(".chosen .badge")).to_be_visible()
         assert (HOSTILE in page.locator("#view").text_content()) != no_text
         assert page.locator("img").count() == 0
-
-
-def test_a_chart_leads_by_keyboard_to_a_receipt_and_the_run_behind_it(demo, report, open_page):
-    commit = demo.commits(tests="failed").tables["commits"].row(0, named=True)
-    page = open_page(report)
-    chart = page.locator("[data-chart=commits]:visible")
-    chart.locator("a").first.focus()
-    names = chart.locator("a").evaluate_all("(all) => all.map((one) => one.ariaLabel)")
-    assert [name[:18] for name in names] == sorted(name[:18] for name in names)
-    for _ in range(next(place for place, name in enumerate(names) if "failed" in name)):
-        page.keyboard.press("ArrowRight")
-    expect(chart.locator(".readout")).to_contain_text("tests failed: 1 of")
-    page.keyboard.press("Enter")
-    page.get_by_role("link", name=commit["subject"]).click()
-    expect(page.locator(".receipt")).to_contain_text("Tests failed: pytest")
-    page.locator("#view .list a").first.click()
-    assert commit["tests_check_id"] in page.url
-
-
-def test_the_commits_chart_counts_those_in_scope_and_leads_to_them(demo, report, open_page):
-    page = open_page(report, "#?repository=shop&month=2026-06", PHONE, has_touch=True)
-    points = page.locator("[data-chart=commits]:visible a")
-    points.first.wait_for()
-    found = points.evaluate_all(
-        """(all) => all.map((one) => [
-            Number(one.ariaLabel.match(/: (\\d+) of/)[1]),
-            chosenCommits(new URLSearchParams(one.hash.split("?")[1])).length,
-        ])"""
-    )
-    commits = demo.commits(project="shop", since="2026-06-01", until="2026-06-30").tables["commits"]
-    assert all(said == listed for said, listed in found)
-    assert sum(said for said, _ in found) == commits.height
-    points.first.tap()
-    expect_count(page, found[0][0])
-
-
-def test_a_remedys_point_shows_its_figures_and_leads_to_its_occurrences(demo, report, open_page):
-    page = open_page(report)
-    chart = page.locator("[data-chart=remedy]:visible").first
-    tables = demo.remedies(chart.get_attribute("data-remedy")).tables
-    day, times, opportunities = tables["days"].row(0)
-    chart.locator("a").first.hover()
-    expect(chart.locator(".readout")).to_have_text(
-        f"{day}: {times} times in {opportunities} opportunities"
-    )
-    chart.locator("a").first.click()
-    expect_count(page, (tables["evidence"]["occurred_at"].dt.date() == day).sum())
-
-
-def test_the_trend_follows_the_chosen_repository(demo, report, open_page):
-    page = open_page(report, "#?repository=shop")
-    months = demo.stats(project="shop").tables["first_pass_by_month"].filter(kind="reviews")
-    first = next(month for month in months.to_dicts() if month["total"] >= 10)
-    page.locator("[data-chart=trend] a").first.focus()
-    expect(page.locator("[data-chart=trend] .readout")).to_contain_text(
-        f"{first['count']} of {first['total']} first tries"
-    )
-    page.keyboard.press("Enter")
-    expect_count(page, first["total"])
-
-
-def test_the_trend_runs_from_left_to_right(report, open_page):
-    points = open_page(report).locator("[data-chart=trend]:visible a")
-    points.first.wait_for()
-    placed = points.evaluate_all("(all) => all.map((one) => [one.offsetLeft, one.ariaLabel])")
-    assert [name[:7] for _, name in sorted(placed)] == [f"2026-0{month}" for month in "3456"]

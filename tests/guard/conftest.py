@@ -1,3 +1,8 @@
+import io
+import json
+import sys
+from pathlib import Path
+
 import pytest
 
 from gate_ledger.demo.writer import Transcript
@@ -32,3 +37,41 @@ def reason(log, logs, tmp_path):
         return reply["hookSpecificOutput"]["permissionDecisionReason"] if reply else ""
 
     return reason
+
+
+@pytest.fixture
+def event(log, logs):
+    def event(name, **fields):
+        known = {
+            "session_id": "s1",
+            "transcript_path": str(log.write(logs)),
+            "cwd": str(Path.cwd()),
+        }
+        return {"hook_event_name": name, **known, **fields}
+
+    return event
+
+
+@pytest.fixture
+def send(monkeypatch, capsys):
+    """Runs the hook program in this process, and returns its reply."""
+
+    def send(event):
+        data = event if isinstance(event, bytes) else json.dumps(event).encode()
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        monkeypatch.setattr(sys, "argv", ["gate-ledger-hook"])
+        hook.answer_stdin()
+        return json.loads(capsys.readouterr().out or "null")
+
+    return send
+
+
+@pytest.fixture
+def before(log, event):
+    def before(command="git push"):
+        call = log.call("Bash", {"command": command}, None)
+        return event(
+            "PreToolUse", tool_name="Bash", tool_input={"command": command}, tool_use_id=call
+        )
+
+    return before

@@ -20,6 +20,7 @@ from gate_ledger.questions.advice.rules import advise
 from gate_ledger.questions.common.scope import Scope
 from gate_ledger.render import markdown, wording
 from gate_ledger.render.data import as_json
+from gate_ledger.text.counts import counted
 from tests.questions import generated
 
 PROJECTS = [f"shop{number}" for number in range(int(os.environ.get("HISTORIES", 3)))]
@@ -96,7 +97,7 @@ def assert_all_forms_agree(ledger, project):
     page = html.unescape(ledger.report(Path("report.html"), project=project).read_text())
     document = ledger.report(Path("report.md"), project=project).read_text()
     [coverage] = tables["coverage"]
-    total = f"{wording.counted(coverage['checks'], 'check')} in {coverage['sessions']} session"
+    total = f"{counted(coverage['checks'], 'check')} in {coverage['sessions']} session"
     assert total in terminal and total in page and total in document
     for row in tables["scorecard"]:
         advice = row["advice"].replace("not_enough_evidence", "unclear")
@@ -105,7 +106,7 @@ def assert_all_forms_agree(ledger, project):
         assert " | ".join(map(markdown.escape, cells)) in document
         entry = page.partition(f'data-gate="{row["gate"]}"')[2].partition("</li>")[0]
         assert row["reason"] in entry and f"badge {advice}" in entry
-        assert f">{wording.counted(row['checks'], 'check')}<" in entry
+        assert f">{counted(row['checks'], 'check')}<" in entry
     for row in tables["first_pass"]:
         figure = wording.full_rate(row)
         assert figure in terminal and markdown.escape(figure) in document

@@ -13,7 +13,8 @@ from gate_ledger.questions.common.scope import Inputs, Scope
 from gate_ledger.questions.remedies.tables import found, gates_of
 from gate_ledger.records.vocabulary import Decision
 from gate_ledger.remedies.counting import Remedy, Status
-from gate_ledger.render.wording import Row, times
+from gate_ledger.render.wording import Row
+from gate_ledger.text.counts import times
 
 MOST_ACTIONS = 3
 SHIPPED = "shipped_while_open"

@@ -4,7 +4,7 @@ from math import ceil
 
 from gate_ledger.questions.advice.evidence import GateFigures
 from gate_ledger.questions.advice.rules import Ground
-from gate_ledger.render.wording import counted, times
+from gate_ledger.text.counts import counted, times
 
 
 def reason(gate: GateFigures, ground: Ground) -> str:

@@ -9,7 +9,8 @@ from gate_ledger.questions.common.blocks import saying
 from gate_ledger.questions.common.scope import Subject
 from gate_ledger.render.page import Block, Section, Text
 from gate_ledger.render.result import Tables
-from gate_ledger.render.wording import ID_LENGTH, Row, counted, one_line
+from gate_ledger.render.wording import ID_LENGTH, Row, one_line
+from gate_ledger.text.counts import counted
 
 SUBJECT = Subject("findings for a checklist", lambda tables: tables["coverage"]["findings"].item())
 _LONGEST_EXAMPLE = 120

@@ -8,7 +8,8 @@ from gate_ledger.estimates.rates import rate, shares_and_counts
 from gate_ledger.questions.common.scope import Inputs
 from gate_ledger.records.vocabulary import Checked
 from gate_ledger.render.page import Section, Table, Text, left, right, row_names
-from gate_ledger.render.wording import counted, full_rate, lookup, one_line
+from gate_ledger.render.wording import full_rate, lookup, one_line
+from gate_ledger.text.counts import counted
 
 IS_STANDING = ~pl.col("is_replaced")  # by an amendment
 _RATED = [Checked.PASSED.value, Checked.UNTESTED.value, Checked.FAILED.value]

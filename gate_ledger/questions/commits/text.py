@@ -10,7 +10,8 @@ from gate_ledger.questions.common.scope import Subject
 from gate_ledger.records.vocabulary import Checked, Decision
 from gate_ledger.render.page import Block, Section, Table, Text, cut, left, wrapped
 from gate_ledger.render.result import Tables
-from gate_ledger.render.wording import ID_LENGTH, NOTHING, Row, counted, day, one_line
+from gate_ledger.render.wording import ID_LENGTH, NOTHING, Row, day, one_line
+from gate_ledger.text.counts import counted
 
 SUBJECT = Subject("commits", lambda tables: tables["commits"].height)
 _SHORT_HASH = 7

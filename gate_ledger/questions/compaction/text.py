@@ -8,7 +8,8 @@ from gate_ledger.questions.compaction.tables import CHECKS_BESIDE, POINTS
 from gate_ledger.render import vega, wording
 from gate_ledger.render.page import Block, Section, Table, Text, left, right, wrapped
 from gate_ledger.render.result import Tables
-from gate_ledger.render.wording import ID_LENGTH, NOTHING, counted, lookup, number
+from gate_ledger.render.wording import ID_LENGTH, NOTHING, lookup, number
+from gate_ledger.text.counts import counted
 
 SUBJECT = Subject("compactions", lambda tables: tables["compactions"].height)
 _ROWS_SHOWN = 10

@@ -18,7 +18,8 @@ from gate_ledger.questions.common.scope import (
 )
 from gate_ledger.records.vocabulary import Checked, GateType, Judge
 from gate_ledger.render.page import Section, Table, Text, right, wrapped
-from gate_ledger.render.wording import NOTHING, Row, counted, percent
+from gate_ledger.render.wording import NOTHING, Row, percent
+from gate_ledger.text.counts import counted
 
 _IS_RUN = IS_RATED & (pl.col("judge") == Judge.TOOL.value)
 # Which checks each share is of, and which of those it counts.

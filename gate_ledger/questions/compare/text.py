@@ -15,7 +15,8 @@ from gate_ledger.render.intervals import interval_chart
 from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, right, wrapped
 from gate_ledger.render.result import Tables
 from gate_ledger.render.vega import Drawers, Spec
-from gate_ledger.render.wording import NOTHING, Row, counted
+from gate_ledger.render.wording import NOTHING, Row
+from gate_ledger.text.counts import counted
 
 _MOST_EXPLAINED = 3
 UNDECIDED = ("not_enough_evidence", "not_comparable")

@@ -12,7 +12,7 @@ from gate_ledger.questions.errors.tables import error_analysis
 from gate_ledger.questions.errors.text import disputed_note
 from gate_ledger.questions.labels import IS_CLASSED
 from gate_ledger.render.result import Tables
-from gate_ledger.render.wording import counted
+from gate_ledger.text.counts import counted
 
 _RATED = CHECKS.only(REVIEWS, RATED)
 _CLASSED = _RATED.only(

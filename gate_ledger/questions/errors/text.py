@@ -14,7 +14,8 @@ from gate_ledger.render.charts import grouping, rate_chart, stacked_chart
 from gate_ledger.render.page import Block, Section, Table, Text, cut, left, right
 from gate_ledger.render.result import Tables
 from gate_ledger.render.vega import Drawers
-from gate_ledger.render.wording import counted, lookup, percent
+from gate_ledger.render.wording import lookup, percent
+from gate_ledger.text.counts import counted
 
 SUBJECT = Subject("reviews", lambda tables: tables["coverage"]["reviews"].item())
 _GROUPS_SHOWN = 5

@@ -8,7 +8,8 @@ from gate_ledger.questions.common.blocks import fact_table, hint
 from gate_ledger.remedies.counting import Status
 from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, cut, left, wrapped
 from gate_ledger.render.result import Tables
-from gate_ledger.render.wording import ID_LENGTH, Row, counted, day, minutes, one_line
+from gate_ledger.render.wording import ID_LENGTH, Row, day, minutes, one_line
+from gate_ledger.text.counts import counted
 
 FIRST_SHOWN = 5
 _EVIDENCE_SHOWN = 10

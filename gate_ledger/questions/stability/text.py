@@ -8,7 +8,8 @@ from gate_ledger.render.intervals import interval_chart
 from gate_ledger.render.page import Block, Section, Table, Text, cut, right, wrapped
 from gate_ledger.render.result import Tables
 from gate_ledger.render.vega import Drawers, Spec
-from gate_ledger.render.wording import Row, counted, number, percent
+from gate_ledger.render.wording import Row, number, percent
+from gate_ledger.text.counts import counted
 
 SUBJECT = Subject("runs", lambda tables: tables["coverage"]["runs"].item())
 GROUPS_SHOWN = 10

@@ -11,7 +11,7 @@ from gate_ledger.questions.common.links import FINDINGS, REVIEWS
 from gate_ledger.questions.common.scope import Inputs
 from gate_ledger.records.vocabulary import Fate
 from gate_ledger.render.result import Tables
-from gate_ledger.render.wording import counted
+from gate_ledger.text.counts import counted
 
 _UNDECIDED = "undecided"
 _DECIDED = [Fate.FIXED.value, Fate.DISPUTED.value]

@@ -25,7 +25,8 @@ from gate_ledger.render.page import (
 )
 from gate_ledger.render.result import Tables
 from gate_ledger.render.terminal import SCREEN_LINES, height
-from gate_ledger.render.wording import NOTHING, Row, counted, day, minutes, number, one_line, times
+from gate_ledger.render.wording import NOTHING, Row, day, minutes, number, one_line
+from gate_ledger.text.counts import counted, times
 
 UNCLEAR = "unclear"
 SAID_ADVICE = pl.col("advice").replace(Advice.NOT_ENOUGH_EVIDENCE.value, UNCLEAR)

@@ -20,7 +20,8 @@ from gate_ledger.render.page import Block, Section, Table, Text, Verbatim, left,
 from gate_ledger.render.result import Tables
 from gate_ledger.render.terminal import fitted
 from gate_ledger.render.vega import Drawers
-from gate_ledger.render.wording import Row, counted, day, lookup
+from gate_ledger.render.wording import Row, day, lookup
+from gate_ledger.text.counts import counted, times
 
 Writers = dict[str, Callable[[], list[Section]]]  # by the name of the part that each writes
 
@@ -109,7 +110,7 @@ def _totals(tables: Tables) -> list[Section]:
     coverage = tables["coverage"].row(0, named=True)
     counts = [make_up(tables["gates"])]
     if coverage["interventions"]:
-        counts.append(f"You interrupted or refused {wording.times(coverage['interventions'])}")
+        counts.append(f"You interrupted or refused {times(coverage['interventions'])}")
     blocks: list[Block] = [Text(". ".join(filter(None, counts)), quiet=True)]
     return [Section(headline(coverage), blocks)] if _has_checks(tables) else []
 

@@ -16,7 +16,8 @@ from gate_ledger.remedies import pasting
 from gate_ledger.remedies.common import runs
 from gate_ledger.remedies.kind import Advice, Case, Kind, add_rule
 from gate_ledger.remedies.signs import Seen, Sign, occurrence, opportunity
-from gate_ledger.remedies.words import counted, quoted
+from gate_ledger.remedies.words import quoted
+from gate_ledger.text.counts import counted
 from gate_ledger.text.patterns import pattern
 from gate_ledger.work.edits import is_source
 from gate_ledger.work.history import History

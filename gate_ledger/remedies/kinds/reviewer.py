@@ -13,7 +13,7 @@ from gate_ledger.remedies import pasting
 from gate_ledger.remedies.kind import Advice, Case, Kind, add_rule
 from gate_ledger.remedies.reviews import Flaw, Flawed, Review, Reviews
 from gate_ledger.remedies.signs import CALLS, Sign, runs_of
-from gate_ledger.remedies.words import counted
+from gate_ledger.text.counts import counted
 
 _NOISY = "noisy"
 _NEEDLESS = "needless"  # one key, since a single shared catch turns idle into redundant

@@ -23,7 +23,7 @@ from gate_ledger.remedies.signs import (
     note,
     occurrence,
 )
-from gate_ledger.remedies.words import counted
+from gate_ledger.text.counts import counted
 from gate_ledger.text.patterns import caseless, pattern
 
 _FEWEST_MINUTES = 20

@@ -6,7 +6,7 @@ from gate_ledger.remedies.common.blocks import UNNAMED, forced_turns
 from gate_ledger.remedies.kind import ASK_AGENT, Advice, Case
 from gate_ledger.remedies.kinds.broken_gate.hooks import may_guard
 from gate_ledger.remedies.signs import PROMPTS, Seen, Sign, note, occurrence
-from gate_ledger.remedies.words import counted
+from gate_ledger.text.counts import counted
 
 _KEY = "empty_turns"
 _LEAST_EMPTY = 0.8  # of the turns that it forced

@@ -17,7 +17,8 @@ from gate_ledger.remedies.errors import signature, without_quotations
 from gate_ledger.remedies.kind import ASK_AGENT, Advice, Case, Kind, add_rule
 from gate_ledger.remedies.kinds.repeated_block import demands
 from gate_ledger.remedies.signs import Seen, Sign, occurrence
-from gate_ledger.remedies.words import counted, how_often, quoted
+from gate_ledger.remedies.words import how_often, quoted
+from gate_ledger.text.counts import counted
 
 _MUTE = "no reason"
 _FEWEST_SESSIONS = 3
